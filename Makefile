@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run help test lint bench screenshots train-setup
+
+run: .venv/.app ## Open the app (installs no PyTorch)
+	@$(BIN)/nplm-tui
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
+
+train-setup: .venv/.train ## Add PyTorch, for training
+
+test: .venv/.dev ## Run the tests
+	$(BIN)/pytest -q
+
+lint: .venv/.dev ## Check style, types and imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev ## Measure speed and memory, each beside a peer
+	$(BIN)/python -m benchmarks.speed
+
+screenshots: .venv/.app ## Remake the pictures in docs/ from the real app
+	$(BIN)/python docs/screenshots.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.train .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@ .venv/.app

@@ -1,0 +1,36 @@
+"""The command line. The app and the trainer are imported only when they are asked for."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from nplm_tui.cli.output import say
+from nplm_tui.cli.parser import build_parser
+from nplm_tui.errors import NplmError, SettingError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        args = build_parser().parse_args(argv)
+        status: int | None = args.run(args)
+        sys.stdout.flush()
+    except NplmError as error:
+        say(f"nplm-tui: {error}")
+        return 2 if isinstance(error, SettingError) else 1
+    except MemoryError:
+        say("nplm-tui: There is not enough memory for that.")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:  # files report their own errors, so this is standard output
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or the last flush fails too
+        if isinstance(error, BrokenPipeError):
+            return 0
+        say(f"nplm-tui: {error.strerror or error}.")
+        return 1
+    return status or 0

@@ -1,0 +1,167 @@
+"""The commands that ask a model something, and how each answer reads."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from nplm_tui.cli import options
+from nplm_tui.cli.output import print_json, print_rows, say
+from nplm_tui.display import percent, rounded_to_sum, times, visible
+from nplm_tui.language_model import LanguageModel, load
+
+
+def predict(args: Namespace) -> None:
+    result = load(args.model).predict(
+        args.text, args.top, args.word, sampling=options.sampling(args)
+    )
+    if args.json:
+        return print_json(result)
+    listed = [(each.token, each.probability) for each in result.candidates]
+    listed.append(("(all others)", result.other))
+    listed += [(f"{each.word} (rank {each.rank:,})", each.probability) for each in result.words]
+    print_rows([(label, percent(p)) for label, p in listed], _relative([p for _, p in listed]))
+    return say(f"entropy {result.entropy_bits:.2f} bits")
+
+
+def generate(args: Namespace) -> None:
+    result = load(args.model).generate(
+        args.text, args.tokens, args.seed, sampling=options.sampling(args)
+    )
+    if args.json:
+        return print_json(result)
+    print(visible(args.text + result.text), flush=True)
+    return say(f"seed {result.seed}")
+
+
+def neighbors(args: Namespace) -> None:
+    result = load(args.model).neighbors(args.query, args.top)
+    if args.json:
+        return print_json(result)
+    say(f"Nearest to {result.query}{_composed(result.composed_from)}: cosine, training count")
+    rows = [(each.word, f"{each.cosine:.3f}", f"{each.count:,}") for each in result.neighbors]
+    return print_rows(rows, [each.cosine for each in result.neighbors])
+
+
+def similarity(args: Namespace) -> None:
+    cosine = load(args.model).similarity(*args.words)
+    return print_json({"cosine": cosine}) if args.json else print(f"{cosine:.3f}")
+
+
+def company(args: Namespace) -> None:
+    result = load(args.model).company(args.word, args.top, args.by_lift)
+    if args.json:
+        return print_json(result)
+    say(
+        f"Around {result.word}{_composed(result.composed_from)}: probability, times likelier than"
+        " usual"
+    )
+    rows = [
+        (each.token, percent(each.probability), f"{each.lift:.1f}×") for each in result.candidates
+    ]
+    sizes = [each.lift if args.by_lift else each.probability for each in result.candidates]
+    return print_rows([*rows, ("(all others)", percent(result.other), "")], _relative([*sizes, 0]))
+
+
+def explain(args: Namespace) -> None:
+    model = load(args.model)
+    _note_first_token(model, args.word)
+    result = model.explain(args.text, args.word)
+    if args.json:
+        return print_json(result)
+    terms = rounded_to_sum([result.bias, result.direct, result.hidden], 3)
+    names = [
+        "bias, b",
+        "direct path, Wx",
+        "hidden path, U tanh(d + Hx)",
+        f"score of {result.token}",
+    ]
+    print_rows(
+        [(name, f"{value:+.3f}") for name, value in zip(names, [*terms, sum(terms)], strict=True)]
+    )
+    print()
+    rows = [(each.token, f"{each.direct:+.3f}", f"{each.blanked:+.3f}") for each in result.context]
+    return print_rows(
+        [("context word", "direct (sums)", "hidden if blanked (does not sum)"), *rows]
+    )
+
+
+def counts(args: Namespace) -> None:
+    model = load(args.model)
+    _note_first_token(model, args.word)
+    result = model.counts(args.text, args.word)
+    if args.json:
+        return print_json(result)
+    rows = [
+        (
+            each.context or "(anything)",
+            times(each.context_count, result.min_count),
+            times(each.count, result.min_count),
+        )
+        for each in reversed(result.orders)
+    ]
+    print_rows([("context", "seen", f"followed by {result.token}"), *rows])
+    return say(
+        f"The n-gram gives {result.token} {percent(result.probability)}, from order"
+        f" {result.order_used} down."
+    )
+
+
+def score(args: Namespace) -> None:
+    result = load(args.model).score(
+        *args.files,
+        mix=options.sampling(args).mix,
+        encoding=args.encoding,
+        paragraphs=args.paragraphs,
+    )
+    if args.json:
+        return print_json(result)
+    sizes = [(name, f"{getattr(result, name):,}") for name in ("paragraphs", "tokens", "bytes")]
+    return print_rows(
+        [
+            *sizes,
+            ("bits per byte", f"{result.bits_per_byte:.4f}"),
+            ("perplexity", f"{result.perplexity:,.1f}"),
+        ]
+    )
+
+
+def export(args: Namespace) -> None:
+    result = load(args.model).export(args.format, args.out, args.force)
+    if args.json:
+        return print_json(result)
+    labels = f", and their labels to {result.labels}" if result.labels else ""
+    return say(f"Wrote {result.words:,} rows to {result.path}{labels}.")
+
+
+def info(args: Namespace) -> None:
+    result = load(args.model).info()
+    if args.json:
+        return print_json(result)
+
+    def shown(value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    return print_rows(
+        [
+            (name.replace("_", " "), shown(value))
+            for name, value in vars(result).items()
+            if name != "training"
+        ]
+    )
+
+
+def _relative(values: Sequence[float]) -> list[float]:
+    return [value / (max(values) or 1) for value in values]
+
+
+def _composed(parts: Sequence[str]) -> str:
+    return f" (composed from {', '.join(parts)})" if parts else ""
+
+
+def _note_first_token(model: LanguageModel, word: str | None) -> None:
+    if word is not None and len(tokens := model.predictor.tokens_of(word)) > 1:
+        say(
+            f"{word} takes {len(tokens)} tokens; this is about the first,"
+            f" {model.tokenizer.label(tokens[0])}"
+        )

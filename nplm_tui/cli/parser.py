@@ -1,0 +1,134 @@
+"""Every command and its options."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from nplm_tui import __version__
+from nplm_tui.cli import commands, options, train
+from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
+from nplm_tui.cli.train_options import add_training
+from nplm_tui.errors import NplmError
+from nplm_tui.files.exports import FORMATS
+from nplm_tui.language_model import load
+
+MOST_TOKENS = 1_000_000
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="nplm-tui",
+        description="See a language model think. With no command, this opens the app.",
+    )
+    parser.add_argument("--version", action="version", version=f"nplm-tui {__version__}")
+    parser.add_argument(
+        "--model", type=Path, metavar="PATH", help="default: the bundled English model"
+    )
+    parser.add_argument("--context", metavar="TEXT", help="the text that the app opens with")
+    parser.add_argument(
+        "--seed", type=number(int, 0), metavar="N", help="of the app's first generation"
+    )
+    add_sampling(parser)
+    parser.set_defaults(run=_open_app)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(
+        name: str, run: Callable[[argparse.Namespace], int | None], summary: str, top: bool = False
+    ) -> Parser:
+        sub: Parser = subparsers.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(run=run)
+        about = "the same as --init" if name == "train" else "default: the bundled English model"
+        sub.add_argument(
+            "--model", type=Path, metavar="PATH", default=argparse.SUPPRESS, help=about
+        )
+        sub.add_argument("--json", action="store_true", help="print JSON, for scripts")
+        if top:
+            sub.add_argument(
+                "--top",
+                type=number(int, 0),
+                default=10,
+                metavar="N",
+                help="how many to list (default: 10)",
+            )
+        return sub
+
+    sub = command("predict", commands.predict, "the likeliest next words", top=True)
+    sub.add_argument("text", metavar="TEXT")
+    sub.add_argument(
+        "--word",
+        action="append",
+        default=[],
+        metavar="W",
+        help="also give this word's or phrase's probability",
+    )
+    add_sampling(sub)
+
+    sub = command("generate", commands.generate, "continue a text")
+    sub.add_argument("text", nargs="?", default="", metavar="TEXT")
+    sub.add_argument(
+        "--tokens", type=number(int, 0, MOST_TOKENS), metavar="N", help="default: one paragraph"
+    )
+    sub.add_argument(
+        "--seed",
+        type=number(int, 0),
+        default=argparse.SUPPRESS,
+        metavar="N",
+        help="default: a new one, which is printed",
+    )
+    add_sampling(sub)
+
+    sub = command(
+        "neighbors", commands.neighbors, "the words nearest to a word, a phrase or a sum", top=True
+    )
+    sub.add_argument(
+        "query", metavar="QUERY", help='such as bank, "Homo sapiens" or "king - man + woman"'
+    )
+
+    sub = command("similarity", commands.similarity, "the cosine between two words or phrases")
+    sub.add_argument("words", nargs=2, metavar="WORD")
+
+    sub = command("company", commands.company, "the words found around a word", top=True)
+    sub.add_argument("word", metavar="WORD")
+    sub.add_argument("--by-lift", action="store_true", help="sort by how much likelier than usual")
+
+    for name, run, summary in (
+        ("explain", commands.explain, "a word's score as bias + direct path + hidden path"),
+        ("counts", commands.counts, "how often a context, and a word after it, were seen"),
+    ):
+        sub = command(name, run, summary)
+        sub.add_argument("text", metavar="TEXT")
+        sub.add_argument("--word", metavar="W", help="default: the likeliest")
+
+    sub = command("score", commands.score, "perplexity and bits per byte of text files")
+    sub.add_argument(
+        "files", nargs="+", metavar="FILE", help="text files, folders, .gz or .xz; - is stdin"
+    )
+    sub.add_argument(
+        "--mix",
+        type=number(float, 0, 1),
+        default=argparse.SUPPRESS,
+        metavar="L",
+        help="the n-gram's share (default: 0)",
+    )
+    add_reading(sub)
+
+    sub = command("export", commands.export, "write the vectors or weights for other programs")
+    sub.add_argument("--format", required=True, choices=FORMATS)
+    sub.add_argument("--out", required=True, type=Path, metavar="PATH")
+    sub.add_argument("--force", action="store_true", help="replace what is at --out")
+
+    add_training(command("train", train.train, "train a model on your own text"))
+    command("info", commands.info, "a model's shape and size")
+    return parser
+
+
+def _open_app(args: argparse.Namespace) -> int | None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise NplmError(
+            'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
+            ' cat is"; --help lists them.'
+        )
+    from nplm_tui.tui.app import open_app
+
+    return open_app(load(args.model), args.context, options.sampling(args), args.seed)

@@ -1,0 +1,1 @@
+"""The mathematics, in NumPy, with no input or output."""

@@ -1,0 +1,19 @@
+"""Names for the two kinds of array that the package passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """The indices of the `count` largest values, largest first, ties by index."""
+    count = min(count, len(values))
+    if count == 0:
+        return np.empty(0, np.int64)
+    least = np.partition(values, -count)[-count]
+    chosen = np.flatnonzero(values >= least)
+    return chosen[np.argsort(-values[chosen], kind="stable")[:count]]

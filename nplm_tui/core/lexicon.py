@@ -1,0 +1,65 @@
+"""Finding the model's word for what a person typed."""
+
+from bisect import bisect_left
+from functools import cached_property
+
+import numpy as np
+
+from nplm_tui.core.arrays import Ints
+from nplm_tui.core.tokenizer import Tokenizer
+
+
+class Lexicon:
+    def __init__(self, tokenizer: Tokenizer, token_counts: Ints) -> None:
+        self._tokenizer, self._token_counts = tokenizer, token_counts
+
+    @cached_property
+    def tokens(self) -> Ints:
+        """The tokens that are whole words, most frequent first."""
+        tokens = np.flatnonzero(self._tokenizer.word_mask)
+        return tokens[np.argsort(-self._token_counts[tokens], kind="stable")]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self._tokenizer.label(token) for token in self.tokens.tolist()]
+
+    def find(self, word: str) -> int | None:
+        """The word's token as typed or, failing that, in its most frequent case."""
+        return self._tokenizer.term_ids.get(word) or next(iter(self.case_variants(word)), None)
+
+    def case_variants(self, word: str) -> list[int]:
+        folded = word.casefold()
+        return [int(self.tokens[i]) for i, other in enumerate(self._folded) if other == folded]
+
+    def completions(self, prefix: str) -> list[int]:
+        """The words that start with a prefix, most frequent first."""
+        first, last = (bisect_left(self._alphabetical, prefix + end) for end in ("", "\U0010ffff"))
+        tokens = [self._tokenizer.term_ids[word] for word in self._alphabetical[first:last]]
+        words = [token for token in tokens if self._tokenizer.word_mask[token]]
+        return sorted(words, key=lambda token: -self._token_counts[token])
+
+    def was_seen(self, word: str) -> bool:
+        """Is this a word of the training text that was too rare for a token of its own?"""
+        return f"\n{word.casefold()}\n".encode() in self._tokenizer.rare_words
+
+    def suggestions(self, word: str) -> list[str]:
+        """Words a slip or two away: the nearest first, then the most frequent."""
+        from rapidfuzz import process  # slow to import, and seldom needed
+        from rapidfuzz.distance import OSA
+
+        slips = 1 if len(word) < 8 else 2
+        found = process.extract(
+            word.casefold(), self._folded, scorer=OSA.distance, score_cutoff=slips, limit=10
+        )
+        spellings: dict[str, str] = {}
+        for folded, _, index in found:
+            spellings.setdefault(folded, self.words[index])
+        return list(spellings.values())[:3]
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [word.casefold() for word in self.words]
+
+    @cached_property
+    def _alphabetical(self) -> list[str]:
+        return sorted(self._tokenizer.terms)

@@ -1,0 +1,123 @@
+"""From scores to probabilities. The bars, the entropy and the sampler all come from here."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.errors import SettingError
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 1.0
+    top_k: int = 0  # keep this many tokens; 0 is off
+    top_p: float = 1.0  # keep the fewest tokens that hold this much probability
+    min_p: float = 0.0  # keep tokens at least this likely, as a share of the likeliest
+    mix: float = 0.0  # the trigram's share
+
+    def __post_init__(self) -> None:
+        for name, is_valid, allowed in (
+            ("temperature", 0 <= self.temperature < math.inf, "a finite number of 0 or more"),
+            (
+                "top_k",
+                isinstance(self.top_k, Integral) and self.top_k >= 0,
+                "a whole number of 0 or more",
+            ),
+            ("top_p", 0 < self.top_p <= 1, "above 0 and at most 1"),
+            ("min_p", 0 <= self.min_p <= 1, "from 0 to 1"),
+            ("mix", 0 <= self.mix <= 1, "from 0 to 1"),
+        ):
+            if not is_valid:
+                raise SettingError(
+                    f"{name.replace('_', '-')} must be {allowed}, not {getattr(self, name):g}."
+                )
+
+    @property
+    def beta(self) -> float:
+        return 1 / self.temperature if self.temperature else math.inf
+
+    @property
+    def filters(self) -> bool:
+        return bool(self.top_k or self.top_p < 1 or self.min_p)
+
+
+RAW = Sampling()
+PRESETS = {
+    "raw": RAW,
+    "prose": Sampling(temperature=0.8, top_k=40, top_p=0.9),
+    "careful": Sampling(temperature=0.6, top_k=20, top_p=0.9),
+    "wild": Sampling(temperature=1.3, top_k=1000),
+    "greedy": Sampling(temperature=0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    logits: Floats  # the network's raw scores
+    scores: Floats  # after mixing, and -inf where masked
+    unfiltered: Floats  # the softmax at the chosen temperature
+    probabilities: Floats  # after the filters
+
+    def draw(self, rng: np.random.Generator) -> int:
+        edges = np.cumsum(self.probabilities)
+        return int(np.searchsorted(edges, rng.random() * edges[-1], side="right"))
+
+    def top(self, count: int) -> Ints:
+        best = largest(self.scores, count)
+        return best[np.isfinite(self.scores[best])]
+
+    def rank(self, token: int) -> int:
+        return 1 + int((self.scores > self.scores[token]).sum())
+
+
+def distribution(
+    logits: Floats,
+    sampling: Sampling = RAW,
+    masked: Ints | None = None,
+    ngram: Floats | None = None,
+) -> Distribution:
+    """Mix, mask, divide by the temperature, softmax, filter, renormalise: in that order."""
+    scores = logits.astype(np.float64)
+    if ngram is not None:
+        scores = np.log((1 - sampling.mix) * softmax(scores) + sampling.mix * ngram)
+    if masked is not None:
+        scores[masked] = -np.inf
+    unfiltered = probabilities = softmax(scores, sampling.temperature)
+    if sampling.filters:
+        kept = largest(scores, _survivors(unfiltered, sampling))
+        probabilities = np.zeros_like(unfiltered)
+        probabilities[kept] = unfiltered[kept] / unfiltered[kept].sum()
+    return Distribution(logits, scores, unfiltered, probabilities)
+
+
+def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
+    """Over the last axis. At temperature 0 the best score takes everything."""
+    if temperature == 0:
+        return (np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)).astype(
+            scores.dtype
+        )
+    p: Floats = scores - scores.max(axis=-1, keepdims=True)  # so that exp cannot overflow
+    if temperature != 1:
+        with np.errstate(over="ignore"):
+            p /= temperature
+    np.exp(p, out=p)
+    p *= 1 / p.sum(axis=-1, keepdims=True)
+    return p
+
+
+def entropy_bits(probabilities: Floats) -> float:
+    return abs(float(np.einsum("i,i", probabilities, np.log2(np.maximum(probabilities, 1e-30)))))
+
+
+def _survivors(probabilities: Floats, sampling: Sampling) -> int:
+    """Every filter keeps some number of the likeliest tokens, so the strictest decides."""
+    count = sampling.top_k or len(probabilities)
+    if sampling.top_p < 1:
+        held = np.cumsum(np.sort(probabilities)[::-1])
+        count = min(count, int(np.searchsorted(held, sampling.top_p - 1e-12)) + 1)
+    if sampling.min_p:
+        count = min(count, int((probabilities >= sampling.min_p * probabilities.max()).sum()))
+    return count

@@ -1,0 +1,90 @@
+"""Numbers, bars and users' text as both front ends show them."""
+
+import math
+from collections.abc import Sequence
+
+import regex
+from rich.cells import cell_len, set_cell_size
+
+EIGHTHS = " ▏▎▍▌▋▊▉"
+_CONTROL = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]")
+
+
+def visible(text: str) -> str:
+    """Swap each character that would drive the terminal for one that stands for it."""
+    return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "␦", text)
+
+
+def fit(text: str, width: int) -> str:
+    """One line of exactly `width` cells."""
+    text = visible(text).replace("\n", "¶")
+    return (
+        set_cell_size(text, width - 1) + "…"
+        if cell_len(text) > width > 0
+        else set_cell_size(text, max(width, 0))
+    )
+
+
+def bar(fraction: float, width: int) -> str:
+    """`width` cells, filled to the nearest eighth. A bar that would overflow ends in ▶."""
+    if fraction > 1 + 1e-9:
+        return "█" * (width - 1) + "▶"
+    whole, part = divmod(round(max(fraction, 0) * width * 8), 8)
+    return ("█" * whole + EIGHTHS[part].strip()).ljust(width)
+
+
+def gauge(fraction: float, width: int) -> str:
+    return ("▓" * round(fraction * width)).ljust(width, "░")
+
+
+def percent(probability: float) -> str:
+    """At least two significant figures, and never 0% or 100% for what is not."""
+    value = 100 * probability
+    if value <= 0 or value >= 100 - 1e-10:
+        return f"{abs(value):.0f}%"
+    if value >= 99.95:
+        return ">99.9%"
+    if value < 0.001:
+        return f"{value:.1e}%".replace("e-0", "e-")
+    return f"{value:.{max(1, 1 - math.floor(math.log10(value)))}f}%"
+
+
+def short(count: float) -> str:
+    """8.1M, 93M, 12k, 950."""
+    for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if count >= 0.9995 * size:
+            return f"{count / size:.{1 if count < 9.95 * size else 0}f}{letter}"
+    return f"{count:.0f}"
+
+
+def exp_of(power: float) -> str:
+    """e to a power, even one too large for a float."""
+    if not math.isfinite(power):
+        return "0" if power < 0 else "–"
+    tens = power / math.log(10)
+    if -2 < tens < 6:
+        return f"{math.exp(power):,.{3 if tens < 3 else 0}f}"
+    digits, _, carry = f"{10 ** (tens % 1):.2e}".partition("e")
+    return f"{digits}e{math.floor(tens) + int(carry)}"
+
+
+def times(count: int | None, min_count: int = 1) -> str:
+    """A count in words. What was pruned is unknown, so it is never "never"."""
+    if count is None:
+        return f"fewer than {min_count} times"
+    return {0: "never", 1: "once"}.get(count, f"{count:,} times")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+def rounded_to_sum(values: Sequence[float], digits: int, total: float | None = None) -> list[float]:
+    """Round each value up or down so that, as printed, they add up to their rounded total."""
+    scaled = [value * 10**digits for value in values]
+    floors = [math.floor(value) for value in scaled]
+    by_remainder = sorted(range(len(values)), key=lambda i: floors[i] - scaled[i])
+    target = round(sum(scaled) if total is None else total * 10**digits)
+    for i in by_remainder[: target - sum(floors)]:
+        floors[i] += 1
+    return [value / 10**digits for value in floors]

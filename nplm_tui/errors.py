@@ -1,0 +1,42 @@
+"""Errors for people: each is one line that says what was wrong and what to do."""
+
+from collections.abc import Sequence
+
+NO_PYTORCH = (
+    "Training needs PyTorch. In the nplm-tui folder, run: make train-setup (or pip install"
+    ' ".[train]")'
+)
+
+
+class NplmError(Exception):
+    """The base of every error that a front end turns into a message."""
+
+
+class SettingError(NplmError):
+    """An option is outside its range."""
+
+
+class FileError(NplmError):
+    """A file cannot be read or written."""
+
+
+class QueryError(NplmError):
+    """A question cannot be answered as it was asked."""
+
+
+class UnknownWordError(QueryError):
+    """The model has no vector for a word."""
+
+    def __init__(self, word: str, suggestions: Sequence[str] = ()) -> None:
+        hint = f" Did you mean {suggestions[0]}?" if suggestions else ""
+        super().__init__(f'The model does not know "{word}".{hint}')
+        self.word = word
+        self.suggestions = tuple(suggestions)
+
+
+class MissingPartError(NplmError):
+    """The model was made without the part that a question needs."""
+
+
+class TrainingError(NplmError):
+    """A training run cannot start or go on."""

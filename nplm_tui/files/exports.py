@@ -1,0 +1,64 @@
+"""A model's vectors and weights, in formats that other programs read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats
+from nplm_tui.core.model import Network
+from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.files.writing import check_writable, replacing
+
+FORMATS = ("word2vec", "projector", "npz")
+
+
+@dataclass(frozen=True)
+class Export:
+    path: str
+    words: int
+    labels: str | None = None  # the Embedding Projector's second file
+
+
+def write_word2vec(path: Path, words: Sequence[str], vectors: Floats, *, force: bool) -> Export:
+    check_writable(path, force=force)
+    with replacing(path) as file:
+        file.write(f"{len(words)} {vectors.shape[1]}\n".encode())
+        for word, vector in zip(words, vectors, strict=True):
+            file.write(f"{word} {_numbers(vector, ' ')}\n".encode())
+    return Export(str(path), len(words))
+
+
+def write_projector(path: Path, words: Sequence[str], vectors: Floats, *, force: bool) -> Export:
+    """Whole words start with a letter, so no spreadsheet takes a label for a formula."""
+    labels = path.parent / f"{path.stem}.labels.tsv"
+    for each in (path, labels):
+        check_writable(each, force=force)
+    with replacing(path) as vector_file, replacing(labels) as label_file:
+        vector_file.writelines(f"{_numbers(vector, chr(9))}\n".encode() for vector in vectors)
+        label_file.writelines(f"{word}\n".encode() for word in words)
+    return Export(str(path), len(words), str(labels))
+
+
+def write_npz(path: Path, network: Network, tokenizer: Tokenizer, *, force: bool) -> Export:
+    """The paper's matrices, with U and W multiplied out, and a label for each row."""
+    check_writable(path, force=force)
+    tokens = np.array([tokenizer.label(token) for token in range(len(tokenizer))])
+    with replacing(path) as file:
+        np.savez(
+            file,
+            C=network.C,
+            H=network.H,
+            d=network.d,
+            U=network.U(),
+            W=network.W(),
+            b=network.b,
+            tokens=tokens,
+            format_version=1,
+        )
+    return Export(str(path), len(tokens))
+
+
+def _numbers(vector: Floats, separator: str) -> str:
+    return separator.join([f"{value:.9g}" for value in vector.tolist()])  # exact for float32

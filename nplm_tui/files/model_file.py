@@ -1,0 +1,74 @@
+"""A model as one file: weights, tokenizer, word counts and how it was trained."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nplm_tui.core.arrays import Ints
+from nplm_tui.core.model import Network, Shape
+from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.errors import FileError
+from nplm_tui.files.container import Format, Tensors, as_tensor
+from nplm_tui.files.writing import reporting
+
+MODEL = Format("model", version=1)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredModel:
+    network: Network
+    tokenizer: Tokenizer
+    token_counts: Ints  # (V,) how often each token is in the training text
+    training: Mapping[str, Any] = field(default_factory=dict)
+
+
+def bundled_path() -> Path:
+    """A wheel has the checkpoints inside the package, and a checkout has them beside it."""
+    package = Path(__file__).resolve().parents[1]
+    root = package if (package / "checkpoints").is_dir() else package.parent
+    return root / "checkpoints" / "english.safetensors"
+
+
+def models_in(folder: Path) -> list[Path]:
+    """The files of a folder that are named like models, without their companions."""
+    with reporting("read", folder):
+        found = sorted(folder.glob("*.safetensors"))
+    return [path for path in found if not path.stem.endswith((".counts", ".resume"))]
+
+
+def write_model(path: Path, model: StoredModel) -> None:
+    weights = model.network.weights
+    if not all((np.abs(weight) <= np.finfo(np.float16).max).all() for weight in weights.values()):
+        raise FileError(f"Cannot write {path}: the weights have diverged.")
+    tensors: Tensors = {name: weight.astype(np.float16) for name, weight in weights.items()}
+    tensors |= pack_tokenizer(model.tokenizer) | {"token_counts": model.token_counts}
+    MODEL.write(path, tensors, {"shape": asdict(model.network.shape), "training": model.training})
+
+
+def read_model(path: Path) -> StoredModel:
+    with MODEL.read(path) as (tensors, header):
+        shape, tokenizer = Shape(**header["shape"]), unpack_tokenizer(tensors)
+        sizes = shape.tensors(len(tokenizer))
+        weights = {
+            name: tensors.pop(name).astype(np.float32).reshape(size) for name, size in sizes.items()
+        }
+        counts = tensors["token_counts"].reshape(len(tokenizer))
+        return StoredModel(Network(shape, **weights), tokenizer, counts, header["training"])
+
+
+def pack_tokenizer(tokenizer: Tokenizer) -> Tensors:
+    return {
+        "terms": as_tensor("\n".join(tokenizer.terms).encode()),
+        "sentencepiece": as_tensor(tokenizer.speller),
+        "rare_words": as_tensor(tokenizer.rare_words),
+    }
+
+
+def unpack_tokenizer(tensors: Tensors) -> Tokenizer:
+    terms, speller, rare_words = (
+        tensors[name].tobytes() for name in ("terms", "sentencepiece", "rare_words")
+    )
+    return Tokenizer(terms.decode().split(), speller, rare_words)

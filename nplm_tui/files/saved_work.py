@@ -1,0 +1,59 @@
+"""The text and settings, kept between visits in a file that only its owner can read."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from nplm_tui.core.sampling import Sampling
+from nplm_tui.errors import FileError, SettingError
+from nplm_tui.files.writing import replacing, reporting
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Work:
+    text: str
+    sampling: Sampling
+    seed: int
+    pins: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()  # whole texts that were left for another choice of word
+
+
+def work_path() -> Path:
+    return user_state_path("nplm-tui") / "work.json"
+
+
+def read_work(path: Path) -> Work | None:
+    with reporting("read", path):
+        if not path.exists():
+            return None
+        data = path.read_bytes()
+    try:
+        saved = json.loads(data)
+        if saved["format_version"] > FORMAT_VERSION:
+            raise FileError(f"{path} has a newer format than this program reads. Upgrade nplm-tui.")
+        if (work := saved["work"]) is None:
+            return None
+        pins, branches = (tuple(map(str, work[key])) for key in ("pins", "branches"))
+        return Work(
+            str(work["text"]), Sampling(**work["sampling"]), abs(int(work["seed"])), pins, branches
+        )
+    except (ValueError, KeyError, TypeError, SettingError) as error:
+        raise FileError(f"{path} is damaged, so the saved work cannot be restored.") from error
+
+
+def write_work(path: Path, work: Work | None) -> None:
+    """With no work, the file only records that the app has been opened before."""
+    with reporting("write", path):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            read_work(path)
+        except FileError:
+            path.replace(path.with_suffix(".unread.json"))  # someone may still want it
+    with replacing(path, private=True) as file:
+        file.write(
+            json.dumps({"format_version": FORMAT_VERSION, "work": work and asdict(work)}).encode()
+        )

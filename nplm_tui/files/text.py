@@ -1,0 +1,165 @@
+"""Reading people's text files, folders and archives as paragraphs."""
+
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, groupby, islice, pairwise
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Literal, cast
+
+import charset_normalizer
+
+from nplm_tui.core.tokenizer import normalize
+from nplm_tui.errors import FileError, SettingError
+from nplm_tui.files.writing import reporting
+
+STDIN = Path("-")
+MOST_BYTES = 2_000_000_000  # of text in one command
+MOST_LINE = 100_000_000  # characters
+MOST_TO_DETECT = 64_000_000  # bytes; a larger file is UTF-8 unless it is said not to be
+TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst", ""}  # what is taken from a folder
+ARCHIVES = {".gz": gzip.open, ".xz": lzma.open}
+DOCUMENTS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a Word document or another zip archive",
+    b"{\\rtf": "an RTF document",
+}
+
+Layout = Literal["auto", "lines", "blocks"]
+
+
+@dataclass(frozen=True)
+class Reader:
+    encoding: str | None = None
+    layout: Layout = "auto"
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise SettingError(
+                f"--encoding {self.encoding} is not a known encoding; try utf-8 or cp1251."
+            ) from error
+
+    def paragraphs(self, paths: Sequence[Path]) -> Iterator[str]:
+        """Every paragraph of some files and folders, as the model sees it."""
+        size = 0
+        for path in text_files(paths):
+            size_before = size
+            for paragraph in self._paragraphs_of(path):
+                size += len(paragraph) + 1
+                _check_size(size, path)
+                yield paragraph
+            if size == size_before and path in paths:
+                raise FileError(f"{_name(path)} is empty: there is no text in it.")
+
+    def _paragraphs_of(self, path: Path) -> Iterator[str]:
+        try:
+            with reporting("read", path), _open(path) as binary:
+                text = io.TextIOWrapper(binary, self._encoding_of(binary, path))
+                yield from split_paragraphs(_lines(text, path), self.layout)
+        except UnicodeError as error:
+            raise FileError(
+                f"{_name(path)} is not {self.encoding or 'UTF-8'} text; name its encoding with"
+                " --encoding."
+            ) from error
+        except (EOFError, lzma.LZMAError, zlib.error) as error:
+            raise FileError(f"{path} is a damaged or truncated archive.") from error
+
+    def _encoding_of(self, binary: IO[bytes], path: Path) -> str:
+        data = binary.read(MOST_TO_DETECT)
+        binary.seek(0)
+        for signature, kind in DOCUMENTS.items():
+            if data.startswith(signature):
+                raise FileError(f"{_name(path)} is {kind}; save it as plain text first.")
+        if self.encoding or len(data) == MOST_TO_DETECT:
+            return self.encoding or "utf-8"
+        match = charset_normalizer.from_bytes(
+            data, cp_isolation=["utf_8", "utf_16", "cp1252"]
+        ).best()
+        if match is None:
+            raise FileError(
+                f"{_name(path)} is not text in UTF-8, UTF-16 or Windows-1252; "
+                "if it is text, name its encoding with --encoding."
+            )
+        return match.encoding
+
+
+def text_files(paths: Sequence[Path]) -> list[Path]:
+    """The files that some paths stand for, checked before any of them is read."""
+    files, size = [], 0
+    for path in paths:
+        with reporting("read", path):
+            found = sorted(_texts_in(path)) if path.is_dir() else [path]
+            size += sum(file.stat().st_size for file in found if file != STDIN)
+        if not found:
+            raise FileError(f"{path} has no text files (.txt, .md or .rst, plain, .gz or .xz).")
+        _check_size(size, path)
+        files += found
+    return files
+
+
+def split_paragraphs(lines: Iterable[str], layout: Layout = "auto") -> Iterator[str]:
+    lines = map(normalize, lines)
+    head = list(islice(lines, 5000))
+    lines = chain(head, lines)
+    if layout == "blocks" or (layout == "auto" and _is_hard_wrapped(head)):
+        return (" ".join(block) for has_text, block in groupby(lines, bool) if has_text)
+    return filter(None, lines)
+
+
+def _is_hard_wrapped(lines: list[str]) -> bool:
+    """Are nearly all lines short, and do most end only because the next word would not fit?"""
+    lengths = sorted(len(line) for line in lines if line)
+    width = lengths[int(0.95 * len(lengths))] if lengths else 0
+    full = [
+        len(a) + 1 + len(b.partition(" ")[0]) > 0.9 * width for a, b in pairwise(lines) if a and b
+    ]
+    return 30 <= width <= 100 and sum(full) > 0.7 * len(full)
+
+
+def _texts_in(folder: Path) -> Iterator[Path]:
+    for path in folder.rglob("*"):
+        plain = path.with_suffix("") if path.suffix.lower() in ARCHIVES else path
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if plain.suffix.lower() in TEXT_SUFFIXES and not hidden and path.is_file():
+            yield path
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[IO[bytes]]:
+    if path != STDIN and path.is_file():
+        with ARCHIVES.get(path.suffix.lower(), open)(path, "rb") as file:
+            yield cast(IO[bytes], file)
+        return
+    # A pipe cannot be read twice, once for its encoding and once for its text.
+    with TemporaryFile() as copy, sys.stdin.buffer if path == STDIN else path.open("rb") as pipe:
+        while block := pipe.read(1 << 20):
+            copy.write(block)
+            _check_size(copy.tell(), path)
+        copy.seek(0)
+        yield copy
+
+
+def _lines(text: IO[str], path: Path) -> Iterator[str]:
+    while line := text.readline(MOST_LINE + 1):
+        if len(line) > MOST_LINE:
+            raise FileError(
+                f"{_name(path)} has a line of over {MOST_LINE:,} characters, the limit."
+            )
+        yield line
+
+
+def _check_size(size: int, path: Path) -> None:
+    if size > MOST_BYTES:
+        raise FileError(f"{_name(path)} takes the text past the limit of {MOST_BYTES / 1e9:g} GB.")
+
+
+def _name(path: Path) -> str:
+    return "Standard input" if path == STDIN else str(path)

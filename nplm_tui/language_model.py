@@ -1,0 +1,271 @@
+"""The public face of a model: text in, plain dataclasses out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nplm_tui.core import (
+    company,
+    counting,
+    generation,
+    geometry,
+    inspection,
+    learning,
+    scoring,
+    usage,
+)
+from nplm_tui.core.context import Context, ContextReader
+from nplm_tui.core.embeddings import Neighbors, WordVectors, cosine
+from nplm_tui.core.lexicon import Lexicon
+from nplm_tui.core.ngrams import Trigram
+from nplm_tui.core.prediction import Comparison, Prediction, Predictor
+from nplm_tui.core.query import parse_list
+from nplm_tui.core.sampling import PRESETS, RAW, Sampling
+from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.errors import MissingPartError, QueryError, SettingError
+from nplm_tui.files import exports
+from nplm_tui.files.counts_file import counts_path, read_counts
+from nplm_tui.files.model_file import MODEL, StoredModel, bundled_path, read_model, write_model
+from nplm_tui.files.text import Layout, Reader
+from nplm_tui.files.writing import check_writable
+
+PathName = str | PathLike[str]
+Text = str | Context  # a string is taken as complete, with no half-typed word
+
+
+@dataclass(frozen=True)
+class Info:
+    name: str
+    vocabulary: int
+    whole_words: int
+    context: int
+    embedding: int
+    hidden: int
+    direct: bool
+    tied: bool
+    company: bool
+    counts: bool
+    parameters: int
+    training_tokens: int
+    format_version: int
+    training: Mapping[str, Any]
+
+
+def load(path: PathName | None = None) -> "LanguageModel":
+    """Open a model file, or the bundled English model."""
+    path = bundled_path() if path is None else Path(path)
+    return LanguageModel(read_model(path), path)
+
+
+class LanguageModel:
+    """Where a method takes `**settings`, they are `preset` and the fields of `Sampling`."""
+
+    def __init__(self, stored: StoredModel, path: Path) -> None:
+        self.stored, self.path = stored, path
+        self.network, self.tokenizer = stored.network, stored.tokenizer
+        self.lexicon = Lexicon(self.tokenizer, stored.token_counts)
+        self.reader = ContextReader(
+            self.tokenizer, self.lexicon, stored.token_counts, self.network.shape.context
+        )
+        self.predictor = Predictor(
+            self.network,
+            self.tokenizer,
+            self.lexicon,
+            cache(partial(_trigram, path, self.tokenizer)),
+        )
+
+    @cached_property
+    def vectors(self) -> WordVectors:
+        return WordVectors(self.network.C, self.tokenizer, self.lexicon, self.stored.token_counts)
+
+    def predict(
+        self, text: Text, top: int = 10, words: Iterable[str] = (), **settings: Any
+    ) -> Prediction:
+        """The likeliest next tokens, and the probability of each of `words`."""
+        words = [words] if isinstance(words, str) else words
+        return self.predictor.predict(
+            self._context(text), sampling_from(**settings), _counted("top", top), words
+        )
+
+    def compare(self, first: Text, second: Text, top: int = 10, **settings: Any) -> Comparison:
+        contexts = self._context(first), self._context(second)
+        return self.predictor.compare(*contexts, sampling_from(**settings), _counted("top", top))
+
+    def generate(
+        self, text: str = "", tokens: int | None = None, seed: int | None = None, **settings: Any
+    ) -> generation.Generation:
+        """A paragraph that follows `text`, or exactly `tokens` tokens."""
+        seed = generation.new_seed() if seed is None else _counted("seed", seed)
+        stream = generation.write(
+            self.predictor, self._context(text), sampling_from(**settings), seed
+        )
+        stream = (
+            generation.one_paragraph(stream)
+            if tokens is None
+            else islice(stream, _counted("tokens", tokens))
+        )
+        written = "".join(each.text for each in stream)
+        return generation.Generation(
+            written.removeprefix(" ") if text[-1:].isspace() else written, seed
+        )
+
+    def score(
+        self,
+        *files: PathName,
+        mix: float = 0,
+        encoding: str | None = None,
+        paragraphs: Layout = "auto",
+    ) -> scoring.Score:
+        if not files:
+            raise QueryError("Name at least one file to score.")
+        text = Reader(encoding, paragraphs).paragraphs([Path(file) for file in files])
+        return scoring.score(self.predictor, text, Sampling(mix=mix).mix)
+
+    def neighbors(self, query: str, top: int = 10) -> Neighbors:
+        """The whole words nearest to a word, a phrase, or `king - man + woman`."""
+        return self.vectors.neighbors(self.vectors.meaning(query), _counted("top", top))
+
+    def similarity(self, first: str, second: str) -> float:
+        return cosine(self.vectors.meaning(first).vector, self.vectors.meaning(second).vector)
+
+    def map(self, query: str, top: int = 20) -> geometry.Map:
+        """A query among its neighbours, or the items of `cat, dog, car`, in two dimensions."""
+        meanings = [self.vectors.meaning(item) for item in parse_list(query) or [query]]
+        near = (
+            [n.word for n in self.vectors.neighbors(meanings[0], top).neighbors]
+            if len(meanings) == 1
+            else []
+        )
+        vectors = np.vstack(
+            [*(meaning.vector for meaning in meanings), self.vectors.of_words(near)]
+        )
+        return geometry.flatten([meaning.form for meaning in meanings] + near, vectors)
+
+    def senses(self, query: str) -> geometry.Senses:
+        return geometry.senses(self.vectors, self.vectors.meaning(query))
+
+    def two_uses(self, first: str, second: str, word: str = "", top: int = 10) -> usage.TwoUses:
+        return usage.two_uses(self.predictor, self.reader, (first, second), word, top)
+
+    def guess(self, sentence: str, top: int = 10) -> usage.Guess:
+        return usage.guess(self.predictor, self.reader, self.vectors, sentence, top)
+
+    def company(self, word: str, top: int = 10, by_lift: bool = False) -> "company.Company":
+        """The words found near a word: the likeliest, or those most likelier than usual."""
+        meaning = self.vectors.meaning(word)
+        return company.company(
+            self.predictor, self.stored.token_counts, meaning, _counted("top", top), by_lift
+        )
+
+    def explain(
+        self, text: Text, word: str | int | None = None, paths: inspection.Paths | None = None
+    ) -> inspection.Explanation:
+        """The score of a word's first token, or of the likeliest, as three terms."""
+        context = self._context(text)
+        token = self._token(context, word, RAW)
+        return inspection.explain(
+            self.network,
+            self.tokenizer,
+            self.predictor.window(context),
+            token,
+            paths or inspection.Paths(),
+        )
+
+    def counts(self, text: Text, word: str | int | None = None) -> counting.Counts:
+        """How often the text's end was seen, and followed by a word's first token."""
+        context, trigram = self._context(text), self.predictor.trigram()
+        token = self._token(context, word, Sampling(mix=1))
+        return counting.Counts(
+            token=self.tokenizer.label(token),
+            probability=float(trigram.probabilities(context.window(2))[token]),
+            orders=counting.count_orders(trigram, self.tokenizer, context, token),
+            order_used=counting.order_used(trigram, context),
+            min_count=trigram.min_count,
+        )
+
+    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", learning.Lesson]:
+        """A new model, one gradient step towards a word's first token. This one is unchanged."""
+        context = self._context(text)
+        network, lesson = learning.teach(
+            self.network, self.predictor.window(context), self._token(context, word, RAW)
+        )
+        # The validation figure described the weights before the lesson.
+        training = {
+            key: value for key, value in self.stored.training.items() if key != "valid_perplexity"
+        }
+        training["taught_steps"] = training.get("taught_steps", 0) + 1
+        taught = LanguageModel(replace(self.stored, network=network, training=training), self.path)
+        taught.lexicon, taught.predictor = self.lexicon, replace(self.predictor, network=network)
+        return taught, lesson
+
+    def save(self, path: PathName, force: bool = False) -> None:
+        self._protect_own_files(Path(path))
+        check_writable(Path(path), force=force)
+        write_model(Path(path), self.stored)
+
+    def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
+        if format not in exports.FORMATS:
+            raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
+        self._protect_own_files(Path(out))
+        if format == "npz":
+            return exports.write_npz(Path(out), self.network, self.tokenizer, force=force)
+        write = exports.write_word2vec if format == "word2vec" else exports.write_projector
+        return write(Path(out), self.lexicon.words, self.vectors[self.lexicon.tokens], force=force)
+
+    def info(self) -> Info:
+        return Info(
+            name=self.name,
+            vocabulary=len(self.tokenizer),
+            whole_words=int(self.tokenizer.word_mask.sum()),
+            **vars(self.network.shape),
+            counts=counts_path(self.path).exists(),
+            parameters=self.network.parameters,
+            training_tokens=int(self.stored.token_counts.sum()),
+            format_version=MODEL.version,
+            training=self.stored.training,
+        )
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(".safetensors")
+
+    def _context(self, text: Text) -> Context:
+        return self.reader.read(text) if isinstance(text, str) else text
+
+    def _token(self, context: Context, word: str | int | None, sampling: Sampling) -> int:
+        if word is None:
+            return int(self.predictor.distribution(context, sampling).top(1)[0])
+        return self.predictor.tokens_of(word)[0] if isinstance(word, str) else word
+
+    def _protect_own_files(self, path: Path) -> None:
+        if path.resolve() in (self.path.resolve(), counts_path(self.path).resolve()):
+            raise QueryError(f"{path} is the loaded model's own file; choose another name.")
+
+
+def sampling_from(preset: str | None = None, sampling: Sampling = RAW, **settings: Any) -> Sampling:
+    """A preset, with any single settings laid over it."""
+    if preset is not None and preset not in PRESETS:
+        raise SettingError(f"preset must be one of {', '.join(PRESETS)}, not {preset}.")
+    base = PRESETS[preset] if preset else sampling
+    return replace(base, **settings) if settings else base
+
+
+def _counted(name: str, value: int) -> int:
+    if value < 0:
+        raise SettingError(f"{name} must be a whole number of 0 or more, not {value}.")
+    return value
+
+
+def _trigram(model: Path, tokenizer: Tokenizer) -> Trigram:
+    if not counts_path(model).exists():
+        raise MissingPartError(
+            f"This model has no n-gram counts: {counts_path(model).name} is not beside it. "
+            "Build them from its text with train --counts-only."
+        )
+    return read_counts(counts_path(model), tokenizer)

@@ -1,0 +1,1 @@
+"""Training: the only part of the package that uses PyTorch."""

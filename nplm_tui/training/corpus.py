@@ -1,0 +1,88 @@
+"""From paragraphs to streams of tokens on disk, so that memory does not grow with the text."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from nplm_tui.core.arrays import Ints
+from nplm_tui.core.tokenizer import PARAGRAPH, Tokenizer
+
+BLOCK = 1 << 20  # characters read back at once
+MOST_CHUNKS = 3_000_000  # distinct ones held in memory while counting
+MOST_HELD_OUT = 200_000  # tokens
+
+
+class Text:
+    """Paragraphs, read once into a nameless file that goes when the process does."""
+
+    def __init__(self, paragraphs: Iterable[str], folder: Path) -> None:
+        self._folder = folder
+        self._file = TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder)  # noqa: SIM115
+        self.words = self.characters = 0
+        for paragraph in paragraphs:
+            self._file.write(paragraph + "\n")
+            self.words += paragraph.count(" ") + 1
+            self.characters += len(paragraph) + 1
+
+    def close(self) -> None:
+        self._file.close()
+
+    def chunk_counts(self) -> Counter[str]:
+        """How often each run of characters between spaces occurs."""
+        counts: Counter[str] = Counter()
+        for block in self._blocks():
+            counts.update(block.split())
+            if len(counts) > MOST_CHUNKS:
+                counts = Counter(dict(counts.most_common(MOST_CHUNKS // 2)))
+        return counts
+
+    def encode(self, tokenizer: Tokenizer) -> Ints:
+        """Every token, with PARAGRAPH after each paragraph."""
+
+        def tokens(block: str) -> Iterator[int]:
+            for number, line in enumerate(block.split("\n")):
+                if number:
+                    yield PARAGRAPH
+                yield from chain.from_iterable(map(tokenizer.encode_chunk, line.split()))
+
+        dtype = np.min_scalar_type(max(len(tokenizer), 256))
+        return on_disk(
+            (np.fromiter(tokens(block), dtype) for block in self._blocks()), self._folder
+        )
+
+    def _blocks(self) -> Iterator[str]:
+        """The text in pieces that end between words."""
+        self._file.seek(0)
+        rest = ""
+        while block := self._file.read(BLOCK):
+            block = rest + block
+            cut = max(block.rfind(" "), block.rfind("\n")) + 1 or len(block)
+            yield block[:cut]
+            rest = block[cut:]
+
+
+def on_disk(parts: Iterable[Ints], folder: Path) -> Ints:
+    with TemporaryFile(dir=folder) as file:
+        for part in parts:
+            file.write(part.data)
+        file.flush()
+        return np.asarray(np.memmap(file, part.dtype, mode="r"))
+
+
+def hold_out(stream: Ints, folder: Path) -> tuple[Ints, Ints]:
+    """Training and validation tokens: a twentieth is held out, in passages from all over."""
+    passages = int(np.clip(len(stream) // 4000, 2, 50))
+    length = min(len(stream) // 20, MOST_HELD_OUT) // passages
+
+    def paragraph_start(position: int) -> int:
+        ends = np.flatnonzero(stream[position : position + length // 2] == PARAGRAPH)
+        return position + int(ends[0]) + 1 if len(ends) else position
+
+    middles = (np.arange(passages) * 2 + 1) * len(stream) // (2 * passages)
+    starts = [paragraph_start(middle) for middle in middles]
+    parts = np.split(stream, [cut for at in starts for cut in (at, paragraph_start(at + length))])
+    return on_disk(parts[::2], folder), np.concatenate(parts[1::2])

@@ -1,0 +1,158 @@
+"""What was asked for, and the text made ready for it. Nothing here needs PyTorch."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nplm_tui.core.arrays import Ints
+from nplm_tui.core.model import Network
+from nplm_tui.core.ngrams import MOST_ENTRIES, Trigram, count_tokens, count_trigrams
+from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.errors import FileError, TrainingError
+from nplm_tui.files.counts_file import counts_path, write_counts
+from nplm_tui.files.model_file import read_model
+from nplm_tui.files.text import Reader, text_files
+from nplm_tui.files.writing import check_writable, reporting
+from nplm_tui.training.corpus import Text, hold_out
+from nplm_tui.training.progress_file import Progress, progress_path, read_progress
+from nplm_tui.training.recipe import Recipe, choose_recipe
+from nplm_tui.training.vocabulary import fit_tokenizer, fit_whole_words
+
+FEWEST_TOKENS = 200
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Job:
+    files: Sequence[Path]
+    out: Path
+    valid: Path | None = None
+    reader: Reader = field(default_factory=Reader)
+    shape: str = "auto"
+    choices: Mapping[str, Any] = field(default_factory=dict)  # fields of Recipe that the user set
+    minutes: float | None = None
+    init: Path | None = None
+    resume: bool = False
+    force: bool = False
+    most_counts: int = MOST_ENTRIES  # 0 for no counts file
+    device: str = "auto"
+    precision: str = "auto"
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """All that a run needs from the disk."""
+
+    recipe: Recipe
+    tokenizer: Tokenizer
+    train: Ints
+    valid: Ints
+    token_counts: Ints
+    trigram: Trigram | None
+    start: Network | None  # from --init
+    progress: Progress | None  # from --resume
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(self.valid.data, zlib.crc32(self.train.data))
+
+
+def prepare(job: Job, say: Say) -> Material:
+    progress = _saved_progress(job)
+    parent = read_model(job.init) if job.init else None
+    choices = dict(job.choices)
+    if parent:
+        _refuse_changes(choices, asdict(parent.network.shape), "--init keeps the model's shape")
+        choices |= asdict(parent.network.shape)
+    if progress:
+        _refuse_changes(choices, asdict(progress.recipe), "--resume keeps the run's settings")
+        choices = asdict(progress.recipe)
+
+    say("Reading the text…")
+    folder = job.out.parent
+    with (
+        reporting("write in", folder),
+        closing(Text(job.reader.paragraphs(job.files), folder)) as text,
+    ):
+        if earlier := progress or parent:
+            tokenizer = earlier.tokenizer
+        else:
+            say(f"Choosing a vocabulary for {text.words:,} words…")
+            recipe = choose_recipe(text.characters // 4, job.shape, choices)
+            fit = fit_whole_words if recipe.whole_words else fit_tokenizer
+            tokenizer = fit(text.chunk_counts(), recipe.vocabulary, recipe.min_count)
+        stream = text.encode(tokenizer)
+        if len(stream) < FEWEST_TOKENS:
+            raise TrainingError(
+                f"That is too little text: {text.words:,} words. Training needs about "
+                f"{FEWEST_TOKENS} words, and gives a useful model from about 20,000."
+            )
+        train, valid = (
+            (stream, _encode(job, [job.valid], tokenizer))
+            if job.valid
+            else hold_out(stream, folder)
+        )
+
+    say(f"Counting the n-grams of {len(stream):,} tokens…")
+    counts = count_tokens(stream, len(tokenizer))
+    material = Material(
+        recipe=choose_recipe(len(train), "init" if parent else job.shape, choices),
+        tokenizer=tokenizer,
+        train=train,
+        valid=valid,
+        token_counts=counts + parent.token_counts if parent else counts,
+        trigram=count_trigrams(stream, len(tokenizer), job.most_counts)
+        if job.most_counts
+        else None,
+        start=parent.network if parent else None,
+        progress=progress,
+    )
+    if progress and progress.text_checksum != material.checksum:
+        raise TrainingError("--resume needs the text that the run began with, and this differs.")
+    return material
+
+
+def rebuild_counts(job: Job) -> Trigram:
+    """Count a text with the tokenizer of the model at `job.out`, and leave the model alone."""
+    tokenizer = read_model(job.out).tokenizer
+    check_writable(counts_path(job.out), force=job.force)
+    trigram = count_trigrams(_encode(job, job.files, tokenizer), len(tokenizer), job.most_counts)
+    write_counts(counts_path(job.out), trigram, tokenizer)
+    return trigram
+
+
+def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
+    folder = job.out.parent
+    with reporting("write in", folder), closing(Text(job.reader.paragraphs(files), folder)) as text:
+        return text.encode(tokenizer)
+
+
+def _saved_progress(job: Job) -> Progress | None:
+    """The run to go on with, if any, once it is clear that the output can be written."""
+    saved = progress_path(job.out)
+    inputs = text_files([*job.files, job.valid] if job.valid else job.files)
+    with reporting("write", job.out):
+        if job.out.resolve() in {path.resolve() for path in inputs}:
+            raise FileError(f"{job.out} is one of the texts; choose another name for --out.")
+        resuming = job.resume and saved.exists()
+        if job.resume and not resuming and job.out.exists() and not job.force:
+            raise FileError(f"{job.out} has no unfinished run to resume; --init trains it further.")
+        if saved.exists() and not (resuming or job.force):
+            raise FileError(
+                f"{job.out} has an unfinished run; pass --resume, or --force to start again."
+            )
+    for path in (job.out, counts_path(job.out)):
+        check_writable(path, force=job.force or resuming)
+    return read_progress(saved) if resuming else None
+
+
+def _refuse_changes(choices: Mapping[str, Any], fixed: Mapping[str, Any], reason: str) -> None:
+    for name, value in choices.items():
+        if fixed.get(name, value) != value:
+            raise TrainingError(
+                f"{reason}, where {name.replace('_', ' ')} is {fixed[name]}, not {value}."
+            )

@@ -1,0 +1,57 @@
+"""Two operations with their gradients written out, to keep a step in matrix products."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+ROWS = 2048  # converted at once, so that their float32 copy stays in the cache
+
+
+def rows(table: Tensor, ids: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+    """`table[ids]`, whose gradient is added straight into those rows of `table.grad`.
+
+    Autograd would make a whole table of zeros for every look-up.
+    """
+    result: Tensor = _Rows.apply(table, ids, dtype)  # type: ignore[no-untyped-call]
+    return result
+
+
+def log_partition(v: Tensor, E: Tensor, b: Tensor) -> Tensor:
+    """`logsumexp(b + v @ E.T)` by row, with one pass over the scores instead of five."""
+    result: Tensor = _LogPartition.apply(v, E, b)  # type: ignore[no-untyped-call]
+    return result
+
+
+class _Rows(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, ids: Tensor, dtype: torch.dtype) -> Tensor:
+        ctx.table, ctx.ids = table, ids.flatten()
+        found = table.new_empty((len(ctx.ids), *table.shape[1:]), dtype=dtype)
+        for some, into in zip(ctx.ids.split(ROWS), found.split(ROWS), strict=True):
+            into.copy_(table.index_select(0, some))
+        return found.unflatten(0, ids.shape)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None]:
+        by_row = gradient.reshape(len(ctx.ids), *ctx.table.shape[1:])
+        for some, values in zip(ctx.ids.split(ROWS), by_row.split(ROWS), strict=True):
+            ctx.table.grad.index_add_(0, some, values.float())
+        return None, None, None
+
+
+class _LogPartition(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, v: Tensor, E: Tensor, b: Tensor) -> Tensor:
+        scores = torch.addmm(b.to(v.dtype), v, E.T)  # (batch, tokens)
+        p = scores.softmax(dim=1)
+        ctx.save_for_backward(v, E, p)
+        # log Z = y - log p for any token. The best of a few is safe from underflow.
+        return scores[:, :32].amax(dim=1).float() - p[:, :32].amax(dim=1).float().log()
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        v, E, p = ctx.saved_tensors
+        g = gradient.to(v.dtype)[:, None]
+        by_token = torch.cat([g * v, g], dim=1).T @ p  # (width + 1, tokens)
+        return g * (p @ E), by_token[:-1].T, by_token[-1].float()

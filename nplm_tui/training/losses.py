@@ -1,0 +1,87 @@
+"""The loss of each head, with a sampled softmax.
+
+The right token competes with a thousand or so others that the whole batch shares. Each
+score is lowered by the log of its token's chance of being drawn, which makes the best
+weights the same as under the exact softmax.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.training.batches import Negatives
+from nplm_tui.training.kernels import log_partition, rows
+from nplm_tui.training.network import TorchNetwork
+
+
+class Losses:
+    def __init__(
+        self, network: TorchNetwork, dtype: torch.dtype, dropout: tuple[float, float]
+    ) -> None:
+        self._network, self._dtype, self._dropout = network, dtype, dropout
+
+    def next_word(
+        self, window: Ints, target: Ints, negatives: Negatives, rng: np.random.Generator
+    ) -> Tensor:
+        network = self._network
+        x = self._rows(network["C"], window[:, ::-1]).flatten(1)  # (batch, km)
+        x = self._drop(x, self._dropout[0], rng)
+        with torch.autocast(x.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
+            v = network.v(self._drop(network.a(x), self._dropout[1], rng), x)
+
+        drawn = negatives.draw(rng)
+        log_Z = log_partition(
+            v, self._rows(network.E, drawn), self._bias("b", drawn, negatives.chance)
+        )
+        y = (v * self._rows(network.E, target)).sum(dim=1) + self._bias(
+            "b", target, negatives.chance
+        )
+        return self._surprise(y, log_Z, np.isin(target, drawn, kind="table")).mean()
+
+    def company(
+        self,
+        tokens: Ints,
+        near: Floats,
+        keep: Floats,
+        negatives: Negatives,
+        rng: np.random.Generator,
+    ) -> Tensor:
+        """`tokens` is (groups, size), and `near` is (groups, size, size), 1 for a pair."""
+        C = self._network["C"]
+        vectors = self._rows(C, tokens)  # (groups, size, m)
+        v = vectors @ self._network["A"].to(self._dtype)
+
+        # Thinning is undone in the bias, so the head learns the text's own frequencies.
+        drawn, chance = negatives.draw(rng), negatives.chance / keep
+        log_Z = log_partition(
+            v.flatten(0, 1), self._rows(C, drawn), self._bias("b_company", drawn, chance)
+        )
+        y = v @ vectors.mT + self._bias("b_company", tokens, chance)[:, None, :]
+        was_drawn = np.isin(tokens, drawn, kind="table")[:, None, :]
+        surprise = self._surprise(y, log_Z.view(*tokens.shape, 1), was_drawn)
+        return (surprise * self._tensor(near)).sum() / max(float(near.sum()), 1)
+
+    def _surprise(self, y: Tensor, log_Z: Tensor, was_drawn: np.ndarray) -> Tensor:
+        """-log p of the right token, which joins Z unless it was drawn already."""
+        return torch.where(self._tensor(was_drawn), log_Z - y, softplus(log_Z - y))
+
+    def _rows(self, table: Tensor, ids: Ints) -> Tensor:
+        return rows(table, self._tensor(ids), self._dtype)
+
+    def _bias(self, name: str, ids: Ints, chance: Floats) -> Tensor:
+        correction = np.log(chance[ids], dtype=np.float32)
+        return rows(self._network[name], self._tensor(ids)) - self._tensor(correction)
+
+    def _drop(self, values: Tensor, share: float, rng: np.random.Generator) -> Tensor:
+        """Dropout from random bytes, several times quicker on a CPU than PyTorch's own."""
+        if not share:
+            return values
+        threshold, size = round(256 * share), values.numel()
+        noise = rng.bit_generator.random_raw(size // 8 + 1).view(np.uint8)[:size]
+        kept = self._tensor((noise >= threshold).view(np.uint8)).view(values.shape)
+        return values * kept.to(values.dtype).mul_(256 / (256 - threshold))
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array.copy()).to(self._network.E.device)

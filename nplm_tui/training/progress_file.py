@@ -1,0 +1,79 @@
+"""A run in progress, kept beside its model so that `--resume` can go on from it."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from nplm_tui.core.arrays import Floats
+from nplm_tui.core.model import Network
+from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.files.container import Format, beside
+from nplm_tui.files.model_file import pack_tokenizer, unpack_tokenizer
+from nplm_tui.training.recipe import Recipe
+
+PROGRESS = Format("training progress", version=1, private=True)
+
+
+@dataclass
+class Record:
+    """The best evaluation so far."""
+
+    perplexity: float
+    step: int = 0
+    misses: int = 0  # evaluations since
+
+
+@dataclass(eq=False)
+class Progress:
+    recipe: Recipe
+    tokenizer: Tokenizer
+    text_checksum: int
+    steps: int
+    stops_early: bool
+    network: Network
+    best: Network
+    record: Record
+    step: int = 0
+    optimizer: dict[str, Floats] = field(default_factory=dict)
+
+
+def progress_path(model: Path) -> Path:
+    return beside(model, "resume")
+
+
+def write_progress(path: Path, progress: Progress) -> None:
+    groups = {
+        "network": progress.network.weights,
+        "best": progress.best.weights,
+        "optimizer": progress.optimizer,
+    }
+    tensors = {f"{group}/{name}": w for group, part in groups.items() for name, w in part.items()}
+    header = {
+        "recipe": asdict(progress.recipe),
+        "record": asdict(progress.record),
+        "run": {
+            key: getattr(progress, key) for key in ("text_checksum", "steps", "stops_early", "step")
+        },
+    }
+    PROGRESS.write(path, tensors | pack_tokenizer(progress.tokenizer), header)
+
+
+def read_progress(path: Path) -> Progress:
+    with PROGRESS.read(path) as (tensors, header):
+
+        def group(prefix: str) -> dict[str, Floats]:
+            return {
+                name.removeprefix(prefix): t
+                for name, t in tensors.items()
+                if name.startswith(prefix)
+            }
+
+        recipe = Recipe(**header["recipe"])
+        return Progress(
+            recipe=recipe,
+            tokenizer=unpack_tokenizer(tensors),
+            network=Network(recipe.shape, **group("network/")),
+            best=Network(recipe.shape, **group("best/")),
+            optimizer=group("optimizer/"),
+            record=Record(**header["record"]),
+            **header["run"],
+        )

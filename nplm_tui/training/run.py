@@ -1,0 +1,223 @@
+"""A whole run: step, evaluate, keep the best, save, and stop at the right time."""
+
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from threading import Event
+from typing import Literal
+
+from nplm_tui.core.model import Network
+from nplm_tui.errors import TrainingError
+from nplm_tui.files.counts_file import counts_path, write_counts
+from nplm_tui.files.model_file import StoredModel, write_model
+from nplm_tui.training.hardware import Hardware, use_hardware
+from nplm_tui.training.job import Job, Material
+from nplm_tui.training.network import untrained
+from nplm_tui.training.progress_file import Progress, Record, progress_path, write_progress
+from nplm_tui.training.trainer import Trainer
+
+EVALUATIONS = 20
+EVALUATED_TOKENS = 20_000  # on the way; the last figure is on all the validation text
+PATIENCE = 3  # evaluations without a new best
+REPORT_SECONDS = 0.5
+SAVE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Report:
+    event: Literal["step", "evaluation", "finished", "stopped"]
+    step: int
+    steps: int
+    loss: float  # of the next word, in nats, under the sampled softmax
+    tokens_per_second: float
+    seconds_left: float
+    valid_perplexity: float | None = None  # under the exact softmax
+
+
+# An evaluation comes with the model as it stands, for samples and neighbours.
+Listener = Callable[[Report, StoredModel | None], None]
+
+
+def train(job: Job, material: Material, listener: Listener) -> bool:
+    """True if the run finished, and False if it was stopped and saved."""
+    with use_hardware(job.device, job.precision) as hardware, _stop_requests() as stop:
+        return Run(job, material, hardware, listener).go(stop)
+
+
+class Run:
+    def __init__(
+        self, job: Job, material: Material, hardware: Hardware, listener: Listener
+    ) -> None:
+        self.job, self.material, self.hardware, self.listener = job, material, hardware, listener
+        self.progress = progress = material.progress or self._begin()
+        self.trainer = self._trainer(progress.network, progress.steps)
+        self.trainer.restore(progress.step, progress.optimizer)
+        self._counts_written = False
+        self._losses: list[float] = []
+        self._loss = math.log(progress.record.perplexity)
+        self._first_step, self._stepping_seconds = progress.step, 0.0
+        self._started = self._reported = self._saved = time.monotonic()
+
+    def go(self, stop: Event) -> bool:
+        trainer, progress = self.trainer, self.progress
+        if trainer.step == 0:
+            self._report("evaluation", progress.record.perplexity, progress.network)
+        while trainer.step < trainer.steps and not (
+            progress.stops_early and progress.record.misses >= PATIENCE
+        ):
+            if self.hardware.total(stop.is_set()):
+                self._stop()
+                return False
+            self._step()
+            if trainer.step * EVALUATIONS % trainer.steps < EVALUATIONS:
+                self._evaluate()
+            elif time.monotonic() > self._saved + SAVE_SECONDS:
+                self._save_progress()
+            elif time.monotonic() > self._reported + REPORT_SECONDS:
+                self._report("step")
+        self._finish()
+        return True
+
+    def _begin(self) -> Progress:
+        material, recipe = self.material, self.material.recipe
+        start = material.start or untrained(recipe.shape, material.token_counts, recipe.seed)
+        trial = self._trainer(start, steps=1000)
+        record = Record(trial.perplexity(material.valid, EVALUATED_TOKENS))
+        steps = recipe.epochs * len(material.train) / recipe.batch
+        if self.job.minutes:
+            steps = self.job.minutes * 60 / self._seconds_per_step(trial)
+            recipe = replace(recipe, epochs=steps * recipe.batch / len(material.train))
+        return Progress(
+            recipe=recipe,
+            tokenizer=material.tokenizer,
+            text_checksum=material.checksum,
+            steps=math.ceil(steps),
+            stops_early=not self.job.minutes and "epochs" not in self.job.choices,
+            network=start,
+            best=start,
+            record=record,
+        )
+
+    def _trainer(self, network: Network, steps: int) -> Trainer:
+        return Trainer(network, self.material.train, self.material.recipe, steps, self.hardware)
+
+    def _seconds_per_step(self, trial: Trainer) -> float:
+        times = []
+        for _ in range(9):
+            began = time.monotonic()
+            trial.advance()
+            times.append(time.monotonic() - began)
+        return self.hardware.total(sorted(times)[4]) / self.hardware.processes
+
+    def _step(self) -> None:
+        began = time.monotonic()
+        self._losses.append(self.trainer.advance())
+        self._stepping_seconds += time.monotonic() - began
+        if not self._losses[-1] < 1000:  # true of NaN too
+            kept = f" {self.job.out} keeps the best weights." if self.progress.record.step else ""
+            raise TrainingError(
+                f"Training diverged at step {self.trainer.step}; try a lower --rate and"
+                f" --table-rate.{kept}"
+            )
+
+    def _evaluate(self) -> None:
+        perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
+        network, progress = self.trainer.network.to_numpy(), self.progress
+        progress.record.misses += 1
+        if perplexity < progress.record.perplexity:
+            progress.best, progress.record = network, Record(perplexity, self.trainer.step)
+        self._save_progress()
+        if progress.best is network:
+            self._save_model(network, progress.record)
+        self._report("evaluation", perplexity, network)
+
+    def _stop(self) -> None:
+        """Save the latest weights if they are the best. The run's own record stays as it
+        was, so that resuming ends where an unbroken run would."""
+        self._save_progress()
+        record, network = self.progress.record, self.progress.best
+        perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
+        if perplexity < record.perplexity:
+            record, network = Record(perplexity, self.trainer.step), self.progress.network
+        if record.step:
+            self._save_model(network, record)
+        self._report("stopped", record.perplexity if record.step else None)
+
+    def _finish(self) -> None:
+        best, record = self.progress.best, self.progress.record
+        if record.step:
+            record = replace(
+                record, perplexity=self._trainer(best, 1).perplexity(self.material.valid)
+            )
+            self._save_model(best, record)
+        if self.hardware.leads:
+            progress_path(self.job.out).unlink(missing_ok=True)
+        if not record.step:
+            raise TrainingError(
+                "Training never improved on the validation text, so no model was written; "
+                "try more text, or a lower --rate and --table-rate."
+            )
+        self._report("finished", record.perplexity, best)
+
+    def _save_progress(self) -> None:
+        progress = self.progress
+        progress.step, progress.network = self.trainer.step, self.trainer.network.to_numpy()
+        progress.optimizer = self.trainer.optimizer_state()
+        if self.hardware.leads:
+            write_progress(progress_path(self.job.out), progress)
+        self._saved = time.monotonic()
+
+    def _save_model(self, network: Network, record: Record) -> None:
+        if not self.hardware.leads:
+            return
+        write_model(self.job.out, self._stored(network, record))
+        if self.material.trigram is None:
+            counts_path(self.job.out).unlink(missing_ok=True)  # they were a replaced model's
+        elif not self._counts_written:
+            write_counts(counts_path(self.job.out), self.material.trigram, self.material.tokenizer)
+            self._counts_written = True
+
+    def _stored(self, network: Network, record: Record) -> StoredModel:
+        training = asdict(self.progress.recipe) | {
+            "steps": record.step,
+            "tokens_seen": record.step * self.progress.recipe.batch,
+            "valid_perplexity": record.perplexity,
+        }
+        return StoredModel(network, self.material.tokenizer, self.material.token_counts, training)
+
+    def _report(
+        self,
+        event: Literal["step", "evaluation", "finished", "stopped"],
+        perplexity: float | None = None,
+        network: Network | None = None,
+    ) -> None:
+        self._reported = time.monotonic()
+        if self._losses:
+            self._loss, self._losses = sum(self._losses) / len(self._losses), []
+        step, steps = self.trainer.step, self.trainer.steps
+        taken = step - self._first_step
+        speed = taken * self.trainer.recipe.batch / self._stepping_seconds if taken else 0.0
+        going = taken and event in ("step", "evaluation")
+        left = (steps - step) * (self._reported - self._started) / taken if going else 0.0
+        if self.hardware.leads:
+            report = Report(event, step, steps, self._loss, speed, left, perplexity)
+            self.listener(report, network and self._stored(network, self.progress.record))
+
+
+@contextmanager
+def _stop_requests() -> Iterator[Event]:
+    """Ctrl+C, `kill` or a closed terminal lets the step finish and the run be saved."""
+    stop = Event()
+    signals = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    wanted = [
+        s for s in signals if s.name != "SIGHUP" or signal.getsignal(s) != signal.SIG_IGN
+    ]  # nohup
+    before = {s: signal.signal(s, lambda *_: stop.set()) for s in wanted}
+    try:
+        yield stop
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)

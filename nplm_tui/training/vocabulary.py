@@ -1,0 +1,84 @@
+"""Choosing the tokens for a text, by frequency alone."""
+
+import io
+from collections import Counter
+
+from sentencepiece import SentencePieceTrainer
+
+from nplm_tui.core.tokenizer import (
+    PAD,
+    PARAGRAPH,
+    SPECIAL_LABELS,
+    UNKNOWN,
+    Tokenizer,
+    is_word,
+    units,
+)
+
+LONGEST_TERM = 30  # characters; a longer run, as in Chinese, is a phrase to spell out
+MOST_RARE_WORDS = 120_000
+MOST_UNITS = 200_000  # that SentencePiece learns from: enough, and quick
+
+
+def fit_whole_words(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
+    """The paper's vocabulary: whatever stands between spaces often enough."""
+    return Tokenizer(_most_frequent(chunks, size - len(SPECIAL_LABELS), min_count))
+
+
+def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
+    """About `size` tokens at most: the frequent words, and pieces to spell everything else."""
+    terms: Counter[str] = Counter()
+    spelled: Counter[str] = Counter()
+    for chunk, count in chunks.items():
+        for unit, is_term in units(chunk):
+            if is_term and len(unit) <= LONGEST_TERM:
+                terms[unit[1:]] += count
+            else:
+                spelled[unit] += count
+
+    merges = size // 14
+    likely_whole = set(_most_frequent(terms, size - merges, min_count))
+    spelled.update({" " + term: n for term, n in terms.items() if term not in likely_whole})
+    speller = _fit_speller(spelled, merges)
+    room = max(size - len(Tokenizer([], speller)), size // 2)
+    ranked = _most_frequent(terms, room + MOST_RARE_WORDS, min_count)
+    rare = sorted({term.casefold() for term in ranked[room:] if is_word(term)})
+    return Tokenizer(ranked[:room], speller, "\n".join(["", *rare, ""]).encode())
+
+
+def _most_frequent(counts: Counter[str], size: int, min_count: int) -> list[str]:
+    return [term for term, count in counts.most_common(size) if count >= min_count]
+
+
+def _fit_speller(spelled: Counter[str], merges: int) -> bytes:
+    sample = [(unit[:200], count) for unit, count in spelled.most_common(MOST_UNITS)]
+    sample.append((" .", 1))  # SentencePiece cannot learn from nothing
+    alphabet: Counter[str] = Counter()
+    for unit, count in sample:
+        for character in unit:
+            alphabet[character] += count
+    # Characters that are one in 100,000 or rarer are left to be spelled in bytes.
+    common = [count for count in alphabet.values() if count * 100_000 > alphabet.total()]
+    model = io.BytesIO()
+    SentencePieceTrainer.train(
+        sentence_iterator=(f"{unit}\t{count}" for unit, count in sample),
+        input_format="tsv",
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=len(SPECIAL_LABELS) + 256 + len(common) + merges,
+        hard_vocab_limit=False,
+        character_coverage=max(sum(common) / alphabet.total(), 0.98),
+        byte_fallback=True,
+        normalization_rule_name="identity",
+        add_dummy_prefix=False,
+        remove_extra_whitespaces=False,
+        split_by_unicode_script=False,
+        split_by_number=False,
+        pad_id=PAD,
+        eos_id=PARAGRAPH,
+        unk_id=UNKNOWN,
+        bos_id=-1,
+        num_threads=1,  # repeatable
+        minloglevel=2,
+    )
+    return model.getvalue()

@@ -1,0 +1,147 @@
+"""One score as three terms that sum to it, and switches for each path."""
+
+from dataclasses import replace
+
+from textual.binding import Binding
+from textual.content import Content
+
+from nplm_tui.core.inspection import Explanation, Paths, logits_through
+from nplm_tui.core.sampling import RAW
+from nplm_tui.display import fit, rounded_to_sum
+from nplm_tui.errors import MissingPartError
+from nplm_tui.tui.widgets.drawing import (
+    HEADING,
+    QUIET,
+    WARNING,
+    candidate_row,
+    columns,
+    line,
+    shared_scale,
+    signed_bar,
+)
+from nplm_tui.tui.widgets.field import Entry
+from nplm_tui.tui.widgets.view import ListView
+
+
+class ScoreView(ListView):
+    TITLE = "Score"
+    ABOUT = (
+        "A word's score as bias + direct path + hidden path. The direct term splits exactly by"
+        " context word. The hidden term does not, so the change from blanking each word is shown"
+        " instead."
+    )
+    ENTRIES = (
+        Entry(
+            "explained",
+            "Any word",
+            hint="optional: the chosen bar is explained otherwise",
+            completes="words",
+        ),
+    )
+    SHOWS = ("context",)
+    BINDINGS = [
+        Binding("1", "switch('bias')", "Bias", tooltip="Switch the bias off or on"),
+        Binding("2", "switch('direct')", "Direct", tooltip="Switch the direct path off or on"),
+        Binding("3", "switch('hidden')", "Hidden", tooltip="Switch the hidden path off or on"),
+        Binding("4", "switch('tanh')", "tanh or line", tooltip="Replace tanh with a straight line"),
+        Binding("r", "reset", "Reset", tooltip="Switch every path back on"),
+    ]
+
+    paths = Paths()
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        model, context, typed = self.model, self.workspace.complete_context, self.entry("explained")
+        self.about((context, model.path))
+        logits = logits_through(model.network, model.predictor.window(context), self.paths)
+        result = model.predictor.distribution(context, RAW, logits)
+        prediction = model.predictor.listing(result, self.wanted(height))
+        rows = self.rows(len(prediction.candidates), height)
+        explanation = model.explain(
+            context, typed or prediction.candidates[self.cursor].id, self.paths
+        )
+
+        off = [name for name, on in vars(self.paths).items() if not on]
+        changes = ", ".join(
+            "tanh is a straight line" if name == "tanh" else f"{name} off" for name in off
+        )
+        self.frame(
+            "The network's own bars, and one score",
+            f"experiment: {changes}; r resets" if off else "1 2 3 4 switch the paths",
+        )
+        left = max(width - 47, width // 3) if width < 100 else width // 2
+        scale = shared_scale(prediction)
+        bars = [
+            candidate_row(prediction.candidates[i], scale, left, i == self.cursor and not typed)
+            for i in rows
+        ]
+        right = width - left - 3
+        terms = self._terms(explanation, right)
+        return columns(
+            (bars, left), (terms + self._by_word(explanation, right, height - len(terms)), right)
+        )
+
+    def _terms(self, explanation: Explanation, width: int) -> list[Content]:
+        shape, paths = self.model.network.shape, self.paths
+        values = rounded_to_sum([explanation.bias, explanation.direct, explanation.hidden], 2)
+        axis = min(*values, sum(values)), max(*values, sum(values))
+        terms = (
+            ("  bias b", True, paths.bias),
+            ("+ direct Wx", shape.direct, paths.direct),
+            (f"+ hidden U {'tanh' if paths.tanh else ''}(d+Hx)", shape.hidden > 0, paths.hidden),
+        )
+        lines = []
+        for (name, exists, on), value in zip(terms, values, strict=True):
+            picture = (
+                signed_bar(value, *axis, width - 30)
+                if exists and on
+                else line(("switched off" if exists else "model has none", WARNING))
+            )
+            lines.append(line(fit(name, 22), f"{value:+7.2f} ", picture))
+        total = fit(f"= score of {explanation.token}", 22) + f"{sum(values):+7.2f} "
+        return [*lines, line((total, HEADING), signed_bar(sum(values), *axis, width - 30))]
+
+    def _by_word(self, explanation: Explanation, width: int, room: int) -> list[Content]:
+        words = explanation.context
+        direct_term = rounded_to_sum([explanation.bias, explanation.direct, explanation.hidden], 2)[
+            1
+        ]
+        direct = rounded_to_sum([each.direct for each in words], 2, direct_term)
+        rows: list[tuple[str, float, float | None]] = [
+            (each.token, value, each.blanked) for each, value in zip(words, direct, strict=True)
+        ]
+        if len(rows) > (room := max(room - 2, 2)):  # the earliest words are shown as one
+            cut = len(rows) - room + 1
+            rows = [(f"{cut} earlier", sum(direct[:cut]), None), *rows[cut:]]
+        half = (width - 11) // 2
+        values = [value for row in rows for value in row[1:] if value is not None]
+
+        def cell(value: float | None) -> Content:
+            return line(
+                "" if value is None else f"{value:+6.2f} ",
+                signed_bar(value or 0, min(values), max(values), half - 7),
+            )
+
+        return [
+            line((f"{'context':<11} {'direct: sums':<{half - 1}}if blanked, hidden", QUIET)),
+            line((f"{'word':<11} {'to Wx':<{half - 1}}(does not sum)", QUIET)),
+            *(line(fit(token, 11), cell(value), cell(blanked)) for token, value, blanked in rows),
+        ]
+
+    def action_switch(self, name: str) -> None:
+        shape = self.model.network.shape
+        if (name == "direct" and not shape.direct) or (
+            name in ("hidden", "tanh") and not shape.hidden
+        ):
+            raise MissingPartError(
+                f"This model has no {'direct path' if name == 'direct' else 'hidden layer'} to"
+                " switch."
+            )
+        self.paths = replace(self.paths, **{name: not getattr(self.paths, name)})
+        self.redraw()
+
+    def action_reset(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.paths = Paths()
+        self.redraw()

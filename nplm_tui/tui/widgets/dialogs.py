@@ -1,0 +1,46 @@
+"""Asking for a line, or for a file to write."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from textual.dom import DOMNode
+
+from nplm_tui.tui.widgets.field import Question
+from nplm_tui.tui.widgets.view import as_notice
+
+
+def ask(node: DOMNode, question: str, default: str, then: Callable[[str], object]) -> None:
+    def answered(answer: str) -> None:
+        with as_notice(node):
+            then(answer)
+
+    node.app.push_screen(Question(question, default, answered))
+
+
+def ask_for_file(
+    node: DOMNode, question: str, default: str, write: Callable[[Path], object]
+) -> None:
+    ask(
+        node,
+        question,
+        default,
+        lambda name: name and confirm_replacing(node, typed_path(name), write),
+    )
+
+
+def confirm_replacing(node: DOMNode, path: Path, write: Callable[[Path], object]) -> None:
+    if os.path.lexists(path):
+        ask(
+            node,
+            f"{path.name} exists. Type yes to replace it",
+            "",
+            lambda answer: answer.lower() in ("y", "yes") and write(path),
+        )
+    else:
+        write(path)
+
+
+def typed_path(text: str) -> Path:
+    """A path as people type it, or as a terminal quotes one that was dropped on it."""
+    return Path(os.path.expanduser(text.strip("'\"")))  # noqa: PTH111 (Path's raises on ~nobody)

@@ -1,0 +1,138 @@
+"""Styled lines. All text enters through `line`, which never reads it as markup."""
+
+import math
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+from textual.content import Content
+
+from nplm_tui.core.arrays import Floats
+from nplm_tui.core.embeddings import Neighbor
+from nplm_tui.core.prediction import Candidate, Prediction
+from nplm_tui.display import bar, fit, gauge, percent, short, visible
+
+BAR, SECOND_BAR = "$primary", "$secondary"
+QUIET, HEADING, MARK = "$foreground 65%", "bold $text-primary", "bold $text-accent"
+GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
+RAMP = "▁▂▃▄▅▆▇█"
+BLANK = Content("")
+
+Part = str | tuple[str, str] | Content
+
+
+def line(*parts: Part) -> Content:
+    def safe(part: Part) -> Part:
+        if isinstance(part, tuple):
+            return visible(part[0]), part[1]
+        return visible(part) if isinstance(part, str) else part
+
+    return Content.assemble(*map(safe, parts))
+
+
+def prose(text: str | Content, width: int, style: str = "") -> list[Content]:
+    content = line((text, style)) if isinstance(text, str) else text
+    return content.wrap(max(width, 10))
+
+
+def columns(*blocks: tuple[Sequence[Content], int], gap: str = " │ ") -> list[Content]:
+    """Blocks of lines side by side, each at its width."""
+    widths = [width for _, width in blocks]
+    return [
+        line((gap, "$foreground 25%")).join(
+            each.truncate(width, ellipsis=True, pad=True)
+            for each, width in zip(row, widths, strict=True)
+        )
+        for row in zip_longest(*(lines for lines, _ in blocks), fillvalue=BLANK)
+    ]
+
+
+def halves(width: int) -> int:
+    return (width - 3) // 2
+
+
+def label(text: str, width: int, chosen: bool = False, style: str = "") -> Content:
+    """A list's first column, with a pointer on the chosen row."""
+    return line(
+        ("▸ " if chosen else "  ", MARK),
+        (fit(text, width - 3).rstrip(), f"{style} {MARK if chosen else ''}".strip()),
+    ).truncate(width, pad=True)
+
+
+def label_width(width: int) -> int:
+    return min(max(width // 3, 12), 18)
+
+
+def bar_row(
+    text: str, fraction: float, figure: str, width: int, chosen: bool = False, style: str = BAR
+) -> Content:
+    left = label_width(width)
+    room = max(width - left - len(figure), 1)
+    return line(
+        label(text, left, chosen), (bar(fraction, room), "$accent" if chosen else style), figure
+    )
+
+
+def candidate_row(
+    candidate: Candidate, scale: float, width: int, chosen: bool = False, style: str = BAR
+) -> Content:
+    if candidate.removed:
+        struck = label(candidate.token, label_width(width), chosen, f"strike {QUIET}")
+        return line(struck, ("removed".rjust(width - struck.cell_length), QUIET))
+    return bar_row(
+        candidate.token,
+        candidate.probability / scale,
+        f" {percent(candidate.probability):>7}",
+        width,
+        chosen,
+        style,
+    )
+
+
+def others_row(probability: float, width: int) -> Content:
+    left = label_width(width)
+    return line(
+        label("all others", left, style=QUIET),
+        (gauge(probability, width - left - 8), QUIET),
+        f" {percent(probability):>7}",
+    )
+
+
+def shared_scale(*predictions: Prediction) -> float:
+    return (
+        max(each.probability for prediction in predictions for each in prediction.candidates) or 1
+    )
+
+
+def neighbor_row(neighbor: Neighbor, width: int, chosen: bool = False) -> Content:
+    count = f"{neighbor.count:>11,}" if width > 60 else f"{short(neighbor.count):>6}"
+    return line(
+        bar_row(
+            neighbor.word, neighbor.cosine, f" {neighbor.cosine:5.2f}", width - len(count), chosen
+        ),
+        (count, QUIET),
+    )
+
+
+def signed_bar(value: float, least: float, most: float, width: int, style: str = BAR) -> Content:
+    """A bar that grows left or right from zero, on an axis from `least` to `most`."""
+    least, most = min(least, 0), max(most, 0)
+    per_cell = (most - least) / max(width - 1, 1) or 1
+    zero = math.ceil(-least / per_cell - 1e-9)
+    if value >= 0:
+        return line(
+            " " * zero, (bar(min(value / per_cell / max(width - zero, 1), 1), width - zero), style)
+        )
+    whole, half = divmod(round(-2 * value / per_cell), 2)
+    return line((("▐" * half + "█" * whole).rjust(zero), "$warning"), " " * (width - zero))
+
+
+def heat(values: Floats, width: int, limit: float | None = None) -> Content:
+    """The first values of a vector, a cell each: low and warm below zero, high and cool above."""
+    shown = values[:width]
+    limit = limit or float(np.abs(shown).max(initial=0)) or 1
+    levels = np.clip((shown / limit + 1) * 4, 0, 7).astype(int).tolist()
+    return Content.assemble(
+        *((RAMP[level], "$warning" if level < 4 else BAR) for level in levels),
+        " " * (width - len(shown)),
+    )

@@ -1,0 +1,119 @@
+"""One-line inputs: labelled ones above a view, and a question in a small dialog."""
+
+import glob
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import regex
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+from textual.widgets import Input, Label
+
+from nplm_tui.display import visible
+from nplm_tui.tui.widgets.drawing import line
+from nplm_tui.tui.workspace import Workspace
+
+LONGEST = 2000  # characters
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # in `Workspace.entries`
+    label: str
+    default: str = ""
+    hint: str = ""
+    completes: Literal["words", "paths", None] = None
+
+
+class PlainInput(Input):
+    BINDINGS = [
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+
+    def validate_value(self, value: str) -> str:
+        return visible(value[:LONGEST])
+
+    def _on_paste(self, event: events.Paste) -> None:
+        event.text = " ".join(event.text.splitlines())  # Input would keep only the first line
+
+
+class Completer(Suggester):
+    """Offers the rest of a word or a path in grey; the right arrow takes it."""
+
+    def __init__(self, workspace: Workspace, kind: str) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._workspace, self._kind = workspace, kind
+
+    async def get_suggestion(self, value: str) -> str | None:
+        if self._kind == "paths":
+            return visible(next(iter(paths_starting(value)), "")) or None
+        model, word = self._workspace.model, regex.split(r"[\s,+]", value)[-1]
+        if (
+            len(word) < 2
+            or word in model.tokenizer.term_ids
+            or not (found := model.lexicon.completions(word))
+        ):
+            return None
+        return value + model.tokenizer.label(found[0]).removeprefix(word)
+
+
+def paths_starting(text: str) -> list[str]:
+    home = str(Path.home()) if text.startswith("~/") else ""
+    pattern = glob.escape(home + text[1:] if home else text) + "*"
+    paths = sorted(glob.glob(pattern))[:500]  # noqa: PTH207 (the text is kept as it was typed)
+    return [
+        ("~" + path[len(home) :] if home else path) + "/" * Path(path).is_dir() for path in paths
+    ]
+
+
+class Field(Horizontal):
+    def __init__(self, entry: Entry, workspace: Workspace) -> None:
+        super().__init__()
+        self._entry, self._workspace = entry, workspace
+        self._value = workspace.entries.setdefault(entry.name, entry.default)
+        suggester = Completer(workspace, entry.completes) if entry.completes else None
+        self.input = PlainInput(self._value, entry.hint, suggester=suggester, compact=True)
+
+    def compose(self) -> ComposeResult:
+        yield Label(line(self._entry.label))
+        yield self.input
+
+    def redraw(self) -> None:
+        # Only a change from elsewhere is copied in: the input may be a few keys ahead.
+        if (value := self._workspace.entries[self._entry.name]) != self._value:
+            self._value = self.input.value = value
+            self.input.cursor_position = len(value)
+
+    def on_input_changed(self) -> None:
+        if self.input.value != self._value:
+            self._value = self.input.value
+            self._workspace.enter(**{self._entry.name: self._value})
+
+
+class Question(ModalScreen[None]):
+    """Asks for one line, and hands it over unless Esc is pressed."""
+
+    BINDINGS = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(self, question: str, default: str, answered: Callable[[str], None]) -> None:
+        super().__init__()
+        self._question, self._default, self._answered = question, default, answered
+
+    def compose(self) -> ComposeResult:
+        box = PlainInput(self._default)
+        box.border_title = line(self._question)
+        box.border_subtitle = line("Enter accepts · Esc cancels")
+        yield box
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        if self.is_active:
+            self.dismiss()
+            self._answered(event.value.strip())

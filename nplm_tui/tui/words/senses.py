@@ -1,0 +1,38 @@
+"""One vector, two meanings: a word's neighbours in two groups."""
+
+from textual.content import Content
+
+from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, halves, line, neighbor_row, prose
+from nplm_tui.tui.widgets.view import View
+from nplm_tui.tui.words.query import QUERY, RETYPE
+
+
+class SensesView(View):
+    TITLE = "Senses"
+    ABOUT = (
+        "A word has one vector however many meanings it has. Its neighbours are split in two by how"
+        " near they are to each other, and often the meanings come apart."
+    )
+    ENTRIES = (QUERY,)
+    BINDINGS = [RETYPE]
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        result, half = self.model.senses(self.entry("query")), halves(width)
+        self.frame(
+            f"Two groups near {result.query}",
+            f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
+        )
+        note = prose(
+            "Every word is split in two. The less alike the groups, the likelier that they are two"
+            " meanings sharing one vector.",
+            width,
+            QUIET,
+        )
+        blocks = [
+            [
+                line((f"{name}: {len(group)} words", HEADING)),
+                *(neighbor_row(each, half) for each in group[: height - 1 - len(note)]),
+            ]
+            for name, group in zip(("One group", "The other"), result.groups, strict=True)
+        ]
+        return columns(*((block, half) for block in blocks)) + note
