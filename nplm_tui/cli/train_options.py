@@ -59,7 +59,9 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("shape (default: chosen from the amount of text)").add_argument
-    add("--shape", choices=list(SHAPES), default="auto", help="paper is MLP9 of the 2003 paper")
+    add(
+        "--shape", choices=["auto", *SHAPES], default="auto", help="paper is MLP9 of the 2003 paper"
+    )
     add("--order", type=number(int, 2, 65), metavar="N", help="n: the window holds n-1 tokens")
     add(
         "--embedding", type=number(int, 1, 2048), metavar="M", help="m: the size of a word's vector"
@@ -124,6 +126,8 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     )
     add("--decay", type=number(float, 0), metavar="D", help="weight decay of the matrices")
     add("--table-decay", type=number(float, 0), metavar="D", help="the same for word vectors")
+    add("--table-momentum", type=number(float, 0, 0.999), metavar="B", help="AdamW's first beta")
+    add("--table-epsilon", type=number(float, 0, above=True), metavar="E", help="AdamW's epsilon")
     add("--dropout", type=number(float, 0, 0.9), metavar="P", help="on the context's vectors")
     add("--hidden-dropout", type=number(float, 0, 0.9), metavar="P", help="on the hidden layer")
     add(

@@ -13,6 +13,7 @@ from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.tokenizer import PAD, PARAGRAPH, windows
 
 COMPANY_REACH = 8  # tokens to either side
+FLATTENING = 0.75  # negatives are drawn by frequency to this power
 GROUP = 32  # centre words whose pairs are scored in one small matrix product
 THINNING = 1e-4  # tokens more frequent than this are skipped at times, as in word2vec
 
@@ -81,7 +82,7 @@ class Negatives:
     @classmethod
     def by_frequency(cls, frequencies: Floats | Ints, count: int) -> "Negatives":
         count = min(count, len(frequencies))
-        weights = (frequencies + 0.1) ** 0.75
+        weights = (frequencies + 0.1) ** FLATTENING
         chance = np.zeros(len(weights))
         # The commonest tokens are always drawn, and what they cannot use goes to the others.
         while count - chance.sum() > 1e-6:

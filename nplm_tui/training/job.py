@@ -1,5 +1,6 @@
 """What was asked for, and the text made ready for it. Nothing here needs PyTorch."""
 
+import math
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
@@ -18,7 +19,7 @@ from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
-from nplm_tui.training.recipe import Recipe, choose_recipe
+from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe
 from nplm_tui.training.vocabulary import fit_tokenizer, fit_whole_words
 
 FEWEST_TOKENS = 200
@@ -83,6 +84,7 @@ def prepare(job: Job, say: Say) -> Material:
         else:
             say(f"Choosing a vocabulary for {text.words:,} words…")
             recipe = choose_recipe(text.characters // 4, job.shape, choices)
+            choices["vocabulary"] = recipe.vocabulary
             fit = fit_whole_words if recipe.whole_words else fit_tokenizer
             tokenizer = fit(text.chunk_counts(), recipe.vocabulary, recipe.min_count)
         stream = text.encode(tokenizer)
@@ -97,10 +99,17 @@ def prepare(job: Job, say: Say) -> Material:
             else hold_out(stream, folder)
         )
 
+    recipe = choose_recipe(len(train), job.shape, choices, further=parent is not None)
+    parameters = sum(map(math.prod, recipe.shape.tensors(len(tokenizer)).values()))
+    if parameters > MOST_PARAMETERS:
+        raise TrainingError(
+            f"That shape has {parameters:,} parameters, and the limit is {MOST_PARAMETERS:,}."
+        )
+
     say(f"Counting the n-grams of {len(stream):,} tokens…")
     counts = count_tokens(stream, len(tokenizer))
     material = Material(
-        recipe=choose_recipe(len(train), "init" if parent else job.shape, choices),
+        recipe=recipe,
         tokenizer=tokenizer,
         train=train,
         valid=valid,

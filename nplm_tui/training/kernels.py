@@ -46,8 +46,9 @@ class _LogPartition(torch.autograd.Function):
         scores = torch.addmm(b.to(v.dtype), v, E.T)  # (batch, tokens)
         p = scores.softmax(dim=1)
         ctx.save_for_backward(v, E, p)
-        # log Z = y - log p for any token. The best of a few is safe from underflow.
-        return scores[:, :32].amax(dim=1).float() - p[:, :32].amax(dim=1).float().log()
+        # log Z = y - log p for any token. The better of two is safe from underflow.
+        y, chance = (torch.maximum(each[:, 0], each[:, -1]).float() for each in (scores, p))
+        return y - chance.log()
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -3,7 +3,6 @@
 `torch.optim.Muon` always works in bfloat16, which crawls on processors without it.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -13,16 +12,14 @@ MOMENTUM = 0.95
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(
-        self, matrices: Iterable[Tensor], lr: float, weight_decay: float, dtype: torch.dtype
-    ) -> None:
-        super().__init__([{"params": list(matrices)}], {"lr": lr, "weight_decay": weight_decay})
+    def __init__(self, groups: list[dict[str, Any]], dtype: torch.dtype) -> None:
+        """Each group has one matrix in `params`, with its `lr` and `weight_decay`."""
+        super().__init__(groups or [{"params": [], "lr": 0}], {})
         self._dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for matrix in group["params"]:
+        for group, matrix in [(g, matrix) for g in self.param_groups for matrix in g["params"]]:
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
             momentum.lerp_(matrix.grad, 1 - MOMENTUM)
             update = orthogonalize(matrix.grad.lerp(momentum, MOMENTUM).to(self._dtype))

@@ -1,4 +1,11 @@
-"""The network of `core/model.py` again, in PyTorch, so that it can learn."""
+"""The network of `core/model.py` again, in PyTorch, so that it can learn.
+
+Started around zero, tanh units stay in the straight part of their curve and add little to
+the direct path. So here they start switched off, near -1, and learn when to come on. That
+would swamp the gradient with one shared offset, so the layer's mean is taken off it. The
+same subtraction on the rows of U gives the same scores, which is how `to_numpy` returns
+to the paper's equation exactly.
+"""
 
 from collections.abc import Mapping
 
@@ -12,6 +19,8 @@ from nplm_tui.core.model import Network, Shape
 
 MATRICES = ("H", "P_U", "P_W", "A")  # small, and every example uses all of each
 TABLES = ("C", "UW")  # a row for each token
+RESTING_BIAS = -1.5  # where d starts
+H_GAIN = 2.5  # H starts larger and learns faster than the rest, to reach the curve's bend
 
 
 class TorchNetwork(nn.ParameterDict):
@@ -29,7 +38,9 @@ class TorchNetwork(nn.ParameterDict):
         return linear(self.v(self.a(x), x), self.E, self["b"])  # (batch, V)
 
     def a(self, x: Tensor) -> Tensor:
-        return torch.tanh(linear(x, self["H"], self["d"]))  # (batch, h)
+        # This is tanh + 1, in a form that bfloat16 can still resolve near tanh = -1.
+        a = 2 * torch.sigmoid(2 * linear(x, self["H"], self["d"]))  # (batch, h)
+        return a - (a.mean(dim=-1, keepdim=True) if self.shape.hidden > 1 else 1)
 
     def v(self, a: Tensor, x: Tensor) -> Tensor:
         if not self.shape.tied:
@@ -38,21 +49,25 @@ class TorchNetwork(nn.ParameterDict):
         return v + linear(x, self["P_W"]) if self.shape.direct else v
 
     def to_numpy(self) -> Network:
-        return Network(self.shape, **{name: w.numpy(force=True).copy() for name, w in self.items()})
+        weights = {name: weight.numpy(force=True).copy() for name, weight in self.items()}
+        if self.shape.hidden > 1:
+            U = weights["P_U" if self.shape.tied else "UW"][:, : self.shape.hidden]
+            U -= U.mean(axis=1, keepdims=True)
+        return Network(self.shape, **weights)
 
 
 def untrained(shape: Shape, token_counts: Ints, seed: int) -> Network:
     """Random weights, with biases that already know how common each token is."""
     rng = np.random.default_rng(seed)
-    log_unigram = np.log((token_counts + 0.1) / token_counts.sum())
 
     def draw(name: str, size: tuple[int, ...]) -> Floats:
         if name in ("b", "b_company"):
-            return log_unigram
-        spread = 0.1 if name == "C" else 0 if name == "d" else 0.5 / np.sqrt(max(size[-1], 1))
-        return rng.normal(0, spread, size)
+            return np.log((token_counts + 0.1) / token_counts.sum())
+        if name == "d":
+            return np.full(size, RESTING_BIAS)
+        spread = 0.1 if name == "C" else 0.5 / np.sqrt(max(size[-1], 1))
+        return rng.normal(0, spread * (H_GAIN if name == "H" else 1), size)
 
     sizes = shape.tensors(len(token_counts))
-    return Network(
-        shape, **{name: draw(name, size).astype(np.float32) for name, size in sizes.items()}
-    )
+    weights = {name: draw(name, size).astype(np.float32) for name, size in sizes.items()}
+    return Network(shape, **weights)

@@ -19,7 +19,7 @@ class Record:
 
     perplexity: float
     step: int = 0
-    misses: int = 0  # evaluations since
+    misses: int = 0  # clearly worse evaluations since
 
 
 @dataclass(eq=False)
@@ -29,11 +29,10 @@ class Progress:
     text_checksum: int
     steps: int
     stops_early: bool
-    network: Network
     best: Network
     record: Record
     step: int = 0
-    optimizer: dict[str, Floats] = field(default_factory=dict)
+    state: dict[str, Floats] = field(default_factory=dict)  # the trainer's
 
 
 def progress_path(model: Path) -> Path:
@@ -41,11 +40,7 @@ def progress_path(model: Path) -> Path:
 
 
 def write_progress(path: Path, progress: Progress) -> None:
-    groups = {
-        "network": progress.network.weights,
-        "best": progress.best.weights,
-        "optimizer": progress.optimizer,
-    }
+    groups = {"best": progress.best.weights, "state": progress.state}
     tensors = {f"{group}/{name}": w for group, part in groups.items() for name, w in part.items()}
     header = {
         "recipe": asdict(progress.recipe),
@@ -71,9 +66,8 @@ def read_progress(path: Path) -> Progress:
         return Progress(
             recipe=recipe,
             tokenizer=unpack_tokenizer(tensors),
-            network=Network(recipe.shape, **group("network/")),
             best=Network(recipe.shape, **group("best/")),
-            optimizer=group("optimizer/"),
+            state=group("state/"),
             record=Record(**header["record"]),
             **header["run"],
         )

@@ -1,17 +1,22 @@
 """Every choice that shapes a run, and sensible ones for a given amount of text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nplm_tui.core.model import Shape
+from nplm_tui.errors import SettingError
+
+MOST_PARAMETERS = 500_000_000  # about 10 GB while training
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The defaults suit tens of millions of words, and made the bundled model."""
+
     context: int = 8
-    embedding: int = 256
-    hidden: int = 1024
+    embedding: int = 192
+    hidden: int = 768
     direct: bool = True
     tied: bool = True
     company: bool = True
@@ -20,18 +25,24 @@ class Recipe:
     min_count: int = 3  # for a word to have a token of its own
     whole_words: bool = False  # the text is already split, and rare words are merged
 
-    epochs: float = 1.0
-    batch: int = 16384
+    epochs: float = 1.25
+    batch: int = 12288
     negatives: int = 1024
-    rate: float = 3e-3  # Muon's, for the matrices
-    table_rate: float = 1e-2  # AdamW's, for the word vectors and biases
-    decay: float = 0.05
+    rate: float = 0.004  # Muon's, for the matrices
+    decay: float = 0.08
+    table_rate: float = 0.012  # AdamW's, for the word vectors and biases
     table_decay: float = 0.05
+    table_momentum: float = 0.9
+    table_epsilon: float = 1e-10  # a larger one damps the steps of rare words
     dropout: float = 0.0  # of x
     hidden_dropout: float = 0.0
     fragments: float = 0.12  # share of examples whose window is cut short
     company_weight: float = 1.0
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.hidden == 0 and not self.direct:
+            raise SettingError("With --hidden 0 the context needs the direct path; add --direct.")
 
     @property
     def shape(self) -> Shape:
@@ -40,8 +51,52 @@ class Recipe:
         )
 
 
-SHAPES: dict[str, dict[str, Any]] = {"auto": {}}
+# A small text is gone through many times, so its network is smaller and held back harder.
+SMALL = Recipe(
+    context=5, embedding=64, hidden=128, epochs=12, batch=1024, negatives=1024,
+    rate=0.008, decay=0.3, table_rate=0.02, table_decay=0.5, table_momentum=0.5, table_epsilon=1e-5,
+    dropout=0.35, hidden_dropout=0.2, company_weight=0.5,
+)  # fmt: skip
+MEDIUM = replace(
+    SMALL, context=8, embedding=96, hidden=192, epochs=4, batch=4096,
+    decay=0.2, table_rate=0.015, table_decay=0.3, dropout=0.15, hidden_dropout=0.1,
+)  # fmt: skip
+PAPER = replace(
+    SMALL, context=4, embedding=30, hidden=100, direct=False, tied=False, company=False,
+    epochs=4, batch=2048, rate=0.01, decay=0.1, table_rate=0.03, table_decay=0.25,
+    dropout=0, hidden_dropout=0,
+)  # fmt: skip
+# Going on from a trained model: gently, and with no decay to wear away what it knows.
+FURTHER = replace(
+    SMALL,
+    epochs=3,
+    batch=2048,
+    rate=0.001,
+    table_rate=0.003,
+    decay=0,
+    table_decay=0,
+    dropout=0.1,
+    hidden_dropout=0,
+)
+
+SHAPES = {"small": SMALL, "medium": MEDIUM, "large": Recipe(), "paper": PAPER}
+MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
+FEWEST_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 
-def choose_recipe(tokens: int, shape: str, choices: Mapping[str, Any]) -> Recipe:
-    return Recipe(**SHAPES[shape] | dict(choices))
+def choose_recipe(
+    tokens: int, shape: str, choices: Mapping[str, Any], *, further: bool = False
+) -> Recipe:
+    """A recipe for so many tokens, with the user's `choices` laid over it."""
+    if shape == "auto":
+        shape = "small" if tokens < MEDIUM_FROM else "medium" if tokens < LARGE_FROM else "large"
+    recipe = FURTHER if further and tokens < LARGE_FROM else SHAPES[shape]
+    if recipe is SHAPES["large"]:
+        recipe = replace(recipe, epochs=min(max(round(20_000_000 / tokens, 1), recipe.epochs), 3))
+    if recipe is not FURTHER:
+        batch = int(recipe.epochs * tokens / FEWEST_STEPS)
+        recipe = replace(recipe, batch=min(recipe.batch, max(batch, 32)))
+    vocabulary = (
+        recipe.vocabulary if shape == "paper" else min(max(tokens // 8, 4000), recipe.vocabulary)
+    )
+    return replace(replace(recipe, vocabulary=vocabulary), **choices)

@@ -21,7 +21,8 @@ from nplm_tui.training.trainer import Trainer
 
 EVALUATIONS = 20
 EVALUATED_TOKENS = 20_000  # on the way; the last figure is on all the validation text
-PATIENCE = 3  # evaluations without a new best
+PATIENCE = 3  # evaluations clearly worse than the best, before stopping early
+NOISE = 1.02  # while the rate is high, perplexity wanders about this much
 REPORT_SECONDS = 0.5
 SAVE_SECONDS = 60
 
@@ -53,8 +54,8 @@ class Run:
     ) -> None:
         self.job, self.material, self.hardware, self.listener = job, material, hardware, listener
         self.progress = progress = material.progress or self._begin()
-        self.trainer = self._trainer(progress.network, progress.steps)
-        self.trainer.restore(progress.step, progress.optimizer)
+        self.trainer = self._trainer(progress.best, progress.steps)
+        self.trainer.restore(progress.step, progress.state)
         self._counts_written = False
         self._losses: list[float] = []
         self._loss = math.log(progress.record.perplexity)
@@ -64,7 +65,7 @@ class Run:
     def go(self, stop: Event) -> bool:
         trainer, progress = self.trainer, self.progress
         if trainer.step == 0:
-            self._report("evaluation", progress.record.perplexity, progress.network)
+            self._report("evaluation", progress.record.perplexity, progress.best)
         while trainer.step < trainer.steps and not (
             progress.stops_early and progress.record.misses >= PATIENCE
         ):
@@ -96,7 +97,6 @@ class Run:
             text_checksum=material.checksum,
             steps=math.ceil(steps),
             stops_early=not self.job.minutes and "epochs" not in self.job.choices,
-            network=start,
             best=start,
             record=record,
         )
@@ -126,7 +126,7 @@ class Run:
     def _evaluate(self) -> None:
         perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
         network, progress = self.trainer.network.to_numpy(), self.progress
-        progress.record.misses += 1
+        progress.record.misses += perplexity > NOISE * progress.record.perplexity
         if perplexity < progress.record.perplexity:
             progress.best, progress.record = network, Record(perplexity, self.trainer.step)
         self._save_progress()
@@ -141,7 +141,7 @@ class Run:
         record, network = self.progress.record, self.progress.best
         perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
         if perplexity < record.perplexity:
-            record, network = Record(perplexity, self.trainer.step), self.progress.network
+            record, network = Record(perplexity, self.trainer.step), self.trainer.network.to_numpy()
         if record.step:
             self._save_model(network, record)
         self._report("stopped", record.perplexity if record.step else None)
@@ -164,8 +164,7 @@ class Run:
 
     def _save_progress(self) -> None:
         progress = self.progress
-        progress.step, progress.network = self.trainer.step, self.trainer.network.to_numpy()
-        progress.optimizer = self.trainer.optimizer_state()
+        progress.step, progress.state = self.trainer.step, self.trainer.state()
         if self.hardware.leads:
             write_progress(progress_path(self.job.out), progress)
         self._saved = time.monotonic()

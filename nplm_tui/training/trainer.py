@@ -15,7 +15,7 @@ from nplm_tui.training.batches import Company, Negatives, NextWords
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.losses import Losses
 from nplm_tui.training.muon import Muon
-from nplm_tui.training.network import MATRICES, TABLES, TorchNetwork
+from nplm_tui.training.network import H_GAIN, MATRICES, TABLES, TorchNetwork
 from nplm_tui.training.recipe import Recipe
 
 PART = 2048  # a batch is worked through in parts of this size, each with its own negatives
@@ -54,7 +54,9 @@ class Trainer:
         self.hardware.add_up(weight.grad for weight in self.network.values())
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = group.setdefault("peak", group["lr"]) * self._schedule()
+                group["lr"] = group.setdefault("peak", group["lr"]) * schedule(
+                    self.step, self.steps
+                )
             optimizer.step()
             optimizer.zero_grad(set_to_none=False)
         self.step += 1
@@ -73,11 +75,6 @@ class Trainer:
         (share * loss).backward()  # type: ignore[no-untyped-call]
         return share * next_word.item()
 
-    def _schedule(self) -> float:
-        """A short warm-up, then a straight line down to zero."""
-        warm_up = min(0.05 * self.steps, 200) + 1
-        return min((self.step + 1) / warm_up, 1) * (1 - self.step / self.steps)
-
     @torch.no_grad()
     def perplexity(self, stream: Ints, at_most: int | None = None) -> float:
         """With the exact softmax, on all of a stream or on positions spread evenly over it."""
@@ -92,35 +89,48 @@ class Trainer:
             nats += cross_entropy(logits, target, reduction="sum").item()
         return math.exp(min(self.hardware.total(nats) / count, 700))
 
-    def optimizer_state(self) -> dict[str, Floats]:
-        return {
-            f"{name}.{key}": value.numpy(force=True)
-            for optimizer in self._optimizers
-            for name, weight in self.network.items()
-            for key, value in optimizer.state.get(weight, {}).items()
-        }
+    def state(self) -> dict[str, Floats]:
+        """The weights as they are held here, and the optimisers' memory of each."""
+        tensors = dict(self.network.items())
+        for name, weight in self.network.items():
+            memory = self._optimizer_of(name).state.get(weight, {})
+            tensors |= {f"{name}.{key}": value for key, value in memory.items()}
+        return {label: tensor.numpy(force=True) for label, tensor in tensors.items()}
 
-    def restore(self, step: int, optimizer_state: Mapping[str, Floats]) -> None:
+    @torch.no_grad()
+    def restore(self, step: int, state: Mapping[str, Floats]) -> None:
         self.step = step
-        muon, adamw = self._optimizers
-        for label, value in optimizer_state.items():
-            name, key = label.split(".")
-            state = (muon if name in MATRICES else adamw).state[self.network[name]]
+        for label, value in state.items():
+            name, _, key = label.partition(".")
             tensor = torch.tensor(value, device=self.hardware.device)
-            state[key] = tensor.squeeze() if key == "step" else tensor
+            if key:
+                memory = self._optimizer_of(name).state[self.network[name]]
+                memory[key] = tensor.squeeze() if key == "step" else tensor
+            else:
+                self.network[name].copy_(tensor)
+
+    def _optimizer_of(self, name: str) -> torch.optim.Optimizer:
+        return self._optimizers[0 if name in MATRICES else 1]
+
+
+def schedule(step: int, steps: int) -> float:
+    """The share of the peak learning rate: a short warm-up, then a straight line to zero."""
+    warm_up = min(0.05 * steps, 200) + 1
+    return min((step + 1) / warm_up, 1) * max(1 - step / steps, 0)
 
 
 def _optimizers(
     network: TorchNetwork, recipe: Recipe, dtype: torch.dtype
 ) -> tuple[Muon, torch.optim.AdamW]:
-    weights = {name: weight for name, weight in network.items() if weight.numel()}
-    matrices = [weights.pop(name) for name in MATRICES if name in weights]
-    tables = [weights.pop(name) for name in TABLES if name in weights]
-    groups = [
-        {"params": tables, "weight_decay": recipe.table_decay},
-        {"params": list(weights.values()), "weight_decay": 0.0},
-    ]
-    return (
-        Muon(matrices, recipe.rate, recipe.decay, dtype),
-        torch.optim.AdamW(groups, recipe.table_rate, betas=(0.9, 0.99), eps=1e-10, fused=True),
-    )
+    matrices, rest = [], []
+    for name, weight in network.items():
+        if name in MATRICES and weight.numel():
+            gain = H_GAIN if name == "H" else 1
+            matrices.append(
+                {"params": [weight], "lr": recipe.rate * gain, "weight_decay": recipe.decay / gain}
+            )
+        elif weight.numel():
+            rest.append({"params": [weight], "weight_decay": recipe.table_decay * (name in TABLES)})
+    betas = (float(recipe.table_momentum), 0.99)
+    adamw = torch.optim.AdamW(rest, recipe.table_rate, betas, recipe.table_epsilon, fused=True)
+    return Muon(matrices, dtype), adamw

@@ -130,7 +130,6 @@ class NplmApp(App[None]):
         self.redraw()
 
     def _draw_footer(self) -> None:
-        shows = self.pages.view.SHOWS
         general = [
             key_item("^t", "Next tab", "next_tab"),
             key_item("^p", "Commands", "command_palette"),
@@ -143,12 +142,10 @@ class NplmApp(App[None]):
                 key_item("^n", "Word", "one_word"),
                 key_item("^z", "Undo", "undo"),
             ]
-            heat = [key_item("PgUp/Dn", "Temperature", "temperature(1)")] * ("temperature" in shows)
             general = [
                 *writing,
                 key_item("Tab", "Bars" if self.pages.view.TITLE == HOME else "Panel", "focus_next"),
                 general[0],
-                *heat,
                 general[1],
             ]
         elif isinstance(self.focused, Input):
@@ -174,7 +171,7 @@ class NplmApp(App[None]):
 
     async def run_action(
         self,
-        action: str | ActionParseResult,
+        action: "str | ActionParseResult",
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:

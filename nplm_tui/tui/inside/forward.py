@@ -52,10 +52,11 @@ class ForwardView(View):
 
         prediction = model.predict(context, 8, sampling=self.workspace.sampling)
         best = [
-            part
+            line((each.token, "bold"), f" {percent(each.probability)}   ")
             for each in prediction.candidates
-            for part in ((each.token, "bold"), f" {percent(each.probability)}   ")
         ]
+        while sum(each.cell_length for each in best) > width - NAME + 3:
+            best.pop()
         paths = "+".join(["hidden"] * bool(shape.hidden) + ["direct"] * shape.direct)
         gap = [BLANK] * (height >= 26)
         lines = [

@@ -122,7 +122,7 @@ class ScoreView(ListView):
             )
 
         return [
-            line((f"{'context':<11} {'direct: sums':<{half - 1}}if blanked, hidden", QUIET)),
+            line((f"{'context':<11} {'direct: sums':<{half - 1}}hidden, blanked", QUIET)),
             line((f"{'word':<11} {'to Wx':<{half - 1}}(does not sum)", QUIET)),
             *(line(fit(token, 11), cell(value), cell(blanked)) for token, value, blanked in rows),
         ]

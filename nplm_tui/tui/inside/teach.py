@@ -75,7 +75,7 @@ class TeachView(View):
         lines = [
             line(
                 (
-                    f"{fit(f'P({name}) after', room + 11)}{'as loaded':>10}{'now':>11}{'ratio':>10}",
+                    fit(f"P({name}) after", room + 11) + " as loaded        now     ratio",
                     HEADING,
                 )
             )

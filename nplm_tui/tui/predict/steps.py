@@ -77,9 +77,9 @@ class StepsView(SoftmaxView):
     def _remarks(self, steps: Steps) -> list[Content]:
         lines = [line(("● ", MARK), f"entropy now {steps.entropy_bits:.2f} bits")]
         if len(steps.rows) > 1 and math.isfinite(steps.log_Z):
-            one, other = steps.rows[:2]
+            one, other = sorted(steps.rows[:2], key=lambda step: -step.score)
             gap = one.log_exp - other.log_exp
-            names = f"{fit(one.token, 8).rstrip()} to {fit(other.token, 8).rstrip()}"
-            lines.append(line(f"{names}: gap {gap:.2f}, × {exp_of(gap)}"))
-            lines.append(line((f"any gap of 1 is × e = {math.e:.3f}", QUIET)))
+            names = f"{fit(one.token, 8).rstrip()} over {fit(other.token, 8).rstrip()}"
+            lines.append(line(f"{names}: {gap:+.2f} → ×{exp_of(gap)}"))
+            lines.append(line((f"a gap of 1 is always ×e = {math.e:.3f}", QUIET)))
         return lines

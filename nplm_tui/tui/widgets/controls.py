@@ -29,7 +29,7 @@ def next_stop(stops: Sequence[float], value: float, direction: int) -> float:
 class Slider(Widget, can_focus=True):
     SETTING: ClassVar[str]
     STOPS: ClassVar[Sequence[float]]
-    LEFT, RIGHT = 19, 18  # cells on either side of the track
+    LEFT, RIGHT = 19, 26  # cells on either side of the track
 
     ALLOW_SELECT = False
     BINDINGS = [
@@ -132,11 +132,11 @@ class TemperatureSlider(Slider):
 
     def ends(self) -> tuple[str, str]:
         beta = self.workspace.sampling.beta
-        return (
-            f"Temperature {self.value:#.3g}"[:17]
-            if self.value > 99
-            else f"Temperature {self.value:.2f}"
-        ), (f"β = 1/T = {beta:.3g}" if beta < math.inf else "β = ∞: argmax")
+        value = (
+            f"{self.value:.2f}" if round(self.value, 2) == self.value < 100 else f"{self.value:.2g}"
+        )
+        inverse = f"β = 1/T = {beta:.3g}" if beta < math.inf else "β = ∞: argmax"
+        return f"Temperature {value}", f"{inverse:<15} PgUp PgDn"
 
 
 class MixSlider(Slider):

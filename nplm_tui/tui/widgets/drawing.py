@@ -10,7 +10,7 @@ from textual.content import Content
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.embeddings import Neighbor
 from nplm_tui.core.prediction import Candidate, Prediction
-from nplm_tui.display import bar, fit, gauge, percent, short, visible
+from nplm_tui.display import bar, fit, gauge, percent, visible
 
 BAR, SECOND_BAR = "$primary", "$secondary"
 QUIET, HEADING, MARK = "$foreground 65%", "bold $text-primary", "bold $text-accent"
@@ -60,7 +60,7 @@ def label(text: str, width: int, chosen: bool = False, style: str = "") -> Conte
 
 
 def label_width(width: int) -> int:
-    return min(max(width // 3, 12), 18)
+    return min(max(width * 3 // 7, 12), 18)
 
 
 def bar_row(
@@ -105,7 +105,7 @@ def shared_scale(*predictions: Prediction) -> float:
 
 
 def neighbor_row(neighbor: Neighbor, width: int, chosen: bool = False) -> Content:
-    count = f"{neighbor.count:>11,}" if width > 60 else f"{short(neighbor.count):>6}"
+    count = f"{neighbor.count:>11,}" if width > 60 else ""
     return line(
         bar_row(
             neighbor.word, neighbor.cosine, f" {neighbor.cosine:5.2f}", width - len(count), chosen

@@ -1,0 +1,34 @@
+"""The peer for training: the same network in float32, with the full softmax and Adam."""
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from nplm_tui.core.arrays import Ints
+from nplm_tui.core.model import Network
+from nplm_tui.core.tokenizer import windows
+from nplm_tui.training.network import TorchNetwork
+from nplm_tui.training.trainer import schedule
+
+
+class PlainTrainer:
+    """It has the fast trainer's starting weights and schedule, and none of its short cuts."""
+
+    def __init__(self, start: Network, stream: Ints, batch: int, rate: float, steps: int) -> None:
+        self.network = TorchNetwork(start.shape, start.weights)
+        self.step, self.steps = 0, steps
+        self._stream, self._batch, self._rate = stream, batch, rate
+        self._order = np.random.default_rng(0).permutation(len(stream))
+        self._optimizer = torch.optim.Adam(self.network.parameters(), rate)
+
+    def advance(self) -> float:
+        at = self._order.take(self.step * self._batch + np.arange(self._batch), mode="wrap")
+        window = torch.from_numpy(windows(self._stream, at, self.network.shape.context))
+        target = torch.from_numpy(self._stream[at].astype(np.int64))
+        loss = cross_entropy(self.network.logits(window), target)
+        self._optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        self._optimizer.param_groups[0]["lr"] = self._rate * schedule(self.step, self.steps)
+        self._optimizer.step()
+        self.step += 1
+        return loss.item()

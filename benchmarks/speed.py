@@ -1,0 +1,159 @@
+"""Speed and memory with the bundled model, each beside a peer: `make bench`."""
+
+import statistics
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import nplm_tui
+from benchmarks.measuring import matrix_share, medians, report, seconds
+from benchmarks.plain import PlainTrainer
+from benchmarks.terminal import Terminal
+from nplm_tui.training.hardware import use_hardware
+from nplm_tui.training.network import untrained
+from nplm_tui.training.recipe import Recipe
+from nplm_tui.training.trainer import Trainer
+from nplm_tui.tui.tabs import TABS
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import TextArea
+
+class Empty(App):
+    def compose(self):
+        yield TextArea("ready")
+
+Empty().run()
+"""
+SENTENCE = " river and talked about the old days until the moon rose over the hills"
+NEXT_TAB, NEXT_VIEW, CLEAR = "\x14", "\x0f", "\x0c"
+# What is typed in each view: new words for the query, and more text everywhere else.
+QUERIES = CLEAR + "garden" + CLEAR + "music" + CLEAR + "walking"
+NO_TYPING = {"The curse", "Toy language"}
+
+
+def slow_key(times: list[float]) -> float:
+    return float(np.percentile(times, 95))
+
+
+def the_app() -> None:
+    with TemporaryDirectory() as state:
+
+        def start(ours: bool) -> closing[Terminal]:
+            arguments, ready = (
+                (["-m", "nplm_tui"], b"all others") if ours else (["-c", EMPTY_APP], b"eady")
+            )
+            return closing(Terminal([sys.executable, *arguments], ready, state))
+
+        def first_paint(ours: bool) -> float:
+            with start(ours) as terminal:
+                return terminal.first_paint
+
+        starts = [(first_paint(True), first_paint(False)) for _ in range(7)]
+        _report_ms(
+            "first bars on screen",
+            *map(statistics.median, zip(*starts, strict=True)),
+            "at most 2.5× an empty app",
+        )
+
+        with start(True) as app, start(False) as empty:
+            times = [(app.press(key), empty.press(key)) for key in SENTENCE]
+            predict, peer = (slow_key(list(each)) for each in zip(*times, strict=True))
+            _report_ms("key to paint, 95th percentile", predict, peer, "at most 1.5× an empty app")
+            report(
+                "peak memory, Predict",
+                f"{app.peak_megabytes():.0f} MB",
+                f"{empty.peak_megabytes():.0f} MB",
+                app.peak_megabytes() / empty.peak_megabytes(),
+                "under 200 MB",
+            )
+
+            for tab, views in TABS.items():
+                for view in views:
+                    if view is not TABS["Predict"][0] and view.TITLE not in NO_TYPING:
+                        keys = (
+                            QUERIES
+                            if view.ENTRIES and view.ENTRIES[0].name == "query"
+                            else SENTENCE[:20]
+                        )
+                        _report_ms(
+                            f"  {tab}: {view.TITLE}",
+                            slow_key([app.press(key) for key in keys]),
+                            predict,
+                            "at most 3× Predict",
+                        )
+                    app.press(NEXT_VIEW)
+                app.press(NEXT_TAB)
+            report(
+                "peak memory, after every view",
+                f"{app.peak_megabytes():.0f} MB",
+                goal="under 200 MB",
+            )
+
+
+def the_engine(model: nplm_tui.LanguageModel) -> None:
+    v = np.ones(model.network.E.shape[1], np.float32)
+    text = "It was a warm evening in June, and we sat by the"
+    single, product = medians(
+        [lambda: model.predict(text, top=20), lambda: model.network.E @ v], repeats=20, burst=50
+    )
+    _report_ms("one prediction, top 20", single, product, "at most 2× the bare product")
+
+    words = np.random.default_rng(0).choice(model.lexicon.words[:10_000], (2000, 50))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "words.txt")
+        path.write_text("\n".join(map(" ".join, words)), encoding="utf-8")
+        batched = seconds(lambda: model.score(path)) / (words.size + len(words))
+    report(
+        "scoring 100,000 words, tokens/s",
+        f"{1 / batched:,.0f}",
+        f"{1 / single:,.0f}",
+        single / batched,
+        "at least 5× single predictions",
+    )
+    report(
+        "generating, tokens/s",
+        f"{2000 / seconds(lambda: model.generate(tokens=2000, seed=0)):,.0f}",
+    )
+
+
+def the_trainer(model: nplm_tui.LanguageModel) -> None:
+    """The bundled shape, on tokens drawn with its frequencies, next word only on both sides."""
+    counts = model.stored.token_counts
+    stream = np.random.default_rng(0).choice(len(counts), 1_000_000, p=counts / counts.sum())
+    recipe = replace(Recipe(**vars(model.network.shape)), company=False)
+    start = untrained(recipe.shape, counts, seed=0)
+    with use_hardware("cpu") as hardware:
+        fast, plain = (
+            Trainer(start, stream, recipe, 1000, hardware),
+            PlainTrainer(start, stream, 1024, 1e-3, 1000),
+        )
+        step, plain_step = medians([fast.advance, plain.advance], repeats=3, burst=4)
+        ours, peer = recipe.batch / step, 1024 / plain_step
+        report(
+            "training, tokens/s",
+            f"{ours:,.0f}",
+            f"{peer:,.0f}",
+            ours / peer,
+            f"at least 10× plain PyTorch ({hardware.dtype})",
+        )
+        report("  matrix products' share of a step", f"{matrix_share(fast.advance, 5):.0%}")
+
+
+def _report_ms(name: str, ours: float, peer: float, goal: str) -> None:
+    report(name, f"{1000 * ours:.2f} ms", f"{1000 * peer:.2f} ms", ours / peer, goal)
+
+
+if __name__ == "__main__":
+    parts = sys.argv[1:] or ["app", "engine", "trainer"]
+    report("", "ours", "peer", goal="goal")
+    if "app" in parts:
+        the_app()
+    if "engine" in parts:
+        the_engine(nplm_tui.load())
+    if "trainer" in parts:
+        the_trainer(nplm_tui.load())
