@@ -85,9 +85,13 @@ def row(brown: Brown, trigram: Trigram, name: str, recipe: Recipe, *paper: int) 
     p, q = predicted(network, brown.valid, 10), counted(trigram, brown.valid, 10)
     share = min(np.arange(1, 14) / 20, key=lambda each: perplexity((1 - each) * p + each * q))
     p, q = predicted(network, brown.test), counted(trigram, brown.test)
-    shape = f"{recipe.context + 1:>3}{recipe.hidden:>5}{recipe.embedding:>5}{'yes' if recipe.direct else 'no':>7}"
-    ours = f"{perplexity(p):>8.1f}{perplexity((1 - share) * p + share * q):>8.1f}{share:>7.2f}{taken:>9.1f}"
-    print(f"{name:<9}{shape}{ours}{''.join(f'{each:>8}' for each in paper)}", flush=True)
+    mixed = perplexity((1 - share) * p + share * q)
+    print(
+        f"{name:<9}{recipe.context + 1:>3}{recipe.hidden:>5}{recipe.embedding:>5}"
+        f"{'yes' if recipe.direct else 'no':>7}{perplexity(p):>8.1f}{mixed:>8.1f}{share:>7.2f}"
+        f"{taken:>9.1f}{''.join(f'{each:>8}' for each in paper)}",
+        flush=True,
+    )
     if name in ("MLP9", "best"):
         print(
             f"{'':<9}matrix products are {matrix_share(trainer.advance, 20):.0%} of its step",

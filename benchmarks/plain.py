@@ -27,7 +27,7 @@ class PlainTrainer:
         target = torch.from_numpy(self._stream[at].astype(np.int64))
         loss = cross_entropy(self.network.logits(window), target)
         self._optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         self._optimizer.param_groups[0]["lr"] = self._rate * schedule(self.step, self.steps)
         self._optimizer.step()
         self.step += 1

@@ -56,7 +56,8 @@ def the_app() -> None:
         starts = [(first_paint(True), first_paint(False)) for _ in range(7)]
         _report_ms(
             "first bars on screen",
-            *map(statistics.median, zip(*starts, strict=True)),
+            statistics.median(ours for ours, _ in starts),
+            statistics.median(peer for _, peer in starts),
             "at most 2.5× an empty app",
         )
 

@@ -4,7 +4,7 @@ import argparse
 import math
 from collections.abc import Callable
 from dataclasses import fields
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from nplm_tui.core.sampling import PRESETS, Sampling
 from nplm_tui.errors import SettingError
@@ -13,6 +13,9 @@ from nplm_tui.language_model import sampling_from
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)  # or --top could mean --top-k
+
     def error(self, message: str) -> NoReturn:
         raise SettingError(f"{message.removeprefix('argument ')}. See {self.prog} --help.")
 

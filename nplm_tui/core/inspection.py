@@ -81,7 +81,7 @@ def explain(
     """One token's score as b + Wx + U tanh(d + Hx)."""
     k = len(window)
     x = network.x(window).astype(np.float64)
-    direct = (network.W(token) * x * paths.direct).reshape(k, -1).sum(axis=1)[::-1]
+    direct = (network.W(token) * x * paths.direct).reshape(k, -1).sum(axis=1)[::-1].tolist()
 
     variants = np.vstack([np.where(np.eye(k, dtype=bool), PAD, window), window])
     *blanked, hidden = (_hidden(network, network.x(variants), paths) @ network.U(token)).tolist()
@@ -92,7 +92,7 @@ def explain(
         for i, each in enumerate(window.tolist())
     ]
     return Explanation(
-        tokenizer.label(token), bias + direct.sum() + hidden, bias, direct.sum(), hidden, context
+        tokenizer.label(token), bias + sum(direct) + hidden, bias, sum(direct), hidden, context
     )
 
 

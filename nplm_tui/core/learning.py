@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.model import Network
+from nplm_tui.core.model import Network, centre_U
 from nplm_tui.core.sampling import softmax
 from nplm_tui.core.scoring import log_probabilities
 
@@ -69,6 +69,12 @@ def teach(network: Network, window: Ints, target: int) -> tuple[Network, Lesson]
     """A new network, one gradient step towards `target` following `window`."""
     example = window[None], np.array([target])
     found = gradient(network, *example)
+    centre_U(network.shape, found.weights)
+    if network.shape.tied:
+        output_slopes = np.abs(found.errors[0]) * np.linalg.norm(found.v)
+    else:
+        output_slopes = np.linalg.norm(found.weights["UW"], axis=1)
+
     # To first order a step lowers the loss by rate × slope². Aim for one nat, or half of it.
     slope_squared = sum(float(np.vdot(g, g)) for g in found.weights.values())
     rate = min(min(1, found.loss / 2) / max(slope_squared, 1e-12), 1)
@@ -86,5 +92,5 @@ def teach(network: Network, window: Ints, target: int) -> tuple[Network, Lesson]
             token: rate * float(np.linalg.norm(found.inputs[0, window == token].sum(axis=0)))
             for token in window.tolist()
         },
-        as_outputs=rate * np.abs(found.errors[0]) * np.linalg.norm(found.v),
+        as_outputs=rate * output_slopes,
     )

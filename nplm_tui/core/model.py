@@ -107,3 +107,14 @@ class Network:
     @property
     def parameters(self) -> int:
         return sum(weight.size for weight in self.weights.values())
+
+
+def centre_U(shape: Shape, weights: dict[str, Floats]) -> None:
+    """Make each row of U sum to zero, in place, among some weights or their gradients.
+
+    Most hidden units rest near -1. Training keeps U blind to what they all share, which
+    would otherwise act as a second bias and drown what is particular to a context.
+    """
+    if shape.hidden > 1:
+        U = weights["P_U" if shape.tied else "UW"][:, : shape.hidden]
+        U -= U.mean(axis=1, keepdims=True)

@@ -5,13 +5,13 @@ import io
 import lzma
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Literal, cast
+from typing import IO, Any, Literal
 
 import charset_normalizer
 
@@ -24,12 +24,13 @@ MOST_BYTES = 2_000_000_000  # of text in one command
 MOST_LINE = 100_000_000  # characters
 MOST_TO_DETECT = 64_000_000  # bytes; a larger file is UTF-8 unless it is said not to be
 TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst", ""}  # what is taken from a folder
-ARCHIVES = {".gz": gzip.open, ".xz": lzma.open}
+ARCHIVES: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 DOCUMENTS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a Word document or another zip archive",
     b"{\\rtf": "an RTF document",
 }
+SENTENCE_ENDS = tuple('.!?"。！？')
 
 Layout = Literal["auto", "lines", "blocks"]
 
@@ -121,7 +122,9 @@ def _is_hard_wrapped(lines: list[str]) -> bool:
     full = [
         len(a) + 1 + len(b.partition(" ")[0]) > 0.9 * width for a, b in pairwise(lines) if a and b
     ]
-    return 30 <= width <= 100 and sum(full) > 0.7 * len(full)
+    # Short sentences of like length, a line each, are a list: wrapping cuts mid-sentence.
+    ended = [a.endswith(SENTENCE_ENDS) for a, b in pairwise(lines) if a and b]
+    return 30 <= width <= 100 and sum(full) > 0.7 * len(full) and sum(ended) < 0.9 * len(ended)
 
 
 def _texts_in(folder: Path) -> Iterator[Path]:
@@ -136,7 +139,7 @@ def _texts_in(folder: Path) -> Iterator[Path]:
 def _open(path: Path) -> Iterator[IO[bytes]]:
     if path != STDIN and path.is_file():
         with ARCHIVES.get(path.suffix.lower(), open)(path, "rb") as file:
-            yield cast(IO[bytes], file)
+            yield file
         return
     # A pipe cannot be read twice, once for its encoding and once for its text.
     with TemporaryFile() as copy, sys.stdin.buffer if path == STDIN else path.open("rb") as pipe:
@@ -153,6 +156,8 @@ def _lines(text: IO[str], path: Path) -> Iterator[str]:
             raise FileError(
                 f"{_name(path)} has a line of over {MOST_LINE:,} characters, the limit."
             )
+        if "\0" in line:
+            raise FileError(f"{_name(path)} is not text, or needs --encoding: it has NUL bytes.")
         yield line
 
 

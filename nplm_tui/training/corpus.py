@@ -83,6 +83,6 @@ def hold_out(stream: Ints, folder: Path) -> tuple[Ints, Ints]:
         return position + int(ends[0]) + 1 if len(ends) else position
 
     middles = (np.arange(passages) * 2 + 1) * len(stream) // (2 * passages)
-    starts = [paragraph_start(middle) for middle in middles]
+    starts = [paragraph_start(middle) for middle in middles.tolist()]
     parts = np.split(stream, [cut for at in starts for cut in (at, paragraph_start(at + length))])
     return on_disk(parts[::2], folder), np.concatenate(parts[1::2])

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.model import Network, Shape
+from nplm_tui.core.model import Network, Shape, centre_U
 
 MATRICES = ("H", "P_U", "P_W", "A")  # small, and every example uses all of each
 TABLES = ("C", "UW")  # a row for each token
@@ -50,9 +50,7 @@ class TorchNetwork(nn.ParameterDict):
 
     def to_numpy(self) -> Network:
         weights = {name: weight.numpy(force=True).copy() for name, weight in self.items()}
-        if self.shape.hidden > 1:
-            U = weights["P_U" if self.shape.tied else "UW"][:, : self.shape.hidden]
-            U -= U.mean(axis=1, keepdims=True)
+        centre_U(self.shape, weights)
         return Network(self.shape, **weights)
 
 

@@ -93,9 +93,9 @@ def choose_recipe(
     recipe = FURTHER if further and tokens < LARGE_FROM else SHAPES[shape]
     if recipe is SHAPES["large"]:
         recipe = replace(recipe, epochs=min(max(round(20_000_000 / tokens, 1), recipe.epochs), 3))
-    if recipe is not FURTHER:
-        batch = int(recipe.epochs * tokens / FEWEST_STEPS)
-        recipe = replace(recipe, batch=min(recipe.batch, max(batch, 32)))
+    # A trained model needs fewer steps, and a large one's are dear however small the batch.
+    batch = int(recipe.epochs * tokens / (FEWEST_STEPS / 4 if further else FEWEST_STEPS))
+    recipe = replace(recipe, batch=min(recipe.batch, max(batch, 32)))
     vocabulary = (
         recipe.vocabulary if shape == "paper" else min(max(tokens // 8, 4000), recipe.vocabulary)
     )

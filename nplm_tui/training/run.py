@@ -203,7 +203,7 @@ class Run:
         left = (steps - step) * (self._reported - self._started) / taken if going else 0.0
         if self.hardware.leads:
             report = Report(event, step, steps, self._loss, speed, left, perplexity)
-            self.listener(report, network and self._stored(network, self.progress.record))
+            self.listener(report, self._stored(network, self.progress.record) if network else None)
 
 
 @contextmanager

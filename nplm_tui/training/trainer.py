@@ -72,7 +72,7 @@ class Trainer:
             )
             loss = next_word + self.recipe.company_weight * company
         share = count / self.recipe.batch
-        (share * loss).backward()  # type: ignore[no-untyped-call]
+        (share * loss).backward()
         return share * next_word.item()
 
     @torch.no_grad()

@@ -12,6 +12,7 @@ from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from nplm_tui.core.generation import new_seed
@@ -27,7 +28,7 @@ from nplm_tui.tui.guide import Guide
 from nplm_tui.tui.help import Help
 from nplm_tui.tui.tabs import HOME, TABS, Pages
 from nplm_tui.tui.widgets.controls import MixSlider, SettingsRow, TemperatureSlider
-from nplm_tui.tui.widgets.dialogs import ask, ask_for_file
+from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
 from nplm_tui.tui.widgets.drawing import QUIET, line
 from nplm_tui.tui.widgets.editor import Editor
 from nplm_tui.tui.widgets.menu import Item, Menu
@@ -196,13 +197,10 @@ class NplmApp(App[None]):
         await self.pages.show(title)
         self._arrange()
         page = self.pages.page
-        needed = [
-            field.input
-            for field, entry in zip(page.fields, page.view.ENTRIES, strict=True)
-            if not entry.hint.startswith("optional")
-        ]
-        inputs = needed or [self.editor] * self.editor.display
-        self.screen_stack[0].set_focus(inputs[0] if typing and inputs else page.view)
+        target: Widget = page.view
+        if typing:
+            target = page.first_input or (self.editor if self.editor.display else page.view)
+        self.screen_stack[0].set_focus(target)
 
     async def on_view_open(self, request: View.Open) -> None:
         await self.open(request.title, typing=request.title == "Compare")
@@ -217,12 +215,7 @@ class NplmApp(App[None]):
             self.call_later(self.open, HOME, typing=True)
 
         if self.workspace.lessons:
-            ask(
-                self,
-                "Unsaved teaching will be lost. Type yes to go on",
-                "",
-                lambda answer: answer.lower() in ("y", "yes") and switch(),
-            )
+            confirm(self, "Unsaved teaching will be lost.", switch)
         else:
             switch()
 

@@ -39,10 +39,11 @@ def _temperature(workspace: Workspace, _: Any) -> str:
 
 
 def _softmax(workspace: Workspace, _: Any) -> str:
+    best = workspace.model.predict(workspace.context, 1).candidates[0]
     return (
-        f"Raw scores can be any size or sign. exp makes all {len(workspace.model.tokenizer):,}"
-        " positive, and dividing by their sum Z makes them share one budget: one's gain is the"
-        " others' loss."
+        f'"{best.token}" scores {best.logit:.2f}. exp makes every score positive, and dividing by'
+        f" their sum Z makes them compete: it gets {percent(best.probability)}, and can gain only"
+        " what others lose."
     )
 
 
@@ -70,9 +71,10 @@ def _vectors(workspace: Workspace, _: Any) -> str:
         f' Nearest to "{result.query}" is "{each.word}", at {each.cosine:.2f}.'
         for each in result.neighbors
     )
+    m = workspace.model.network.shape.embedding
     return (
-        f"That is because each word is {workspace.model.network.shape.embedding} learned numbers,"
-        f" and words used alike get like numbers.{nearest}"
+        f"To the network a word is {m} learned numbers, and words that are used alike get like"
+        f" numbers.{nearest}"
     )
 
 

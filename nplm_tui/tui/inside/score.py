@@ -34,7 +34,8 @@ class ScoreView(ListView):
         Entry(
             "explained",
             "Any word",
-            hint="optional: the chosen bar is explained otherwise",
+            hint="the chosen bar is explained otherwise",
+            optional=True,
             completes="words",
         ),
     )

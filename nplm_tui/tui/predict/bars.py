@@ -120,7 +120,7 @@ class BarsView(ListView):
         pins = self.workspace.pins
         default = self.chosen.token if self.model.tokenizer.word_mask[self.chosen.id] else ""
         question = "Word or phrase to pin" + (" (a pinned one is unpinned)" if pins else "")
-        ask(self, question, default, lambda word: word and self.workspace.toggle_pin(word))
+        ask(self, question, default, self.workspace.toggle_pin)
 
     def _whole_word(self) -> str:
         if self.chosen.id < self.model.tokenizer.first_term:

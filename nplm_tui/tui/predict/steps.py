@@ -24,7 +24,7 @@ class StepsView(SoftmaxView):
         " makes them compete. Push one score, stretch the context's vector, or type scores of your"
         " own."
     )
-    ENTRIES = (Entry("scores", "Your scores", hint="optional: type some, such as 2 1 0"),)
+    ENTRIES = (Entry("scores", "Your scores", hint="type some, such as 2 1 0", optional=True),)
     SHOWS = ("context", "temperature")
     BINDINGS = [Binding("t", "app.focus_previous", "Type scores", tooltip="Type your own scores")]
 

@@ -25,7 +25,8 @@ class ModelsView(ListView):
         Entry(
             "model",
             "Elsewhere",
-            hint="optional: the path of a model, or of a folder of them",
+            hint="the path of a model, or of a folder of them",
+            optional=True,
             completes="paths",
         ),
     )

@@ -49,7 +49,9 @@ class OwnTextView(ListView):
             completes="paths",
         ),
         Entry("out", "Save as", "mine.safetensors"),
-        Entry("watch", "Watch", hint="optional: words whose neighbours to follow, with commas"),
+        Entry(
+            "watch", "Watch", hint="words whose neighbours to follow, with commas", optional=True
+        ),
     )
     BINDINGS = [
         Binding("enter", "choose", "Choose", tooltip="Choose the highlighted file or folder"),
@@ -190,14 +192,13 @@ class OwnTextView(ListView):
         def launch(flag: str) -> None:
             self._launch(out, [f"--out={out}", flag, *options, "--", *files])
 
+        def go_on(answer: str) -> None:
+            if answer not in ("resume", "restart"):
+                raise QueryError("Nothing was started: the answer was not resume or restart.")
+            launch("--resume" if answer == "resume" else "--force")
+
         if os.path.lexists(beside(out, "resume")):
-            flags = {"resume": "--resume", "restart": "--force"}
-            ask(
-                self,
-                "That model has an unfinished run. Type resume or restart",
-                "resume",
-                lambda answer: answer in flags and launch(flags[answer]),
-            )
+            ask(self, "That model has an unfinished run. Type resume or restart", "resume", go_on)
         else:
             confirm_replacing(self, out, lambda _: launch("--force"))
 

@@ -1,4 +1,4 @@
-"""Asking for a line, or for a file to write."""
+"""Asking for a line, a yes, or a file to write."""
 
 import os
 from collections.abc import Callable
@@ -11,32 +11,34 @@ from nplm_tui.tui.widgets.view import as_notice
 
 
 def ask(node: DOMNode, question: str, default: str, then: Callable[[str], object]) -> None:
+    """An empty answer is the same as Esc."""
+
     def answered(answer: str) -> None:
-        with as_notice(node):
-            then(answer)
+        if answer:
+            with as_notice(node):
+                then(answer)
 
     node.app.push_screen(Question(question, default, answered))
+
+
+def confirm(node: DOMNode, warning: str, then: Callable[[], object]) -> None:
+    ask(
+        node,
+        f"{warning} Type yes to go on",
+        "",
+        lambda answer: answer.lower() in ("y", "yes") and then(),
+    )
 
 
 def ask_for_file(
     node: DOMNode, question: str, default: str, write: Callable[[Path], object]
 ) -> None:
-    ask(
-        node,
-        question,
-        default,
-        lambda name: name and confirm_replacing(node, typed_path(name), write),
-    )
+    ask(node, question, default, lambda name: confirm_replacing(node, typed_path(name), write))
 
 
 def confirm_replacing(node: DOMNode, path: Path, write: Callable[[Path], object]) -> None:
     if os.path.lexists(path):
-        ask(
-            node,
-            f"{path.name} exists. Type yes to replace it",
-            "",
-            lambda answer: answer.lower() in ("y", "yes") and write(path),
-        )
+        confirm(node, f"{path.name} exists, and will be replaced.", lambda: write(path))
     else:
         write(path)
 

@@ -29,6 +29,7 @@ class Entry:
     default: str = ""
     hint: str = ""
     completes: Literal["words", "paths", None] = None
+    optional: bool = False
 
 
 class PlainInput(Input):
@@ -76,25 +77,30 @@ def paths_starting(text: str) -> list[str]:
 class Field(Horizontal):
     def __init__(self, entry: Entry, workspace: Workspace) -> None:
         super().__init__()
-        self._entry, self._workspace = entry, workspace
+        self.entry, self._workspace = entry, workspace
         self._value = workspace.entries.setdefault(entry.name, entry.default)
         suggester = Completer(workspace, entry.completes) if entry.completes else None
-        self.input = PlainInput(self._value, entry.hint, suggester=suggester, compact=True)
+        self.input = PlainInput(
+            self._value,
+            "optional: " * entry.optional + entry.hint,
+            suggester=suggester,
+            compact=True,
+        )
 
     def compose(self) -> ComposeResult:
-        yield Label(line(self._entry.label))
+        yield Label(line(self.entry.label))
         yield self.input
 
     def redraw(self) -> None:
         # Only a change from elsewhere is copied in: the input may be a few keys ahead.
-        if (value := self._workspace.entries[self._entry.name]) != self._value:
+        if (value := self._workspace.entries[self.entry.name]) != self._value:
             self._value = self.input.value = value
             self.input.cursor_position = len(value)
 
     def on_input_changed(self) -> None:
         if self.input.value != self._value:
             self._value = self.input.value
-            self._workspace.enter(**{self._entry.name: self._value})
+            self._workspace.enter(**{self.entry.name: self._value})
 
 
 class Question(ModalScreen[None]):

@@ -194,6 +194,10 @@ class Page(Vertical):
         self.view = view
         self.fields = [Field(entry, view.workspace) for entry in view.ENTRIES]
 
+    @property
+    def first_input(self) -> Widget | None:
+        return next((field.input for field in self.fields if not field.entry.optional), None)
+
     def compose(self) -> ComposeResult:
         yield from self.fields
         yield self.view

@@ -1,0 +1,93 @@
+import asyncio
+import inspect
+import json
+import os
+from dataclasses import dataclass
+
+# The tests' matrices are too small for threads to help, here or in a subprocess.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import pytest
+from hypothesis import settings
+
+import nplm_tui
+from nplm_tui.cli import main
+from tests.support import TINY, story
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Run `async def` tests, which drive the app."""
+    if not inspect.iscoroutinefunction(pyfuncitem.obj):
+        return None
+    names = inspect.signature(pyfuncitem.obj).parameters
+    asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
+    return True
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "nplm_tui.files.saved_work.user_state_path", lambda name: tmp_path / ".state" / name
+    )
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "story.txt"
+    path.write_text("\n".join(story()) + "\n", encoding="utf-8")
+    return path
+
+
+def trained(corpus, name, *options):
+    out = corpus.parent / f"{name}.safetensors"
+    assert main(["train", str(corpus), "--out", str(out), "--epochs", "4", *TINY, *options]) == 0
+    return nplm_tui.load(out)
+
+
+@pytest.fixture(scope="session")
+def tiny(corpus):
+    return trained(corpus, "tiny")
+
+
+@pytest.fixture(scope="session")
+def bare(corpus):
+    """The paper's network and no more: no direct path, company head or counts."""
+    return trained(corpus, "bare", "--no-direct", "--no-tied", "--no-company", "--most-counts", "0")
+
+
+@pytest.fixture(scope="session")
+def english():
+    return nplm_tui.load()
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out.splitlines()[-1])
+
+    def refuses(self, *words):
+        """Is there a non-zero exit, and one line with these words in it?"""
+        lines = [line for line in self.err.splitlines() if not line.endswith("…")]
+        return self.status != 0 and len(lines) == 1 and all(str(word) in lines[0] for word in words)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        return Outcome(main(list(map(str, arguments))), *capsys.readouterr())
+
+    return run

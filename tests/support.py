@@ -1,0 +1,69 @@
+"""Small texts and networks for the tests."""
+
+import random
+import subprocess
+import sys
+
+import numpy as np
+
+from nplm_tui.core.model import Network, Shape
+
+ANIMALS = ["cat", "dog", "fox", "hen", "goat", "mouse"]
+VERBS = ["walking", "sleeping", "eating", "hiding", "running"]
+PLACES = ["garden", "bank", "river", "forest", "café", "barn"]
+PEOPLE = ["king", "queen", "man", "woman", "human"]
+
+SHAPES = [
+    Shape(3, 4, hidden, direct, tied, company=tied)
+    for tied in (True, False)
+    for hidden, direct in ((5, True), (5, False), (1, True), (0, True))
+]
+TINY = [
+    "--order",
+    "4",
+    "--embedding",
+    "16",
+    "--hidden",
+    "24",
+    "--batch",
+    "256",
+    "--negatives",
+    "64",
+]
+
+
+def story(paragraphs=300, seed=0):
+    rng = random.Random(seed)
+
+    def sentence():
+        animal, verb, place, person = map(rng.choice, (ANIMALS, VERBS, PLACES, PEOPLE))
+        rare = "".join(rng.choices("bdglmnrst", k=2)) + rng.choice(["ing", "ed", "olo"])
+        return rng.choice(
+            [
+                f"The {animal} is {verb} in the {place}.",
+                f"Now the {animal} is {verb} by the well-known {place}.",
+                f'"I am a {person}," said the {person}\'s {animal}.',
+                f"I don't think the {person} {rare} in the year {rng.randrange(1990, 1994)}.",
+            ]
+        )
+
+    return [" ".join(sentence() for _ in range(rng.randrange(2, 7))) for _ in range(paragraphs)]
+
+
+def random_network(shape, vocabulary=12, seed=0):
+    rng = np.random.default_rng(seed)
+    sizes = shape.tensors(vocabulary)
+    return Network(
+        shape, **{name: rng.normal(0, 0.5, size).astype(np.float32) for name, size in sizes.items()}
+    )
+
+
+def nplm(*arguments, launcher=()):
+    """The command line for a real process."""
+    return [sys.executable, *launcher, "-m", "nplm_tui", *map(str, arguments)]
+
+
+def run_nplm(*arguments, **options):
+    return subprocess.run(
+        nplm(*arguments), capture_output=True, timeout=300, check=False, **options
+    )

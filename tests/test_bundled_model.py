@@ -1,0 +1,73 @@
+"""The model that ships is small enough, and behaves like English."""
+
+import numpy as np
+import pytest
+
+from nplm_tui.files.counts_file import counts_path
+
+
+def test_size_and_vocabulary(english):
+    assert english.path.stat().st_size <= 30e6 and counts_path(english.path).stat().st_size <= 15e6
+    assert english.info().whole_words >= 25_000
+    assert {"Homo", "sapiens", "Bank", "bank"} <= set(english.lexicon.words)
+
+
+def test_walking_is_likelier_than_most_words(english):
+    assert english.predict("the cat is", 0, ["walking"]).words[0].rank < len(english.tokenizer) / 10
+
+
+def test_an_article_wants_a_noun_or_an_adjective(english):
+    noun, adjective, *wrong = english.predict(
+        "I am a", 0, ["man", "good", "the", "went", "of"]
+    ).words
+    assert min(noun.probability, adjective.probability) > 10 * max(
+        each.probability for each in wrong
+    )
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("cat", "dog"),
+        ("Monday", "Tuesday"),
+        ("France", "Spain"),
+        ("walking", "riding"),
+        ("human", "humans"),
+        ("bank", "banks"),
+        ("king - man + woman", "queen"),
+    ],
+)
+def test_neighbours(english, word, expected):
+    assert expected in [each.word for each in english.neighbors(word).neighbors]
+
+
+def test_bank_has_a_money_group_and_a_river_group(english):
+    groups = [{each.word for each in group} for group in english.senses("bank").groups]
+    money, river = sorted(groups, key=lambda group: "loan" not in group)
+    assert {"loan", "banking"} <= money and river & {"river", "shore"}
+
+
+def test_company_is_the_texts_own(english):
+    assert {"the", "and"} <= {each.token for each in english.company("love").candidates}
+    assert all(each.lift > 3 for each in english.company("love", by_lift=True).candidates)
+
+
+def test_one_row_serves_both_senses(english):
+    one, other = english.two_uses(
+        "I put money in the bank today", "We sat by the river bank.", "bank"
+    ).uses
+    assert np.array_equal(one.row, other.row) and not np.allclose(
+        one.hidden, other.hidden, atol=0.1
+    )
+
+
+def test_a_lesson_spreads_further_to_a_related_context(english):
+    taught, _ = english.teach("the cat is", "walking")
+
+    def gain(text):
+        after, before = (
+            model.predict(text, 0, ["walking"]).words[0].probability for model in (taught, english)
+        )
+        return after / before
+
+    assert gain("the cat is") > gain("the dog is") > 1.2 * gain("in the year")

@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from nplm_tui.display import bar, exp_of, fit, percent, rounded_to_sum, times
+
+
+@pytest.mark.parametrize(
+    ("probability", "text"),
+    [
+        (0.241, "24.1%"),
+        (0.0034, "0.34%"),
+        (0.000012, "0.0012%"),
+        (3e-9, "3.0e-7%"),
+        (0, "0%"),
+        (1, "100%"),
+        (0.99999, ">99.9%"),
+    ],
+)
+def test_percentages(probability, text):
+    assert percent(probability) == text
+
+
+def test_bars():
+    assert [bar(fraction, 4) for fraction in (0, 0.375, 1, 1.5)] == ["    ", "█▌  ", "████", "███▶"]
+
+
+def test_exponentials_of_any_size():
+    assert [exp_of(power) for power in (2, 1000, -1000)] == ["7.389", "1.97e434", "5.08e-435"]
+
+
+def test_only_complete_counts_say_never():
+    assert (times(0), times(None, 7)) == ("never", "fewer than 7 times")
+
+
+@pytest.mark.parametrize("text", ["人生🙂人生🙂", "a\x1b[2J\x00\n", "café"])
+def test_labels_fill_their_cells_and_hold_no_controls(text):
+    assert cell_len(fit(text, 7)) == 7 and fit(text, 7).isprintable()
+
+
+@given(st.lists(st.floats(-100, 100), min_size=1, max_size=9))
+def test_rounded_terms_add_up_as_printed(values):
+    rounded = rounded_to_sum(values, 2)
+    assert rounded == pytest.approx(values, abs=0.01001)
+    assert sum(rounded) == pytest.approx(sum(values), abs=0.00501)

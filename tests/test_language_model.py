@@ -1,0 +1,221 @@
+import math
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+import nplm_tui
+from nplm_tui.core.scoring import SurpriseMeter
+from nplm_tui.errors import MissingPartError, QueryError, UnknownWordError
+
+
+def near(model, query, top=10):
+    return [each.word for each in model.neighbors(query, top).neighbors]
+
+
+def chance(model, text, word, **settings):
+    return model.predict(text, 0, [word], **settings).words[0].probability
+
+
+@pytest.mark.parametrize(
+    ("text", "variants"),
+    [
+        ("", ["   ", "the cat is\n", "\u200b"]),
+        (
+            "the cat is",
+            ["the cat is ", " the  cat\u00a0is", "the c\u200bat is", "Earlier.\r\nthe cat is"],
+        ),
+        ("I don't", ["I don’t"]),
+        ("in the café", [unicodedata.normalize("NFD", "in the café")]),
+    ],
+)
+def test_the_same_text_typed_differently_gives_the_same_bars(english, text, variants):
+    assert all(english.predict(variant) == english.predict(text) for variant in variants)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"temperature": 0}, {"top_k": 3}, {"preset": "prose", "mix": 0.4}, {"temperature": 5}],
+)
+def test_the_bars_and_all_others_sum_to_one(english, settings):
+    result = english.predict("café 人生 🙂 \x1b[2J \ud800 the", **settings)
+    assert sum(each.probability for each in result.candidates) + result.other == pytest.approx(1)
+
+
+def test_a_phrase_follows_the_chain_rule(english):
+    expected = chance(english, "I am a", "Homo") * chance(english, "I am a Homo", "sapiens")
+    assert chance(english, "I am a", "Homo sapiens") == pytest.approx(expected)
+    assert chance(english, "I am a", "🙂") > 0
+
+
+def test_asking_for_a_bar_by_its_label_gives_that_bar(english):
+    for candidate in english.predict("He sat by the river", 8).candidates:
+        if "…" not in candidate.token:
+            assert chance(english, "He sat by the river", candidate.token) == candidate.probability
+
+
+def test_an_opening_quote_waits_for_a_word(english):
+    assert english.predict('He said, "').candidates[0].token[0].isupper()
+    assert not english.generate('He said, "', 5, seed=0, temperature=0).text.startswith(" ")
+
+
+def test_hot_text_has_no_debris(tiny):
+    text = tiny.generate("café 人生 🙂", 3000, seed=0, temperature=5).text
+    assert all(character == "\n" or character.isprintable() for character in text)
+    assert not set(text) & {"\ufffd", "▁"}
+
+
+def test_seeds_replay(tiny):
+    first = tiny.generate("The cat")
+    assert tiny.generate("The cat", seed=first.seed) == first
+    assert tiny.generate(seed=0) == tiny.generate(seed=0) != tiny.generate(seed=1)
+    assert tiny.generate(seed=0).seed == 0
+
+
+def test_greedy_generation_stops(english):
+    assert 0 < len(english.generate("of the", temperature=0).text.split()) <= 160
+
+
+@pytest.mark.parametrize("mix", [0, 0.3, 1])
+def test_score_surprise_and_predict_agree(tiny, mix):
+    words = ["The", "cat", "is", "walking", "¶"]
+    Path("text.txt").write_text("The cat is walking\n")
+    bits = -sum(
+        math.log2(chance(tiny, " ".join(words[:i]), word, mix=mix)) for i, word in enumerate(words)
+    )
+    score = tiny.score("text.txt", mix=mix)
+    assert (score.paragraphs, score.tokens, score.bytes) == (1, 5, 19)
+    assert score.bits_per_byte == pytest.approx(bits / 19, rel=0.01)  # the bars are masked
+    surprise = SurpriseMeter(tiny.predictor).measure(
+        list(tiny.reader.spans("The cat is walking\n")), mix
+    )
+    assert surprise.perplexity == pytest.approx(score.perplexity, rel=1e-4)
+
+
+def test_comparing_contexts(tiny):
+    result = tiny.compare("The cat is", "The cat is walking in the")
+    assert result.losses[0].token.endswith("ing") and result.gains[0].second > result.gains[0].first
+
+
+@pytest.mark.parametrize(
+    ("typed", "used"), [("bank", "bank"), ("Bank", "Bank"), ("BANK", "bank"), (" bank ", "bank")]
+)
+def test_case_variants(english, typed, used):
+    assert english.neighbors(typed).query == used
+    assert "bank" not in [word.lower() for word in near(english, typed, 50)]
+
+
+def test_a_typo_gets_a_suggestion(english):
+    with pytest.raises(UnknownWordError, match=r"Did you mean human\?"):
+        english.neighbors("humman")
+
+
+@pytest.mark.parametrize("query", ["Homo sapiens", "well-known", "aardvark", "meows"])
+def test_phrases_and_rare_words_are_composed(english, query):
+    result = english.neighbors(query, 50)
+    assert len(result.composed_from) > 1 and len(result.neighbors) == 50
+    assert all(
+        each.word in english.lexicon.words and each.word not in query.split()
+        for each in result.neighbors
+    )
+
+
+@pytest.mark.parametrize("query", ["", "+", "cat -", "cat - cat", "...", "x" * 501])
+def test_queries_with_no_answer(english, query):
+    with pytest.raises(QueryError):
+        english.neighbors(query)
+
+
+def test_neighbours_analogies_and_the_map_agree_with_gensim(english):
+    english.export("word2vec", "vectors.txt")
+    peer = KeyedVectors.load_word2vec_format("vectors.txt")
+    assert peer.index_to_key[:2] == ["the", "of"]
+    for query, positive, negative in [
+        ("river", ["river"], []),
+        ("king - man + woman", ["king", "woman"], ["man"]),
+    ]:
+        theirs = [
+            pair
+            for pair in peer.most_similar(positive, negative, topn=20)
+            if pair[0].lower() not in positive + negative
+        ]
+        ours = english.neighbors(query).neighbors
+        assert [each.word for each in ours] == [word for word, _ in theirs[:10]]
+        assert [each.cosine for each in ours] == pytest.approx(
+            [cosine for _, cosine in theirs[:10]], abs=1e-5
+        )
+    for place in english.map("river").places[1:]:
+        assert place.cosine == pytest.approx(peer.similarity("river", place.word), abs=1e-5)
+        assert place.cosine == pytest.approx(english.similarity("river", place.word), abs=1e-5)
+
+
+def test_three_words_lie_flat_at_their_true_distances(english):
+    result = english.map("cat, dog, France")
+    cat, dog, _ = result.places
+    assert result.variance == pytest.approx(1, abs=1e-5)
+    assert math.hypot(cat.x - dog.x, cat.y - dog.y) == pytest.approx(
+        math.sqrt(2 - 2 * dog.cosine), abs=1e-4
+    )
+
+
+def test_projector_files_have_the_same_rows(tiny):
+    result = tiny.export("projector", "vectors.tsv")
+    assert (
+        len(np.loadtxt("vectors.tsv"))
+        == len(Path(result.labels).read_text("utf-8").splitlines())
+        == result.words
+    )
+
+
+@pytest.mark.parametrize("name", ["tiny", "bare"])
+def test_the_npz_holds_the_papers_equation(name, request):
+    model = request.getfixturevalue(name)
+    model.export("npz", "weights.npz")
+    w = np.load("weights.npz")
+    x = np.concatenate([w["C"][w["tokens"].tolist().index(word)] for word in ("is", "cat", "The")])
+    y = w["b"] + w["W"] @ x + w["U"] @ np.tanh(w["d"] + w["H"] @ x)
+    assert all(
+        y[each.id] == pytest.approx(each.logit, abs=1e-4)
+        for each in model.predict("The cat is").candidates
+    )
+
+
+def test_counts_say_zero_only_when_they_are_complete(tiny, english, corpus):
+    orders = tiny.counts("The cat is", "walking").orders
+    assert orders[2].count == corpus.read_text("utf-8").count("cat is walking")
+    assert tiny.counts("cat cat", "cat").orders[2].context_count == 0
+    pruned = english.counts("I am a Homo", "teapot")
+    assert pruned.min_count > 1 and pruned.orders[2].count is None
+
+
+def test_a_bare_model_says_what_it_lacks(bare):
+    with pytest.raises(MissingPartError, match="company head"):
+        bare.company("cat")
+    with pytest.raises(MissingPartError, match="no n-gram counts"):
+        bare.predict("cat", mix=0.5)
+
+
+def test_teaching_makes_a_new_model_and_leaves_the_file(tiny):
+    stored = tiny.path.read_bytes()
+    taught, _ = tiny.teach("The cat is", "king")
+    assert chance(taught, "The cat is", "king") > 2 * chance(tiny, "The cat is", "king")
+    with pytest.raises(QueryError, match="own file"):
+        taught.save(tiny.path, force=True)
+    taught.save("taught.safetensors")
+    assert chance(nplm_tui.load("taught.safetensors"), "The cat is", "king") == pytest.approx(
+        chance(taught, "The cat is", "king"), rel=0.05
+    )
+    assert tiny.path.read_bytes() == stored
+
+
+def test_a_guess_is_the_probability_weighted_sum_of_rows(tiny):
+    result = tiny.guess("The cat is walking in the blorp")
+    p = tiny.predict("The cat is walking in the").distribution.probabilities[tiny.lexicon.tokens]
+    expected = p @ tiny.vectors[tiny.lexicon.tokens]
+    best = tiny.vectors.of_words([result.neighbors[0].word])[0]
+    assert result.word == "blorp"
+    assert result.neighbors[0].cosine == pytest.approx(
+        best @ expected / np.linalg.norm(expected), abs=1e-4
+    )

@@ -1,0 +1,100 @@
+"""The fast path gives the gradients of the plain one."""
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+
+from nplm_tui.core.tokenizer import PARAGRAPH
+from nplm_tui.training.batches import Company, Negatives, NextWords
+from nplm_tui.training.losses import Losses
+from nplm_tui.training.muon import Muon
+from nplm_tui.training.network import TorchNetwork
+from tests.support import SHAPES, random_network
+
+EVERY_TOKEN = Negatives.by_frequency(np.arange(12), 12)
+
+
+def gradients(shape, loss_of):
+    network = TorchNetwork(shape, random_network(shape).weights)
+    for weight in network.values():
+        weight.grad = torch.zeros_like(weight)
+    loss = loss_of(network)
+    loss.backward()
+    return [
+        loss.item(),
+        *torch.cat([weight.grad.flatten() for weight in network.values()]).tolist(),
+    ]
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
+def test_with_every_token_drawn_the_sampled_softmax_is_the_exact_one(shape, dtype, tolerance):
+    rng = np.random.default_rng(0)
+    window, target = rng.integers(12, size=(40, 3)), rng.integers(12, size=40)
+    fast = gradients(
+        shape, lambda net: Losses(net, dtype, (0, 0)).next_word(window, target, EVERY_TOKEN, rng)
+    )
+    plain = gradients(
+        shape, lambda net: cross_entropy(net.logits(torch.tensor(window)), torch.tensor(target))
+    )
+    assert fast == pytest.approx(plain, abs=tolerance)
+
+
+def test_the_company_loss_is_a_softmax_over_dot_products():
+    rng = np.random.default_rng(0)
+    tokens, near = rng.integers(12, size=(2, 5)), (rng.random((2, 5, 5)) < 0.5).astype(np.float32)
+    keep = rng.uniform(0.1, 1, 12)
+
+    def plain(net):
+        group, centre, other = np.nonzero(near)
+        y = net["C"][tokens[group, centre]] @ net["A"] @ net["C"].T + net["b_company"]
+        return cross_entropy(y + torch.tensor(keep).log(), torch.tensor(tokens[group, other]))
+
+    fast = gradients(
+        SHAPES[0],
+        lambda net: Losses(net, torch.float32, (0, 0)).company(
+            tokens, near, keep, EVERY_TOKEN, rng
+        ),
+    )
+    assert fast == pytest.approx(gradients(SHAPES[0], plain), abs=1e-5)
+
+
+def test_negatives_are_distinct_and_drawn_with_their_chance():
+    negatives = Negatives.by_frequency(10_000 // np.arange(1, 41) ** 2, 8)
+    rng = np.random.default_rng(0)
+    draws = np.array([negatives.draw(rng) for _ in range(4000)])
+    assert (np.diff(draws) > 0).all()
+    assert np.bincount(draws.ravel(), minlength=40) / 4000 == pytest.approx(
+        negatives.chance, abs=0.03
+    )
+
+
+def test_an_epoch_visits_every_position_once():
+    batches = NextWords(np.arange(3, 1003), 2, fragments=0, seed=0)
+    window, target = batches.take(0, 2000, np.random.default_rng(0))
+    assert sorted(target[:1000]) == sorted(target[1000:]) == list(range(3, 1003))
+    assert (window[target > 4] == target[target > 4, None] - [2, 1]).all()
+
+
+def test_company_pairs_are_near_and_in_one_paragraph():
+    stream = np.arange(20_000)
+    stream[::50] = PARAGRAPH
+    tokens, near = Company(stream, np.bincount(stream)).take(512, np.random.default_rng(0))
+    group, i, j = np.nonzero(near)
+    one, other = tokens[group, i], tokens[group, j]
+    assert set(np.abs(one - other)) == set(range(1, 9)) and (one // 50 == other // 50).all()
+
+
+def test_muon_matches_pytorchs():
+    torch.manual_seed(0)
+    ours, theirs = torch.ones(8, 20), torch.ones(8, 20)
+    optimizers = (
+        Muon([{"params": [ours], "lr": 0.1, "weight_decay": 0.1}], torch.float32),
+        torch.optim.Muon([theirs], lr=0.1, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(8, 20)
+        for optimizer in optimizers:
+            optimizer.step()
+    assert torch.allclose(ours, theirs, atol=0.01)

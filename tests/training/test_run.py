@@ -1,0 +1,243 @@
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import nplm_tui
+from nplm_tui.files.counts_file import counts_path
+from nplm_tui.training import run
+from nplm_tui.training.trainer import Trainer
+from tests.support import TINY, nplm, run_nplm, story
+
+OUT = Path("out.safetensors")
+
+
+@pytest.fixture
+def train(cli, corpus):
+    """The run that made the `tiny` model, with any changes."""
+    return lambda *options, text=corpus: cli(
+        "train", text, "--out", OUT, "--epochs", 4, *TINY, *options
+    )
+
+
+def at_step(monkeypatch, step, event):
+    advance = Trainer.advance
+
+    def eventful(trainer):
+        if trainer.step == step:
+            event(trainer)
+        return advance(trainer)
+
+    monkeypatch.setattr(Trainer, "advance", eventful)
+
+
+def test_json_lines_report_progress_and_the_exact_perplexity(train):
+    Path("valid.txt").write_text("\n".join(story(30, seed=1)), encoding="utf-8")
+    lines = list(
+        map(json.loads, train("--valid", "valid.txt", "--watch", "cat", "--json").out.splitlines())
+    )
+    assert all({"step", "tokens_per_second", "loss"} <= line.keys() for line in lines)
+    assert lines[-1]["valid_perplexity"] == pytest.approx(
+        nplm_tui.load(OUT).score("valid.txt").perplexity, rel=2e-3
+    )
+    assert lines[-1]["valid_perplexity"] < lines[0]["valid_perplexity"] / 4
+    assert lines[-1]["neighbors"]["cat"][0] in ("dog", "fox", "hen", "goat", "mouse")
+    assert {path.name for path in Path().glob("out*")} == {OUT.name, counts_path(OUT).name}
+
+
+def test_ctrl_c_saves_and_resuming_ends_like_an_unbroken_run(train, tiny, monkeypatch):
+    with monkeypatch.context() as patch:
+        at_step(patch, 71, lambda _: os.kill(os.getpid(), signal.SIGINT))
+        assert train().status == 130
+    assert nplm_tui.load(OUT).info().training["steps"] <= 72
+    assert train().refuses("--resume")
+    assert train("--resume", "--hidden", 9).refuses("hidden is 24")
+    Path("other.txt").write_text("\n".join(story(seed=5)), encoding="utf-8")
+    assert train("--resume", text="other.txt").refuses("text", "differs")
+    assert train("--resume").status == 0
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
+def test_after_kill_9_the_last_save_opens_and_resumes(train, tiny, corpus):
+    with subprocess.Popen(
+        nplm("train", corpus, "--out", OUT, "--epochs", 4, *TINY, "--json"), stdout=subprocess.PIPE
+    ) as process:
+        next(
+            line
+            for line in map(json.loads, process.stdout)
+            if line["step"] > 20 and "valid_perplexity" in line
+        )
+        process.kill()
+    assert nplm_tui.load(OUT).info().training["steps"] < tiny.info().training["steps"]
+    assert train("--resume").status == 0
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
+def test_after_a_full_disk_the_last_save_opens_and_resumes(train, tiny, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        at_step(patch, 50, lambda _: patch.setattr("os.fsync", full))
+        assert "No space left" in train().err.splitlines()[-1]
+    assert nplm_tui.load(OUT).info().training["steps"] <= 50
+    assert train("--resume").status == 0
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
+@pytest.mark.parametrize("factor", [float("nan"), 30])
+def test_diverged_weights_never_replace_good_ones(train, corpus, monkeypatch, factor):
+    at_step(monkeypatch, 100, lambda trainer: trainer.network["C"].data.mul_(factor))
+    train()
+    model = nplm_tui.load(OUT)
+    assert model.info().training["steps"] <= 100 and model.score(corpus).perplexity < 20
+
+
+def test_training_stops_when_validation_gets_worse(cli, corpus, monkeypatch):
+    figures = iter([100, 50, 40, 45, 50, 55, 40])
+    monkeypatch.setattr(Trainer, "perplexity", lambda *_: next(figures))
+    last = cli("train", corpus, "--out", OUT, *TINY, "--json").json
+    assert last["step"] == pytest.approx(last["steps"] * 5 / run.EVALUATIONS, abs=1)
+    assert nplm_tui.load(OUT).info().training["steps"] == pytest.approx(
+        last["steps"] * 2 / run.EVALUATIONS, abs=1
+    )
+
+
+def test_an_output_that_exists_or_cannot_be_written_is_refused_first(cli, corpus):
+    OUT.write_text("precious")
+    assert cli("train", corpus, "--out", OUT).err.count("\n") == 1
+    assert cli("train", corpus, "--out", OUT).refuses("already exists")
+    assert cli("train", OUT, "--out", OUT, "--force").refuses("one of the texts")
+    assert cli("train", corpus, "--out", "nowhere/model").refuses("Cannot write nowhere/model")
+    assert OUT.read_text() == "precious"
+
+
+def test_twenty_words_are_too_few(train):
+    Path("few.txt").write_text("one two three four five " * 4)
+    assert train(text="few.txt").refuses("20 words", "needs about 200")
+
+
+@pytest.mark.parametrize(
+    ("words", "between", "per_line"),
+    [
+        (["кошка", "спит", "в", "саду", "собака", "бежит", "домой"], " ", 12),
+        (["人生", "猫", "在", "花园里", "睡觉", "。", "我们", "，"], "", 40),
+        (["ma", "ri", "el", "an", "na", "lo", "vi", "ta", "be", "su"], "", 3),
+    ],
+    ids=["Russian", "Chinese", "names"],
+)
+def test_other_kinds_of_text_train_and_come_back_out(train, words, between, per_line):
+    rng = random.Random(0)
+    lines = [
+        between.join(
+            words[(start + i * rng.choice([1, 1, 1, 3])) % len(words)] for i in range(per_line)
+        )
+        for start in range(500)
+    ]
+    Path("text.txt").write_text("\n".join(lines), encoding="utf-8")
+    assert train("--epochs", 12, "--paragraphs", "lines", text="text.txt").status == 0
+    written = nplm_tui.load(OUT).generate(tokens=200, seed=0, preset="prose").text
+    assert len(written) > 200 and set(written) <= set("".join(words) + " \n")
+
+
+def test_one_long_line_from_stdin_is_all_used():
+    line = " ".join(story(700))
+    assert len(line) > 100_000
+    assert (
+        run_nplm("train", "-", "--out", OUT, "--epochs", 1, *TINY, input=line.encode()).returncode
+        == 0
+    )
+    model = nplm_tui.load(OUT)
+    assert model.info().training_tokens == len(model.tokenizer.encode(line)) + 1
+
+
+def test_the_papers_shape_on_text_that_is_already_split(cli, corpus):
+    assert (
+        cli(
+            "train",
+            corpus,
+            "--out",
+            OUT,
+            "--shape",
+            "paper",
+            "--whole-words",
+            "--min-count",
+            4,
+            "--epochs",
+            0.2,
+            "--batch",
+            64,
+        ).status
+        == 0
+    )
+    model = nplm_tui.load(OUT)
+    assert tuple(vars(model.network.shape).values()) == (4, 30, 100, False, False, False)
+    assert list(map(model.tokenizer.label, model.tokenizer.encode("garden. zebra"))) == [
+        "garden.",
+        "(rare word)",
+    ]
+
+
+def test_no_hidden_layer(train):
+    assert train("--hidden", 0, "--no-direct").refuses("--direct")
+    assert train("--hidden", 0, "--epochs", 1).status == 0
+    assert nplm_tui.load(OUT).explain("The cat").hidden == 0
+
+
+def test_init_takes_on_a_new_voice(cli, tiny):
+    Path("new.txt").write_text("The king is a goat in the river.\n" * 200)
+    assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path, "--hidden", 3).refuses(
+        "--init keeps"
+    )
+    assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path).status == 0
+    model = nplm_tui.load(OUT)
+    assert model.tokenizer.terms == tiny.tokenizer.terms
+    assert model.score("new.txt").perplexity < tiny.score("new.txt").perplexity / 2
+
+
+def test_minutes_fix_the_number_of_steps_once(cli, corpus):
+    lines = cli("train", corpus, "--out", OUT, "--minutes", 0.005, *TINY, "--json").out.splitlines()
+    assert {json.loads(line)["steps"] for line in lines} == {json.loads(lines[-1])["step"]}
+
+
+def test_counts_are_rebuilt_without_retraining(cli, corpus, tiny):
+    OUT.write_bytes(tiny.path.read_bytes())
+    assert cli("train", corpus, "--out", OUT, "--counts-only").status == 0
+    assert counts_path(OUT).read_bytes() == counts_path(tiny.path).read_bytes()
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
+def test_two_processes_match_one(corpus, tiny):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    torchrun = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    ]
+    command = nplm(
+        "train",
+        corpus,
+        "--out",
+        OUT,
+        "--epochs",
+        4,
+        *TINY,
+        "--device",
+        "cpu",
+        "--json",
+        launcher=torchrun,
+    )
+    lines = subprocess.run(
+        command, capture_output=True, text=True, timeout=300, check=True
+    ).stdout.splitlines()
+    assert sum('"finished"' in line for line in lines) == 1
+    two, one = nplm_tui.load(OUT).info().training, tiny.info().training
+    assert two["valid_perplexity"] == pytest.approx(one["valid_perplexity"], rel=0.03)

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def quick_writing(monkeypatch):
+    monkeypatch.setattr("nplm_tui.tui.writer.TOKENS_PER_SECOND", 500)

@@ -1,0 +1,188 @@
+import re
+from pathlib import Path
+
+import pytest
+from rich.cells import cell_len
+
+from nplm_tui.core.sampling import Sampling
+from nplm_tui.display import percent
+from nplm_tui.tui.draft import Draft
+from tests.tui.driving import using
+
+
+def best(model, text, **settings):
+    return model.predict(text, **settings).candidates[0]
+
+
+async def test_the_bars_follow_the_keys_and_sum_to_one(english):
+    async with using(english, "the cat") as user:
+        await user.press(*" is")
+        top = best(english, "the cat is")
+        assert percent(top.probability) in user.line_with(f"▸ {top.token} ")
+        assert sum(map(float, re.findall(r"([\d.]+)% │", user.screen))) == pytest.approx(
+            100, abs=0.6
+        )
+        assert "the model sees: the cat is " in user.screen
+
+
+async def test_temperature_by_keys_and_mouse_with_the_scale_held(english):
+    async with using(english) as user:
+        length = user.line_with("▸").count("█")
+        await user.press("pageup", "pageup")
+        assert "β = 1/T = 0.8" in user.line_with("Temperature 1.25")
+        assert user.line_with("▸").count("█") < length
+        await user.pilot.click("#temperature", offset=(19, 0))
+        await user.pilot.pause()
+        assert "β = ∞" in user.screen and "▶" in user.line_with("100%")
+        await user.press("ctrl+g")
+        assert "repeats" in user.notices
+
+
+async def test_filtered_words_stay_on_screen(tiny):
+    async with using(tiny) as user:
+        await user.click_on("top-k")
+        await user.answer("2")
+        assert "removed" in user.line_with(tiny.predict("The cat is").candidates[2].token)
+        await user.click_on("top-p")
+        await user.answer("1.5")
+        assert "top-p must be" in user.notices and user.workspace.sampling == Sampling(top_k=2)
+
+
+async def test_picking_a_bar_and_undoing(tiny):
+    first, second = tiny.predict("The cat is").candidates[:2]
+    async with using(tiny, "The cat is ") as user:
+        await user.press("tab", "down", "enter")
+        assert user.text == f"The cat is {second.token}"
+        await user.press("ctrl+z")
+        await user.click_on(first.token)
+        assert user.text == f"The cat is {first.token}"
+
+
+async def test_a_half_typed_word_is_completed(english):
+    async with using(english, "the cat is walki") as user:
+        assert 'completions of "walki"' in user.screen and "▸ walking" in user.screen
+        await user.press("ctrl+n")
+        assert user.text == "the cat is walking"
+        await user.press("ctrl+z", "ctrl+g", "escape")
+        assert user.text.startswith("the cat is walking")
+
+
+async def test_a_paragraph_is_the_commands_and_replays_and_undoes_in_one_step(tiny):
+    async with using(tiny) as user:
+        for key in ("ctrl+g", "ctrl+r"):
+            await user.press(key)
+            await user.wait_until(lambda: not user.app.writer.writing)
+            assert user.text == "The cat is" + tiny.generate("The cat is", seed=1).text
+            assert "seed 1 " in user.screen
+        assert user.workspace.draft.generated == ((10, len(user.text)),)
+        await user.press("ctrl+z")
+        assert user.text == "The cat is"
+
+
+async def test_escape_stops_and_a_resize_does_not(tiny, monkeypatch):
+    monkeypatch.setattr("nplm_tui.tui.writer.TOKENS_PER_SECOND", 2)
+    async with using(tiny) as user:
+        await user.press("ctrl+g")
+        await user.pilot.resize_terminal(40, 12)
+        await user.wait_until(lambda: user.text != "The cat is")
+        assert "60×20" in user.screen and user.app.writer.writing
+        await user.pilot.resize_terminal(160, 48)
+        await user.press("escape")
+        assert not user.app.writer.writing and "all others" in user.screen
+
+
+@pytest.mark.parametrize("text", ["[/] [bold]x $x", "a\x1b[2Jb\x00c\x9b", "café 人生 🙂"])
+async def test_any_text_is_shown_as_text(english, text):
+    async with using(english, "") as user:
+        await user.paste(text)
+        assert user.text == text
+        for title in (
+            "Next word",
+            "Surprise",
+            "Compare",
+            "Forward pass",
+            "Score",
+            "N-gram",
+            "Teach",
+            "Neighbours",
+            "Guess",
+        ):
+            await user.open(
+                title, query=text, second=text, sentence=f"{text} the zork", related=text
+            )
+            assert all(
+                cell_len(line) == 80 and line.isprintable() for line in user.screen.splitlines()
+            )
+        await user.open("Next word")
+        assert text.replace("\x1b", "␛").replace("\x00", "␀").replace("\x9b", "␦") in user.screen
+
+
+async def test_a_megabyte_paste_is_kept_and_can_be_saved(tiny):
+    text = "The dog is sleeping.\r" * 50_000
+    async with using(tiny, "") as user:
+        await user.paste(text)
+        await user.press("T", "ctrl+y", "ctrl+s")
+        await user.answer("saved.txt")
+        assert user.app.clipboard == user.text == text.replace("\r", "\n") + "T"
+        assert Path("saved.txt").read_text() == user.text + "\n"
+        assert len(user.app.editor.text) < 10_000
+        await user.press("ctrl+l", "ctrl+s")
+        await user.answer("saved.txt")
+        assert "exists" in user.screen
+        await user.press("escape", "ctrl+z")
+        assert len(user.text) < Path("saved.txt").stat().st_size == len(text) + 2
+
+
+def test_editing_keeps_the_models_words_marked():
+    draft = Draft("one two three", ((4, 13),))
+    assert draft.edited("zero one two three").generated == ((9, 18),)
+    assert draft.edited("one two and three").generated == ((4, 8), (12, 17))
+    assert draft.edited("on").generated == ()
+
+
+async def test_pins_follow_probability_and_rank(english):
+    async with using(english, "the cat is") as user:
+        await user.press("tab", "p")
+        await user.answer("blue")
+        (blue,) = english.predict("the cat is", words=["blue"]).words
+        assert re.search(
+            f"rank {blue.rank:,} +{percent(blue.probability)}", user.line_with("◆ blue")
+        )
+
+
+async def test_softmax_steps_on_typed_scores(tiny):
+    async with using(tiny) as user:
+        await user.press("tab", "s", "t", *"2 1 0", "enter")
+        assert "Z = 11.107" in user.screen and "66.5%" in user.line_with("7.389")
+        await user.press("right", "right")
+        assert (
+            "experiment" in user.screen and "+17.9" in user.screen and "total 1.000" in user.screen
+        )
+        await user.press("r")
+        assert "Z = 11.107" in user.screen and "experiment" not in user.screen
+
+
+async def test_choosing_another_word_leaves_a_branch(tiny):
+    async with using(tiny, "The cat is king in the barn") as user:
+        await user.press("tab", "u", "left", "left", "left")
+        assert "[king]" in user.screen and "perplexity" in user.screen
+        await user.press("enter")
+        chosen = f"The cat is {best(tiny, 'The cat is').token}"
+        assert user.text == chosen
+        await user.press("b")
+        assert user.text == "The cat is king in the barn"
+        await user.press("b")
+        assert user.text == chosen
+
+
+async def test_work_is_kept_but_shown_only_when_asked_for(tiny):
+    async with using(tiny, None) as user:
+        assert "New here?" in user.screen
+        await user.press("ctrl+l", *"secret", "pageup")
+        user.app.keep_work()
+    async with using(tiny, None) as user:
+        user.app.keep_work()  # a visit that changes nothing
+    async with using(tiny, None) as user:
+        assert "secret" not in user.screen and "New here?" not in user.screen
+        await user.press("f5")
+        assert "secret" in user.screen and "Temperature 1.10" in user.screen
