@@ -13,13 +13,13 @@ def rows(table: Tensor, ids: Tensor, dtype: torch.dtype = torch.float32) -> Tens
 
     Autograd would make a whole table of zeros for every look-up.
     """
-    result: Tensor = _Rows.apply(table, ids, dtype)
+    result: Tensor = _Rows.apply(table, ids, dtype)  # type: ignore[no-untyped-call]
     return result
 
 
 def log_partition(v: Tensor, E: Tensor, b: Tensor) -> Tensor:
     """`logsumexp(b + v @ E.T)` by row, with one pass over the scores instead of five."""
-    result: Tensor = _LogPartition.apply(v, E, b)
+    result: Tensor = _LogPartition.apply(v, E, b)  # type: ignore[no-untyped-call]
     return result
 
 

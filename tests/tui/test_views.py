@@ -278,6 +278,7 @@ async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
             roll, key = rng.random(), rng.choice(keys)
             if roll < 0.02:
                 await user.pilot.resize_terminal(rng.randrange(50, 130), rng.randrange(17, 40))
+                await user.pilot.pause(0.05)
             elif roll < 0.12:
                 await user.pilot.click(
                     offset=(
