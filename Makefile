@@ -23,7 +23,7 @@ lint: .venv/.dev ## Check style, types and imports
 bench: .venv/.dev ## Measure speed and memory, each beside a peer
 	$(BIN)/python -m benchmarks.speed
 
-screenshots: .venv/.app ## Remake the pictures in docs/ from the real app
+screenshots: .venv/.dev ## Remake the pictures in docs/ from the real app
 	$(BIN)/python docs/screenshots.py
 
 $(BIN)/python:

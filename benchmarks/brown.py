@@ -21,7 +21,7 @@ from nplm_tui.core.tokenizer import windows
 from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import MEDIUM, PAPER, Recipe
-from nplm_tui.training.trainer import Trainer
+from nplm_tui.training.trainer import Trainer, is_milestone
 
 MLP9 = replace(PAPER, fragments=0)  # the corpus is one stream, with no fragments to expect
 DIRECT = replace(MLP9, direct=True, epochs=3)
@@ -106,7 +106,7 @@ def seconds_to_goal(
     taken, checks = 0.0, []
     while trainer.step < trainer.steps and taken < give_up:
         taken += seconds(trainer.advance)
-        if trainer.step * CHECKS % trainer.steps < CHECKS:
+        if is_milestone(trainer.step, trainer.steps, CHECKS):
             checks.append((taken, trainer.network.to_numpy()))
     reached = math.inf
     for taken, network in reversed(checks):
@@ -127,6 +127,8 @@ def race(brown: Brown, rates: list[float]) -> None:
         outcome = f"{taken:.1f}" if taken < math.inf else "not reached, or no sooner"
         print(f"  plain PyTorch, Adam at {rate:g}: {outcome}", flush=True)
         plain = min(plain, taken)
+    if plain == math.inf:
+        raise SystemExit("Plain PyTorch never reached the goal; try other --rates.")
     for precision in ("auto", "float32"):
         trainer = fast_trainer(brown, RACER, precision)
         taken = seconds_to_goal(brown, trainer)

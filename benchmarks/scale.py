@@ -52,7 +52,9 @@ def train(
         for line in process.stdout or ():
             preparing = preparing or time.perf_counter() - began
             reports.append(json.loads(line))
-        usage = os.wait4(process.pid, 0)[2]
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"This failed: {' '.join(command + options)}")
     return reports, preparing, usage.ru_maxrss * 1024 / 1e6
 
 

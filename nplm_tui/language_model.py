@@ -168,7 +168,7 @@ class LanguageModel:
     ) -> inspection.Explanation:
         """The score of a word's first token, or of the likeliest, as three terms."""
         context = self._context(text)
-        token = self._token(context, word, RAW)
+        token = self._token(context, word)
         return inspection.explain(
             self.network,
             self.tokenizer,
@@ -177,13 +177,20 @@ class LanguageModel:
             paths or inspection.Paths(),
         )
 
+    def predict_through(self, text: Text, paths: inspection.Paths, top: int = 10) -> Prediction:
+        """The network's own bars, with some of its paths switched off."""
+        context = self._context(text)
+        logits = inspection.logits_through(self.network, self.predictor.window(context), paths)
+        return self.predictor.listing(self.predictor.distribution(context, RAW, logits), top)
+
     def counts(self, text: Text, word: str | int | None = None) -> counting.Counts:
         """How often the text's end was seen, and followed by a word's first token."""
         context, trigram = self._context(text), self.predictor.trigram()
-        token = self._token(context, word, Sampling(mix=1))
+        counted = self.predictor.distribution(context, Sampling(mix=1))
+        token = int(counted.top(1)[0]) if word is None else self._token(context, word)
         return counting.Counts(
             token=self.tokenizer.label(token),
-            probability=float(trigram.probabilities(context.window(2))[token]),
+            probability=float(counted.probabilities[token]),
             orders=counting.count_orders(trigram, self.tokenizer, context, token),
             order_used=counting.order_used(trigram, context),
             min_count=trigram.min_count,
@@ -193,7 +200,7 @@ class LanguageModel:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
         context = self._context(text)
         network, lesson = learning.teach(
-            self.network, self.predictor.window(context), self._token(context, word, RAW)
+            self.network, self.predictor.window(context), self._token(context, word)
         )
         # The validation figure described the weights before the lesson.
         training = {
@@ -238,9 +245,9 @@ class LanguageModel:
     def _context(self, text: Text) -> Context:
         return self.reader.read(text) if isinstance(text, str) else text
 
-    def _token(self, context: Context, word: str | int | None, sampling: Sampling) -> int:
+    def _token(self, context: Context, word: str | int | None) -> int:
         if word is None:
-            return int(self.predictor.distribution(context, sampling).top(1)[0])
+            return int(self.predictor.distribution(context, RAW).top(1)[0])
         return self.predictor.tokens_of(word)[0] if isinstance(word, str) else word
 
     def _protect_own_files(self, path: Path) -> None:

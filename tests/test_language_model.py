@@ -50,6 +50,14 @@ def test_a_phrase_follows_the_chain_rule(english):
     assert chance(english, "I am a", "🙂") > 0
 
 
+def test_a_rank_does_not_depend_on_the_settings(english):
+    ranks = {
+        english.predict("the cat", 0, ["Homo sapiens"], **each).words[0].rank
+        for each in ({}, {"top_k": 3}, {"temperature": 0})
+    }
+    assert len(ranks) == 1 and ranks.pop() > 1000
+
+
 def test_asking_for_a_bar_by_its_label_gives_that_bar(english):
     for candidate in english.predict("He sat by the river", 8).candidates:
         if "…" not in candidate.token:

@@ -42,7 +42,7 @@ def neighbors(args: Namespace) -> None:
 
 
 def similarity(args: Namespace) -> None:
-    cosine = load(args.model).similarity(*args.words)
+    cosine = load(args.model).similarity(args.first, args.second)
     return print_json({"cosine": cosine}) if args.json else print(f"{cosine:.3f}")
 
 

@@ -17,6 +17,8 @@ class Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)  # or --top could mean --top-k
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments") and " --" not in message:
+            message += " (several words need quotes around them)"
         raise SettingError(f"{message.removeprefix('argument ')}. See {self.prog} --help.")
 
 
@@ -24,14 +26,9 @@ def number(
     kind: type[int] | type[float], least: float, most: float = math.inf, *, above: bool = False
 ) -> Callable[[str], float]:
     """An option's type: a finite number from `least`, or `above` it, to `most`."""
-    start = f"above {least:,}" if above else f"of {least:,} or more"
-    span = (
-        start
-        if most == math.inf
-        else f"{start}, up to {most:,}"
-        if above
-        else f"from {least:,} to {most:,}"
-    )
+    span = f"above {least:,}" if above else f"of {least:,} or more"
+    if most < math.inf:
+        span = f"{span}, up to {most:,}" if above else f"from {least:,} to {most:,}"
 
     def parse(text: str) -> float:
         try:

@@ -14,6 +14,8 @@ from nplm_tui.files.exports import FORMATS
 from nplm_tui.language_model import load
 
 MOST_TOKENS = 1_000_000
+SPELLINGS = {"neighbors": ["neighbours"]}
+CONTEXT = "the words so far, in quotes"
 
 
 def build_parser() -> Parser:
@@ -36,7 +38,9 @@ def build_parser() -> Parser:
     def command(
         name: str, run: Callable[[argparse.Namespace], int | None], summary: str, top: bool = False
     ) -> Parser:
-        sub: Parser = subparsers.add_parser(name, help=summary, description=summary)
+        sub: Parser = subparsers.add_parser(
+            name, aliases=SPELLINGS.get(name, ()), help=summary, description=summary
+        )
         sub.set_defaults(run=run)
         about = "the same as --init" if name == "train" else "default: the bundled English model"
         sub.add_argument(
@@ -54,7 +58,7 @@ def build_parser() -> Parser:
         return sub
 
     sub = command("predict", commands.predict, "the likeliest next words", top=True)
-    sub.add_argument("text", metavar="TEXT")
+    sub.add_argument("text", metavar="TEXT", help=CONTEXT)
     sub.add_argument(
         "--word",
         action="append",
@@ -65,7 +69,7 @@ def build_parser() -> Parser:
     add_sampling(sub)
 
     sub = command("generate", commands.generate, "continue a text")
-    sub.add_argument("text", nargs="?", default="", metavar="TEXT")
+    sub.add_argument("text", nargs="?", default="", metavar="TEXT", help=CONTEXT)
     sub.add_argument(
         "--tokens", type=number(int, 0, MOST_TOKENS), metavar="N", help="default: one paragraph"
     )
@@ -86,7 +90,8 @@ def build_parser() -> Parser:
     )
 
     sub = command("similarity", commands.similarity, "the cosine between two words or phrases")
-    sub.add_argument("words", nargs=2, metavar="WORD")
+    sub.add_argument("first", metavar="WORD")
+    sub.add_argument("second", metavar="OTHER")
 
     sub = command("company", commands.company, "the words found around a word", top=True)
     sub.add_argument("word", metavar="WORD")
@@ -97,7 +102,7 @@ def build_parser() -> Parser:
         ("counts", commands.counts, "how often a context, and a word after it, were seen"),
     ):
         sub = command(name, run, summary)
-        sub.add_argument("text", metavar="TEXT")
+        sub.add_argument("text", metavar="TEXT", help=CONTEXT)
         sub.add_argument("--word", metavar="W", help="default: the likeliest")
 
     sub = command("score", commands.score, "perplexity and bits per byte of text files")

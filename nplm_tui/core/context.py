@@ -41,7 +41,7 @@ class ContextReader:
     ) -> None:
         self._tokenizer, self._lexicon, self._token_counts = tokenizer, lexicon, token_counts
         self._window = size
-        self._size = max(size, 2)  # the trigram looks back two tokens
+        self._size = max(size, 3)  # enough for the text's last trigram
 
     def read(self, text: str, *, typing: bool = False) -> Context:
         """The context at a text's end. While `typing`, its last word may be unfinished."""

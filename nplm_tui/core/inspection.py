@@ -51,6 +51,11 @@ class Explanation:
     context: list[Contribution]
 
 
+def liveliest(hidden: Floats, groups: int) -> Floats:
+    """The highest unit of each of so many groups. Most rest near -1, and would show nothing."""
+    return np.array([group.max() for group in np.array_split(hidden, min(groups, len(hidden)))])
+
+
 def forward_pass(network: Network, tokenizer: Tokenizer, window: Ints) -> ForwardPass:
     x = network.x(window)
     a = np.tanh(network.preactivation(x))

@@ -31,7 +31,7 @@ class Candidate:
 class WordProbability:
     word: str
     probability: float
-    rank: int  # how many single tokens are likelier, plus one
+    rank: int  # how many single tokens are likelier at temperature 1, unfiltered, plus one
 
 
 @dataclass(frozen=True)
@@ -153,19 +153,14 @@ class Predictor:
         self, context: Context, sampling: Sampling, word: str, first: Distribution
     ) -> WordProbability:
         """The chain rule. A token that generation may not write still has its probability."""
-        tokens, probability = self.tokens_of(word), 1.0
+        tokens, probability, plain = self.tokens_of(word), 1.0, 1.0
         for place, token in enumerate(tokens):
-            hidden = token in self.tokenizer.unwritable and not context.half_typed
-            result = (
-                self.distribution(context, sampling, allow=token if hidden else None)
-                if place or hidden
-                else first
-            )
+            result = first
+            if token in self.tokenizer.unwritable and not context.half_typed:
+                result = self.distribution(context, sampling, allow=token)
+            elif place:
+                result = self.distribution(context, sampling)
             probability *= float(result.probabilities[token])
+            plain *= float(result.plain[token])
             context = context.then(token)
-        rank = (
-            first.rank(tokens[0])
-            if len(tokens) == 1
-            else 1 + int((first.probabilities > probability).sum())
-        )
-        return WordProbability(word, probability, rank)
+        return WordProbability(word, probability, 1 + int((first.plain > plain).sum()))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
@@ -61,6 +62,11 @@ class Distribution:
     unfiltered: Floats  # the softmax at the chosen temperature
     probabilities: Floats  # after the filters
 
+    @cached_property
+    def plain(self) -> Floats:
+        """The probabilities at temperature 1, with no filters."""
+        return softmax(self.scores)
+
     def draw(self, rng: np.random.Generator) -> int:
         edges = np.cumsum(self.probabilities)
         return int(np.searchsorted(edges, rng.random() * edges[-1], side="right"))
@@ -68,9 +74,6 @@ class Distribution:
     def top(self, count: int) -> Ints:
         best = largest(self.scores, count)
         return best[np.isfinite(self.scores[best])]
-
-    def rank(self, token: int) -> int:
-        return 1 + int((self.scores > self.scores[token]).sum())
 
 
 def distribution(

@@ -19,7 +19,7 @@ from sentencepiece import SentencePieceProcessor
 from nplm_tui.core.arrays import Ints
 
 PAD, PARAGRAPH, UNKNOWN = 0, 1, 2
-SPECIAL_LABELS = ("(nothing)", "¶", "(rare word)")
+SPECIAL_LABELS = ("(pad)", "¶", "(rare word)")
 
 # Every word is encoded with a space before it. Punctuation that touches the next word,
 # as in `"river` or `well-known`, ends in GLUE, which cancels that space.

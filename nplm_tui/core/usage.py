@@ -26,7 +26,7 @@ class TwoUses:
     word: str
     uses: tuple[Use, Use]
     row_cosine: float
-    hidden_cosine: float
+    hidden_cosine: float  # measured from -1, where most units rest
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def two_uses(
         tokenizer.label(shared[-1]),
         (one, other),
         cosine(one.row, other.row),
-        cosine(one.hidden, other.hidden),
+        cosine(one.hidden + 1, other.hidden + 1),
     )
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_state_path
 
@@ -26,34 +27,36 @@ def work_path() -> Path:
     return user_state_path("nplm-tui") / "work.json"
 
 
-def read_work(path: Path) -> Work | None:
+def read_visits(path: Path) -> list[Work]:
+    """The latest first."""
     with reporting("read", path):
         if not path.exists():
-            return None
+            return []
         data = path.read_bytes()
     try:
         saved = json.loads(data)
         if saved["format_version"] > FORMAT_VERSION:
             raise FileError(f"{path} has a newer format than this program reads. Upgrade nplm-tui.")
-        if (work := saved["work"]) is None:
-            return None
-        pins, branches = (tuple(map(str, work[key])) for key in ("pins", "branches"))
-        return Work(
-            str(work["text"]), Sampling(**work["sampling"]), abs(int(work["seed"])), pins, branches
-        )
+        return [_work(visit) for visit in saved["visits"]]
     except (ValueError, KeyError, TypeError, SettingError) as error:
         raise FileError(f"{path} is damaged, so the saved work cannot be restored.") from error
 
 
-def write_work(path: Path, work: Work | None) -> None:
-    """With no work, the file only records that the app has been opened before."""
+def write_visits(path: Path, visits: list[Work]) -> None:
+    """With none, the file only records that the app has been opened before."""
     with reporting("write", path):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            read_work(path)
+            read_visits(path)
         except FileError:
             path.replace(path.with_suffix(".unread.json"))  # someone may still want it
+    saved = {"format_version": FORMAT_VERSION, "visits": [asdict(work) for work in visits]}
     with replacing(path, private=True) as file:
-        file.write(
-            json.dumps({"format_version": FORMAT_VERSION, "work": work and asdict(work)}).encode()
-        )
+        file.write(json.dumps(saved).encode())
+
+
+def _work(visit: dict[str, Any]) -> Work:
+    pins, branches = (tuple(map(str, visit[key])) for key in ("pins", "branches"))
+    return Work(
+        str(visit["text"]), Sampling(**visit["sampling"]), abs(int(visit["seed"])), pins, branches
+    )

@@ -6,7 +6,7 @@ import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
@@ -23,7 +23,7 @@ STDIN = Path("-")
 MOST_BYTES = 2_000_000_000  # of text in one command
 MOST_LINE = 100_000_000  # characters
 MOST_TO_DETECT = 64_000_000  # bytes; a larger file is UTF-8 unless it is said not to be
-TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst", ""}  # what is taken from a folder
+TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}  # what is taken from a folder
 ARCHIVES: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 DOCUMENTS = {
     b"%PDF-": "a PDF",
@@ -50,14 +50,16 @@ class Reader:
 
     def paragraphs(self, paths: Sequence[Path]) -> Iterator[str]:
         """Every paragraph of some files and folders, as the model sees it."""
+        text_files(paths)  # whatever is missing or too large is refused before any reading
         size = 0
-        for path in text_files(paths):
+        for path in paths:
             size_before = size
-            for paragraph in self._paragraphs_of(path):
-                size += len(paragraph) + 1
-                _check_size(size, path)
-                yield paragraph
-            if size == size_before and path in paths:
+            for file in text_files([path]):
+                for paragraph in self._paragraphs_of(file):
+                    size += len(paragraph) + 1
+                    _check_size(size, file)
+                    yield paragraph
+            if size == size_before:
                 raise FileError(f"{_name(path)} is empty: there is no text in it.")
 
     def _paragraphs_of(self, path: Path) -> Iterator[str]:
@@ -142,7 +144,10 @@ def _open(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     # A pipe cannot be read twice, once for its encoding and once for its text.
-    with TemporaryFile() as copy, sys.stdin.buffer if path == STDIN else path.open("rb") as pipe:
+    with (
+        TemporaryFile() as copy,
+        nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as pipe,
+    ):
         while block := pipe.read(1 << 20):
             copy.write(block)
             _check_size(copy.tell(), path)

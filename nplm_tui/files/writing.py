@@ -1,7 +1,6 @@
 """Writes that either finish or leave the old file as it was."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,10 +32,12 @@ def check_writable(path: Path, *, force: bool = False) -> None:
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once it is whole and on the disk."""
-    draft = path.parent / f".{secrets.token_hex(6)}.draft"
-    mode = 0o600 if private else 0o666
+    draft = path.parent / f".{path.name[-60:]}.draft"
     with reporting("write", path):
+        mode = path.stat().st_mode & 0o777 if path.exists() else 0o666  # never wider than it was
+        mode &= 0o600 if private else 0o777
         try:
+            draft.unlink(missing_ok=True)  # left by a process that was killed as it wrote
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 yield file
                 file.flush()
@@ -45,3 +46,9 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    check_writable(path, force=True)
+    with replacing(path) as file:
+        file.write(text.encode(errors="replace"))

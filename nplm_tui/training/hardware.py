@@ -29,6 +29,13 @@ class Hardware:
             for request in [distributed.all_reduce(tensor, async_op=True) for tensor in tensors]:
                 request.wait()
 
+    def agree(self, *values: int) -> bool:
+        """Does every process have the same values?"""
+        everyone: list[object] = [values] * self.processes
+        if self.processes > 1:
+            distributed.all_gather_object(everyone, values)
+        return all(each == values for each in everyone)
+
     def total(self, value: float) -> float:
         tensor = torch.tensor(float(value), device=self.device)
         self.add_up([tensor])

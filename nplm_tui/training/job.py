@@ -14,7 +14,7 @@ from nplm_tui.core.ngrams import MOST_ENTRIES, Trigram, count_tokens, count_trig
 from nplm_tui.core.tokenizer import Tokenizer
 from nplm_tui.errors import FileError, TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
-from nplm_tui.files.model_file import read_model
+from nplm_tui.files.model_file import StoredModel, read_model
 from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out
@@ -64,14 +64,8 @@ class Material:
 
 def prepare(job: Job, say: Say) -> Material:
     progress = _saved_progress(job)
-    parent = read_model(job.init) if job.init else None
-    choices = dict(job.choices)
-    if parent:
-        _refuse_changes(choices, asdict(parent.network.shape), "--init keeps the model's shape")
-        choices |= asdict(parent.network.shape)
-    if progress:
-        _refuse_changes(choices, asdict(progress.recipe), "--resume keeps the run's settings")
-        choices = asdict(progress.recipe)
+    parent = read_model(job.init) if job.init and not progress else None
+    choices = _choices(job, parent, progress)
 
     say("Reading the text…")
     folder = job.out.parent
@@ -127,6 +121,8 @@ def prepare(job: Job, say: Say) -> Material:
 
 def rebuild_counts(job: Job) -> Trigram:
     """Count a text with the tokenizer of the model at `job.out`, and leave the model alone."""
+    if not job.most_counts:
+        raise TrainingError("--counts-only needs a --most-counts above 0.")
     tokenizer = read_model(job.out).tokenizer
     check_writable(counts_path(job.out), force=job.force)
     trigram = count_trigrams(_encode(job, job.files, tokenizer), len(tokenizer), job.most_counts)
@@ -157,6 +153,25 @@ def _saved_progress(job: Job) -> Progress | None:
     for path in (job.out, counts_path(job.out)):
         check_writable(path, force=job.force or resuming)
     return read_progress(saved) if resuming else None
+
+
+def _choices(job: Job, parent: StoredModel | None, progress: Progress | None) -> dict[str, Any]:
+    """The user's choices, with those that an earlier model or run has made already."""
+    if progress:
+        _refuse_changes(job.choices, asdict(progress.recipe), "--resume keeps the run's settings")
+        return asdict(progress.recipe)
+    if parent:
+        fixed = asdict(parent.network.shape) | {"whole_words": not parent.tokenizer.speller}
+        fixed |= {
+            name: parent.training[name]
+            for name in ("vocabulary", "min_count")
+            if name in parent.training
+        }
+        _refuse_changes(job.choices, fixed, "--init keeps the model's shape and vocabulary")
+        if job.shape != "auto":
+            raise TrainingError("--init keeps the model's shape, so leave out --shape.")
+        return {**job.choices, **fixed}
+    return dict(job.choices)
 
 
 def _refuse_changes(choices: Mapping[str, Any], fixed: Mapping[str, Any], reason: str) -> None:

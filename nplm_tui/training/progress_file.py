@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from nplm_tui.core.arrays import Floats
+from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.model import Network
 from nplm_tui.core.tokenizer import Tokenizer
 from nplm_tui.files.container import Format, beside
@@ -26,6 +26,7 @@ class Record:
 class Progress:
     recipe: Recipe
     tokenizer: Tokenizer
+    token_counts: Ints
     text_checksum: int
     steps: int
     stops_early: bool
@@ -49,7 +50,8 @@ def write_progress(path: Path, progress: Progress) -> None:
             key: getattr(progress, key) for key in ("text_checksum", "steps", "stops_early", "step")
         },
     }
-    PROGRESS.write(path, tensors | pack_tokenizer(progress.tokenizer), header)
+    rest = pack_tokenizer(progress.tokenizer) | {"token_counts": progress.token_counts}
+    PROGRESS.write(path, tensors | rest, header)
 
 
 def read_progress(path: Path) -> Progress:
@@ -66,6 +68,7 @@ def read_progress(path: Path) -> Progress:
         return Progress(
             recipe=recipe,
             tokenizer=unpack_tokenizer(tensors),
+            token_counts=tensors["token_counts"],
             best=Network(recipe.shape, **group("best/")),
             state=group("state/"),
             record=Record(**header["record"]),

@@ -2,6 +2,7 @@
 
 import math
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,10 @@ from dataclasses import asdict, dataclass, replace
 from threading import Event
 from typing import Literal
 
+import numpy as np
+
 from nplm_tui.core.model import Network
+from nplm_tui.core.ngrams import count_tokens
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, write_model
@@ -17,12 +21,13 @@ from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.job import Job, Material
 from nplm_tui.training.network import untrained
 from nplm_tui.training.progress_file import Progress, Record, progress_path, write_progress
-from nplm_tui.training.trainer import Trainer
+from nplm_tui.training.trainer import Trainer, is_milestone
 
 EVALUATIONS = 20
 EVALUATED_TOKENS = 20_000  # on the way; the last figure is on all the validation text
 PATIENCE = 3  # evaluations clearly worse than the best, before stopping early
 NOISE = 1.02  # while the rate is high, perplexity wanders about this much
+DIVERGED = 100  # nats; a uniform guess scores about 10
 REPORT_SECONDS = 0.5
 SAVE_SECONDS = 60
 
@@ -35,6 +40,7 @@ class Report:
     loss: float  # of the next word, in nats, under the sampled softmax
     tokens_per_second: float
     seconds_left: float
+    saved: bool  # is there a model of this run's at --out?
     valid_perplexity: float | None = None  # under the exact softmax
 
 
@@ -53,10 +59,17 @@ class Run:
         self, job: Job, material: Material, hardware: Hardware, listener: Listener
     ) -> None:
         self.job, self.material, self.hardware, self.listener = job, material, hardware, listener
+        if not hardware.agree(
+            material.checksum, material.progress.step if material.progress else 0
+        ):
+            raise TrainingError(
+                "Every process needs the same text and, to resume, the same saved run."
+            )
         self.progress = progress = material.progress or self._begin()
         self.trainer = self._trainer(progress.best, progress.steps)
         self.trainer.restore(progress.step, progress.state)
         self._counts_written = False
+        self._has_saved = progress.record.step > 0
         self._losses: list[float] = []
         self._loss = math.log(progress.record.perplexity)
         self._first_step, self._stepping_seconds = progress.step, 0.0
@@ -64,8 +77,8 @@ class Run:
 
     def go(self, stop: Event) -> bool:
         trainer, progress = self.trainer, self.progress
-        if trainer.step == 0:
-            self._report("evaluation", progress.record.perplexity, progress.best)
+        opening = self._perplexity() if trainer.step else progress.record.perplexity
+        self._report("evaluation", opening, trainer.network.to_numpy())
         while trainer.step < trainer.steps and not (
             progress.stops_early and progress.record.misses >= PATIENCE
         ):
@@ -73,7 +86,7 @@ class Run:
                 self._stop()
                 return False
             self._step()
-            if trainer.step * EVALUATIONS % trainer.steps < EVALUATIONS:
+            if is_milestone(trainer.step, trainer.steps, EVALUATIONS):
                 self._evaluate()
             elif time.monotonic() > self._saved + SAVE_SECONDS:
                 self._save_progress()
@@ -84,7 +97,8 @@ class Run:
 
     def _begin(self) -> Progress:
         material, recipe = self.material, self.material.recipe
-        start = material.start or untrained(recipe.shape, material.token_counts, recipe.seed)
+        counts = count_tokens(material.train, len(material.tokenizer))
+        start = material.start or untrained(recipe.shape, counts, recipe.seed)
         trial = self._trainer(start, steps=1000)
         record = Record(trial.perplexity(material.valid, EVALUATED_TOKENS))
         steps = recipe.epochs * len(material.train) / recipe.batch
@@ -94,6 +108,7 @@ class Run:
         return Progress(
             recipe=recipe,
             tokenizer=material.tokenizer,
+            token_counts=material.token_counts,
             text_checksum=material.checksum,
             steps=math.ceil(steps),
             stops_early=not self.job.minutes and "epochs" not in self.job.choices,
@@ -116,15 +131,22 @@ class Run:
         began = time.monotonic()
         self._losses.append(self.trainer.advance())
         self._stepping_seconds += time.monotonic() - began
-        if not self._losses[-1] < 1000:  # true of NaN too
-            kept = f" {self.job.out} keeps the best weights." if self.progress.record.step else ""
-            raise TrainingError(
-                f"Training diverged at step {self.trainer.step}; try a lower --rate and"
-                f" --table-rate.{kept}"
-            )
+        if not self._losses[-1] < DIVERGED:  # true of NaN too
+            raise self._diverged()
+
+    def _perplexity(self) -> float:
+        perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
+        if not math.log(perplexity) < DIVERGED:
+            raise self._diverged()
+        return perplexity
+
+    def _diverged(self) -> TrainingError:
+        kept = f" {self.job.out} keeps the best weights." if self._has_saved else ""
+        advice = "try a lower --rate and --table-rate"
+        return TrainingError(f"Training diverged at step {self.trainer.step}; {advice}.{kept}")
 
     def _evaluate(self) -> None:
-        perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
+        perplexity = self._perplexity()
         network, progress = self.trainer.network.to_numpy(), self.progress
         progress.record.misses += perplexity > NOISE * progress.record.perplexity
         if perplexity < progress.record.perplexity:
@@ -137,9 +159,8 @@ class Run:
     def _stop(self) -> None:
         """Save the latest weights if they are the best. The run's own record stays as it
         was, so that resuming ends where an unbroken run would."""
+        record, network, perplexity = self.progress.record, self.progress.best, self._perplexity()
         self._save_progress()
-        record, network = self.progress.record, self.progress.best
-        perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
         if perplexity < record.perplexity:
             record, network = Record(perplexity, self.trainer.step), self.trainer.network.to_numpy()
         if record.step:
@@ -165,6 +186,8 @@ class Run:
     def _save_progress(self) -> None:
         progress = self.progress
         progress.step, progress.state = self.trainer.step, self.trainer.state()
+        if not all(np.isfinite(tensor).all() for tensor in progress.state.values()):
+            raise self._diverged()
         if self.hardware.leads:
             write_progress(progress_path(self.job.out), progress)
         self._saved = time.monotonic()
@@ -173,6 +196,7 @@ class Run:
         if not self.hardware.leads:
             return
         write_model(self.job.out, self._stored(network, record))
+        self._has_saved = True
         if self.material.trigram is None:
             counts_path(self.job.out).unlink(missing_ok=True)  # they were a replaced model's
         elif not self._counts_written:
@@ -185,7 +209,7 @@ class Run:
             "tokens_seen": record.step * self.progress.recipe.batch,
             "valid_perplexity": record.perplexity,
         }
-        return StoredModel(network, self.material.tokenizer, self.material.token_counts, training)
+        return StoredModel(network, self.material.tokenizer, self.progress.token_counts, training)
 
     def _report(
         self,
@@ -202,7 +226,9 @@ class Run:
         going = taken and event in ("step", "evaluation")
         left = (steps - step) * (self._reported - self._started) / taken if going else 0.0
         if self.hardware.leads:
-            report = Report(event, step, steps, self._loss, speed, left, perplexity)
+            report = Report(
+                event, step, steps, self._loss, speed, left, self._has_saved, perplexity
+            )
             self.listener(report, self._stored(network, self.progress.record) if network else None)
 
 
@@ -210,10 +236,9 @@ class Run:
 def _stop_requests() -> Iterator[Event]:
     """Ctrl+C, `kill` or a closed terminal lets the step finish and the run be saved."""
     stop = Event()
-    signals = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-    wanted = [
-        s for s in signals if s.name != "SIGHUP" or signal.getsignal(s) != signal.SIG_IGN
-    ]  # nohup
+    wanted = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        wanted.append(signal.SIGHUP)
     before = {s: signal.signal(s, lambda *_: stop.set()) for s in wanted}
     try:
         yield stop

@@ -113,6 +113,11 @@ class Trainer:
         return self._optimizers[0 if name in MATRICES else 1]
 
 
+def is_milestone(step: int, steps: int, milestones: int) -> bool:
+    """Is this step the first at or past one of so many even marks, the last at `steps`?"""
+    return step * milestones // steps > (step - 1) * milestones // steps
+
+
 def schedule(step: int, steps: int) -> float:
     """The share of the peak learning rate: a short warm-up, then a straight line to zero."""
     warm_up = min(0.05 * steps, 200) + 1

@@ -1,15 +1,37 @@
 """The rows around a view: the tabs, the tab's views, and the keys that matter now."""
 
-from textual.app import App
 from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import Input
 
 from nplm_tui.display import fit, short
 from nplm_tui.tui.tabs import TABS, Pages
 from nplm_tui.tui.widgets.drawing import MARK, QUIET
+from nplm_tui.tui.widgets.editor import Editor
 from nplm_tui.tui.widgets.menu import Item
 from nplm_tui.tui.workspace import Workspace
+from nplm_tui.tui.writer import Writer
 
 KEY_NAMES = {"enter": "⏎", "escape": "Esc"}
+
+
+def key_item(key: str, meaning: str, action: str, owner: DOMNode | None = None) -> Item:
+    return Item(((f" {key} ", MARK), f"{meaning} "), action, owner)
+
+
+GENERATE, REPLAY = key_item("^g", "Generate", "generate"), key_item("^r", "Replay", "replay")
+ONE_WORD, UNDO = key_item("^n", "Word", "one_word"), key_item("^z", "Undo", "undo")
+GENERAL = [key_item("^t", "Next tab", "next_tab"), key_item("^p", "Commands", "command_palette")]
+ALWAYS = [key_item("F1", "Help", "help"), key_item("^q", "Quit", "quit")]
+NEXT_VIEW = key_item("^o", "Next", "next_view")
+TOUR_OFFER = Item(
+    (
+        (" New here? ", QUIET),
+        ("F2", "bold"),
+        (" starts a short tour of how the model works.", QUIET),
+    ),
+    "tour(1)",
+)
 
 
 def tab_items(pages: Pages) -> list[Item]:
@@ -41,18 +63,23 @@ def view_items(pages: Pages) -> list[Item]:
     ]
 
 
-def key_item(key: str, meaning: str, action: str, owner: DOMNode | None = None) -> Item:
-    return Item(((f" {key} ", MARK), f"{meaning} "), action, owner)
-
-
-def footer_items(app: App[None], general: list[Item]) -> list[Item]:
-    """The focused widget's own keys, and then as many of the general ones as fit."""
-    own: dict[str, Item] = {}
-    for node, binding, _, _ in app.screen.active_bindings.values():
-        if node is app.focused and binding.show:
+def footer_items(screen: Screen[None], at_home: bool, writer: Writer) -> list[Item]:
+    """The focused widget's own keys, and then the general ones, most useful first."""
+    items: list[Item] = []
+    for node, binding, _, _ in screen.active_bindings.values():
+        if node is screen.focused and binding.show:
             key = binding.key_display or KEY_NAMES.get(binding.key, binding.key)
-            own.setdefault(binding.action, key_item(key, binding.description, binding.action, node))
-    return [*own.values(), *general]
+            if binding.action not in [item.action for item in items]:
+                items.append(key_item(key, binding.description, binding.action, node))
+
+    if writer.writing:
+        items.insert(0, key_item("Esc", "Stop", "escape"))
+    elif isinstance(screen.focused, Editor):
+        items += [GENERATE, REPLAY if writer.can_replay else ONE_WORD, UNDO]
+        items += [key_item("Tab", "Bars" if at_home else "Panel", "focus_next")]
+    elif isinstance(screen.focused, Input):
+        items.append(key_item("↓", "Down to the panel", "focus_next"))
+    return items + GENERAL
 
 
 def _choice(title: str, chosen: bool, action: str) -> Item:

@@ -19,8 +19,10 @@ MOVING = (
     Action("The command palette, which has every action", "", "ctrl+p"),
 )
 READING = (
-    "A rare word is spelled in pieces: cat… is a start and …ing a continuation. ¶ ends a paragraph."
-    " Dim text is outside the model's window, and text in italics was written by the model."
+    "This is the network of a 2003 paper by Bengio and others. All others has a gauge of its own,"
+    " from 0 to 100%. (pad) fills the window when the text is short. A rare word is spelled in"
+    " pieces: cat… is a start and …ing a continuation. ¶ ends a paragraph. Dim text is outside the"
+    " model's window, and text in italics was written by the model."
 )
 
 

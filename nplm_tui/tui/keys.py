@@ -27,7 +27,7 @@ ACTIONS = (
     Action("Clear the text", "clear", "ctrl+l"),
     Action("Copy the text", "copy", "ctrl+y"),
     Action("Save the text to a file", "save", "ctrl+s"),
-    Action("Restore the text and settings of last time", "restore", "f5"),
+    Action("Restore last time's text and settings; again for the time before", "restore", "f5"),
     Action("Raise the temperature", "temperature(1)", "pageup"),
     Action("Lower the temperature", "temperature(-1)", "pagedown"),
     Action("Next tab", "next_tab", "ctrl+t"),
@@ -49,6 +49,13 @@ BINDINGS = [
     Binding(each.key, each.action, each.title, show=False, priority=True)
     for each in ACTIONS
     if each.key
+]
+
+
+# With priority, the focus has moved before the next of several quick keys is delivered.
+FOCUS_BINDINGS = [
+    Binding("tab", "focus_next", show=False, priority=True),
+    Binding("shift+tab", "focus_previous", show=False, priority=True),
 ]
 
 

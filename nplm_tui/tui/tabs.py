@@ -22,6 +22,9 @@ class Pages(Container):
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        workspace.entries |= {
+            entry.name: entry.default for view in VIEWS.values() for entry in view.ENTRIES
+        }
         self.page = Page(VIEWS[HOME](workspace))
         self._pages = {HOME: self.page}
         self._last_seen = {tab: views[0].TITLE for tab, views in TABS.items()}
@@ -37,6 +40,10 @@ class Pages(Container):
 
     def last_seen(self, tab: str) -> str:
         return self._last_seen[tab]
+
+    def reset(self) -> None:
+        for page in self._pages.values():
+            page.view.reset()
 
     async def show(self, title: str) -> None:
         if title not in self._pages:

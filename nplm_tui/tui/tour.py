@@ -38,12 +38,14 @@ def _temperature(workspace: Workspace, _: Any) -> str:
     )
 
 
-def _softmax(workspace: Workspace, _: Any) -> str:
-    best = workspace.model.predict(workspace.context, 1).candidates[0]
+def _softmax(_: Workspace, view: Any) -> str:
+    lesson = "exp makes scores positive, and dividing by their sum Z makes them compete."
+    if view.latest is None:
+        return lesson
+    top = view.latest.rows[0]
     return (
-        f'"{best.token}" scores {best.logit:.2f}. exp makes every score positive, and dividing by'
-        f" their sum Z makes them compete: it gets {percent(best.probability)}, and can gain only"
-        " what others lose."
+        f"{lesson} “{top.token}” scores {top.score:.2f} and gets {percent(top.probability)}; it can"
+        " gain only what others lose."
     )
 
 
@@ -60,8 +62,8 @@ def _counting(workspace: Workspace, _: Any) -> str:
     longest = counts.orders[-1]
     return (
         f'The older way is to count. "{longest.context}" was seen'
-        f" {times(longest.context_count, counts.min_count)}; where counts run out an n-gram forgets"
-        " the context, but the network need not."
+        f" {times(longest.context_count, counts.min_count)}. When counts run out, an n-gram drops"
+        " words. The network never has to."
     )
 
 
@@ -90,7 +92,7 @@ def _forward(workspace: Workspace, _: Any) -> str:
 
 
 def _paths(workspace: Workspace, view: Any) -> str:
-    result = workspace.model.explain(workspace.complete_context, paths=view.paths)
+    result = view.explanation or workspace.model.explain(workspace.complete_context)
     return (
         f'The score of "{result.token}" is a habit ({result.bias:+.1f}), each word\'s own vote'
         f" ({result.direct:+.1f}), and what the words say together ({result.hidden:+.1f})."
@@ -170,7 +172,7 @@ STEPS = (
         _counting,
         "Press → to mix the counts in",
         lambda w, _: w.sampling.mix,
-        "I am a Homo sapiens",
+        "I am a Homo",
     ),
     Step(
         "Vectors",

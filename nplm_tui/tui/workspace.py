@@ -23,6 +23,7 @@ class Workspace:
     def __init__(self, model: LanguageModel, text: str, sampling: Sampling, seed: int) -> None:
         self.on_change: Callable[[], None] = lambda: None
         self.model = self.loaded = model  # they differ once the model has been taught
+        self.saved: LanguageModel | None = None  # the taught model that was last saved
         self.visited = [model.path]
         self.lessons: list[tuple[Context, int, Lesson]] = []
         self.draft = Draft(with_plain_breaks(text))
@@ -126,6 +127,10 @@ class Workspace:
         self.on_change()
 
     # The model
+
+    @property
+    def has_unsaved_teaching(self) -> bool:
+        return bool(self.lessons) and self.model is not self.saved
 
     def teach(self, word: str) -> None:
         context, token = self.complete_context, self.model.predictor.tokens_of(word)[0]

@@ -18,12 +18,16 @@ class Writer:
         self._app, self._workspace = app, workspace
         self._timer: Timer | None = None
         self._spent_seed: int | None = None
-        self._before: Draft | None = None  # the text that the last paragraph began from
-        self._latest: Draft | None = None  # and as the writer last left it
+        self._latest: Draft | None = None  # the text as a paragraph last left it
 
     @property
     def writing(self) -> bool:
         return self._timer is not None
+
+    @property
+    def can_replay(self) -> bool:
+        """Is the text as the last paragraph left it?"""
+        return self._workspace.draft is self._latest
 
     def word(self) -> None:
         """Finish a half-typed word, or else draw one."""
@@ -38,7 +42,6 @@ class Writer:
     def paragraph(self, *, fresh_seed: bool = True) -> None:
         workspace, predictor = self._workspace, self._workspace.model.predictor
         self._begin(fresh_seed)
-        self._before = workspace.draft
         if (context := workspace.context).half_typed:
             likeliest = int(predictor.distribution(context, workspace.sampling).top(1)[0])
             workspace.append(written(predictor, context, likeliest))
@@ -53,9 +56,9 @@ class Writer:
 
     def replay(self) -> None:
         """Write the last paragraph again from the seed on screen, in place if it is untouched."""
-        if self._before is None:
+        if self._latest is None:
             raise QueryError("There is nothing to replay yet. Ctrl+G generates a paragraph.")
-        if self._workspace.draft is self._latest:
+        if self.can_replay:
             self._workspace.undo()
         self.paragraph(fresh_seed=False)
 

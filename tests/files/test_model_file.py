@@ -14,7 +14,7 @@ from nplm_tui.core.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.model_file import MODEL, StoredModel, read_model, write_model
-from nplm_tui.files.saved_work import Work, read_work, write_work
+from nplm_tui.files.saved_work import Work, read_visits, write_visits
 from tests.support import SHAPES, random_network
 
 BAD = Path("bad.safetensors")
@@ -85,10 +85,16 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tiny, monkeypatch):
     assert BAD.read_bytes() == b"precious" and list(Path().iterdir()) == [BAD]
 
 
+def test_a_private_file_stays_private_when_it_is_replaced(tiny):
+    BAD.touch(0o600)
+    tiny.save(BAD, force=True)
+    assert BAD.stat().st_mode & 0o777 == 0o600
+
+
 def test_saved_work_is_private_and_whole():
     work = Work("café \x00 \ud800\n", Sampling(0.5, 3), 7, ("blue",), ("other",))
-    write_work(Path("work.json"), work)
-    assert read_work(Path("work.json")) == work
+    write_visits(Path("work.json"), [work])
+    assert read_visits(Path("work.json")) == [work]
     assert Path("work.json").stat().st_mode & 0o777 == 0o600
 
 
@@ -96,6 +102,6 @@ def test_saved_work_is_private_and_whole():
 def test_unreadable_work_is_set_aside_not_lost(content):
     Path("work.json").write_text(content)
     with pytest.raises(FileError):
-        read_work(Path("work.json"))
-    write_work(Path("work.json"), None)
+        read_visits(Path("work.json"))
+    write_visits(Path("work.json"), [])
     assert Path("work.unread.json").read_text() == content

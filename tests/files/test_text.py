@@ -101,6 +101,14 @@ def test_a_folder_gives_its_texts_in_order():
     assert list(Reader().paragraphs([Path("books")])) == ["first", "second"]
 
 
+def test_a_folder_with_no_text_in_it_is_refused(cli):
+    Path("books").mkdir()
+    assert cli("score", "books").refuses("books", "no text files")
+    Path("books/empty.txt").touch()
+    assert cli("score", "books").refuses("books", "empty")
+    assert cli("train", "books", "--out", "model").refuses("books", "empty")
+
+
 def test_a_line_of_fifty_megabytes_is_read_whole():
     (paragraph,) = read("long.txt", b"supercalifragilistic and " * 2_000_000)
     assert len(paragraph) == 50_000_000 - 1

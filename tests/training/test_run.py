@@ -4,6 +4,7 @@ import random
 import signal
 import socket
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -90,12 +91,28 @@ def test_after_a_full_disk_the_last_save_opens_and_resumes(train, tiny, monkeypa
     assert OUT.read_bytes() == tiny.path.read_bytes()
 
 
-@pytest.mark.parametrize("factor", [float("nan"), 30])
-def test_diverged_weights_never_replace_good_ones(train, corpus, monkeypatch, factor):
-    at_step(monkeypatch, 100, lambda trainer: trainer.network["C"].data.mul_(factor))
-    train()
-    model = nplm_tui.load(OUT)
-    assert model.info().training["steps"] <= 100 and model.score(corpus).perplexity < 20
+@pytest.mark.parametrize("step", [100, 109], ids=["between evaluations", "just before one"])
+def test_diverged_weights_never_replace_good_ones(train, tiny, monkeypatch, step):
+    with monkeypatch.context() as patch:
+        at_step(patch, step, lambda trainer: trainer.network["b_company"].grad.fill_(float("nan")))
+        outcome = train()
+    assert outcome.status == 1 and "diverged" in outcome.err.splitlines()[-1]
+    assert nplm_tui.load(OUT).info().training["steps"] <= 100
+    assert train("--resume").status == 0
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
+def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
+    Path("new.txt").write_text("The king is a goat in the river.\n" * 400)
+    train = partial(train, "--batch", 512, text="new.txt")
+    assert train("--init", tiny.path).status == 0
+    unbroken = OUT.read_bytes()
+    OUT.write_bytes(tiny.path.read_bytes())
+    with monkeypatch.context() as patch:
+        at_step(patch, 15, lambda _: os.kill(os.getpid(), signal.SIGINT))
+        assert train("--init", OUT, "--force").status == 130
+    assert train("--init", OUT, "--resume").status == 0
+    assert OUT.read_bytes() == unbroken
 
 
 def test_training_stops_when_validation_gets_worse(cli, corpus, monkeypatch):

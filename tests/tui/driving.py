@@ -42,7 +42,7 @@ class User:
         await self.press("enter")
 
     async def open(self, title, **entries):
-        await self.app.open(title)
+        await self.app.frame.open(title)
         self.workspace.enter(**entries)
         await self.wait_until(lambda: self.app.pages.view.size.height)
         await self.pilot.pause()

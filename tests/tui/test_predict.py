@@ -125,7 +125,7 @@ async def test_a_megabyte_paste_is_kept_and_can_be_saved(tiny):
         await user.answer("saved.txt")
         assert user.app.clipboard == user.text == text.replace("\r", "\n") + "T"
         assert Path("saved.txt").read_text() == user.text + "\n"
-        assert len(user.app.editor.text) < 10_000
+        assert len(user.app.frame.editor.text) < 10_000
         await user.press("ctrl+l", "ctrl+s")
         await user.answer("saved.txt")
         assert "exists" in user.screen
@@ -182,7 +182,14 @@ async def test_work_is_kept_but_shown_only_when_asked_for(tiny):
         user.app.keep_work()
     async with using(tiny, None) as user:
         user.app.keep_work()  # a visit that changes nothing
+    async with using(tiny, "later words") as user:
+        user.app.keep_work()
+    async with using(tiny, None) as user:
+        await user.press("pagedown")
+        user.app.keep_work()  # and one that changes only a setting
     async with using(tiny, None) as user:
         assert "secret" not in user.screen and "New here?" not in user.screen
+        await user.press("f5")
+        assert "later words" in user.screen and "Temperature 0.90" in user.screen
         await user.press("f5")
         assert "secret" in user.screen and "Temperature 1.10" in user.screen

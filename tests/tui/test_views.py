@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from textual.color import Color
 
 from nplm_tui.core.toy import STEPS as TOY_STEPS
 from nplm_tui.display import percent
@@ -54,21 +55,32 @@ async def test_every_view_draws_or_says_what_is_missing(name, size, english, bar
             assert (SIGNS | MISSING if name == "bare" else SIGNS)[title] in user.screen, title
 
 
-@pytest.mark.parametrize("variable", ["NO_COLOR", "light"])
-async def test_without_colour_or_in_a_light_theme_the_signs_remain(tiny, monkeypatch, variable):
-    monkeypatch.setenv(variable, "1")
+async def test_without_colour_the_choice_and_the_changes_still_show(tiny, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
     async with using(tiny) as user:
-        user.app.theme = "textual-light" if variable == "light" else user.app.theme
         await user.press("tab", "s", "right")
         assert "▸" in user.line_with("*") and re.search(r"\+\d.*\n.* -\d", user.screen)
-        for strip in user.app.screen._compositor.render_strips():
-            for text, style, _ in strip:
-                assert (
-                    not text.strip()
-                    or style.color != style.bgcolor
-                    or style.color is None
-                    or style.color.is_default
-                )
+
+
+async def test_text_stands_out_from_a_light_background(tiny):
+    async with using(tiny) as user:
+        user.app.theme = "textual-light"
+        for title in ("Next word", "Softmax", "Surprise", "Score", "N-gram", "Toy language"):
+            await user.open(title, scores="2 1 0")
+            for strip in user.app.screen._compositor.render_strips():
+                for text, style, _ in strip:
+                    if any(map(str.isalnum, text)):
+                        ink, paper = (
+                            Color.from_rich_color(each).brightness
+                            for each in (style.color, style.bgcolor)
+                        )
+                        assert abs(ink - paper) > 0.3, text
+
+
+async def test_keys_are_harmless_in_a_terminal_that_starts_too_small(tiny):
+    async with using(tiny, size=(40, 12)) as user:
+        await user.press("tab", "enter", "n", "p", "t", "ctrl+t", "enter", "enter")
+        assert "60×20" in user.screen and user.text == "The cat is"
 
 
 async def test_from_a_bar_to_its_neighbours_and_a_walk_back(tiny):
@@ -123,6 +135,9 @@ async def test_teaching_reaches_every_tab_and_undoes_exactly(tiny):
         await user.press(*["enter"] * 12)
         await user.open("Next word")
         assert "modified" in user.screen and "▸ king" in user.screen
+        await user.press("ctrl+q")
+        assert "Unsaved teaching" in user.screen
+        await user.press("escape")
         await user.open("Teach")
         await user.press("s")
         await user.answer("taught.safetensors")
@@ -139,11 +154,9 @@ async def test_teaching_reaches_every_tab_and_undoes_exactly(tiny):
 
 
 async def test_pruned_counts_never_say_never_and_the_mix_drives_the_bars(english, tiny):
-    async with using(english, "I am a teapot sapiens") as user:
+    async with using(english, "I am a purple sapiens") as user:
         await user.open("N-gram")
-        assert "fewer than" in user.line_with(
-            '"teapot sapiens"' if "teapot" in english.lexicon.words else 'sapiens" was'
-        )
+        assert "fewer than" in user.line_with("“purple sapiens”")
         assert "never" not in user.screen and "falls back" in user.screen
         await user.press(*["right"] * 10)
         await user.open("Next word")
@@ -152,7 +165,7 @@ async def test_pruned_counts_never_say_never_and_the_mix_drives_the_bars(english
         ) in user.line_with("▸")
     async with using(tiny, "cat cat") as user:
         await user.open("N-gram")
-        assert '"cat cat" was never seen' in user.screen
+        assert "“cat cat” was never seen" in user.screen
 
 
 async def test_training_in_the_app_and_opening_the_result(tiny):
@@ -169,6 +182,10 @@ async def test_training_in_the_app_and_opening_the_result(tiny):
         )
         await user.press("escape")
         await user.wait_until(lambda: not training.running)
+        await user.press("s", "enter")  # the question offers to resume
+        resumed = user.app.pages.view.training
+        await user.wait_until(lambda: not resumed.running)
+        assert resumed.perplexities[0][0] == training.step and "finished" in user.screen
         await user.press("o")
         await user.wait_until(lambda: "mine · " in user.screen and "all others" in user.screen)
 
@@ -177,8 +194,9 @@ async def test_the_trainers_refusal_is_shown_and_nothing_can_be_opened(tiny):
     async with using(tiny) as user:
         await user.open("Your text", files="absent.txt")
         await user.press("s")
-        await user.wait_until(lambda: "no model was written" in user.screen)
-        assert "Cannot read absent.txt" in user.screen
+        await user.wait_until(lambda: not user.app.pages.view.training.running)
+        await user.press("o")
+        assert "Cannot read absent.txt" in user.screen and "no trained model" in user.notices
 
 
 async def test_without_pytorch_the_tab_gives_the_install_command(tiny, monkeypatch):

@@ -1,6 +1,7 @@
 """The curse of dimensionality, in the loaded model's own numbers."""
 
 import math
+from decimal import Decimal
 
 from textual.content import Content
 
@@ -63,5 +64,5 @@ class CurseView(View):
 def _large(number: int) -> str:
     if number < 10**12:
         return f"{number:,}"
-    digits = str(number)
-    return f"{digits[0]}.{digits[1]} × 10{str(len(digits) - 1).translate(SUPERSCRIPTS)}"
+    mantissa, _, exponent = f"{Decimal(number):.1e}".partition("e+")
+    return f"{mantissa} × 10{exponent.translate(SUPERSCRIPTS)}"

@@ -3,7 +3,9 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.counting import Counts, count_orders
+from nplm_tui.core.context import Context
+from nplm_tui.core.counting import Order, count_orders
+from nplm_tui.core.prediction import Candidate
 from nplm_tui.display import fit, short, times
 from nplm_tui.tui.widgets.drawing import (
     HEADING,
@@ -18,29 +20,27 @@ from nplm_tui.tui.widgets.drawing import (
 from nplm_tui.tui.widgets.view import ListView
 
 VERDICTS = {
-    3: "The n-gram counts from both words (order 3).",
-    2: "The n-gram falls back to the last token alone (order 2).",
-    1: "The n-gram falls back to no context at all (order 1).",
+    3: "The n-gram counts what followed the last two tokens (order 3).",
+    2: "It falls back to one token (order 2), and favours pairs met in many places.",
+    1: "It falls back to no context (order 1), and favours words met in many places.",
 }
+CELL = 8
 
 
 class TrigramView(ListView):
     TITLE = "N-gram"
     ABOUT = (
         "What counting says: a Kneser-Ney trigram beside the network. When the last two words were"
-        " seldom seen it falls back to one, then none. The mix slider blends the two, in every tab."
+        " seldom seen it falls back to one, then none, where it goes by how many different words"
+        " came before, not by plain counts. The mix slider blends it into the bars and into"
+        " generation."
     )
     SHOWS = ("context", "mix")
     BINDINGS = [
         Binding("left", "app.mix(-1)", "Mix in less n-gram", show=False),
         Binding("right", "app.mix(1)", "Mix", key_display="←→", tooltip="Mix in more n-gram"),
         Binding("enter", "pick", "Add", tooltip="Add the n-gram's chosen word to the text"),
-        Binding(
-            "c",
-            "app.open('The curse')",
-            "Why counts run out",
-            tooltip="See the curse of dimensionality",
-        ),
+        Binding("c", "app.open('The curse')", "Why counts run out", tooltip="See the curse"),
     ]
 
     _chosen: int | None = None
@@ -53,78 +53,61 @@ class TrigramView(ListView):
         )
         self._chosen = None
         self.about((context, model.path))
-        room = height - 5
+        room = max(height - 5, 1)
         counted = model.predict(context, self.wanted(room), mix=1)
-        rows = self.rows(len(counted.candidates), room, offset=3)
-        network = model.predict(context, max(room, 1), mix=mix)
+        network = model.predict(context, room, mix=mix)
+        rows = self.rows(len(counted.candidates), room, offset=4)
         self._chosen = counted.candidates[self.cursor].id
         counts = model.counts(context, self._chosen)
 
         floor = counts.min_count
+        pruned = f"counts are pruned: <{floor} is fewer than {floor} times"
         self.frame(
-            "Network and n-gram, at temperature 1",
-            (
-                f"counts are pruned: <{floor} is fewer than {floor} times"
-                if floor > 1
-                else "counts are complete"
-            ),
+            "Network and n-gram, at temperature 1", pruned if floor > 1 else "counts are complete"
         )
-        longest_first = counts.orders[:0:-1]
-        seen = "; ".join(
-            f'"{order.context}" {_seen(order.context_count, floor)}' for order in longest_first
-        )
+
+        def seen(text: str, count: int | None) -> str:
+            return f"“{text}” was {'never seen' if count == 0 else f'seen {times(count, floor)}'}"
+
+        def followed(order: Order, token: str) -> str:
+            return seen(f"{order.context} {token}", order.count)
 
         left = (width - 3) * 2 // 5
         right = width - 3 - left
         scale = shared_scale(network, counted)
-        own = [candidate_row(each, scale, left) for each in network.candidates]
-        theirs = [
-            line(
-                candidate_row(
-                    counted.candidates[i], scale, right - 14, i == self.cursor, SECOND_BAR
-                ),
-                (self._cells(counted.candidates[i].id, floor), QUIET),
-            )
-            for i in rows
+        own = [line((f"{1 - mix:.0%} network, {mix:.0%} n-gram" if mix else "Network", HEADING))]
+        own += [candidate_row(each, scale, left) for each in network.candidates]
+        theirs = [line((fit("N-gram", right - 26) + "seen after  last 2  last 1", HEADING))]
+        theirs += [
+            self._row(context, counted.candidates[i], scale, right, i == self.cursor) for i in rows
         ]
-        titles = (
-            f"{1 - mix:.0%} network, {mix:.0%} n-gram" if mix else "Network",
-            fit("N-gram", right - 21) + "seen after two    one".rjust(21),
-        )
+
+        ending = ""
+        if len(context.tokens) > 1:
+            last = model.counts(Context(context.tokens[:-1]), context.tokens[-1])
+            ending = followed(last.orders[-1], last.token) + "."
         return [
-            line(seen + "."),
-            line((VERDICTS[counts.order_used], MARK)),
-            *columns(
-                ([line((titles[0], HEADING)), *own], left),
-                ([line((titles[1], HEADING)), *theirs], right),
+            line(ending),
+            line(
+                "; ".join(seen(each.context, each.context_count) for each in counts.orders[:0:-1])
+                + "."
             ),
-            *self._in_words(counts),
+            line((VERDICTS[counts.order_used], MARK)),
+            *columns((own, left), (theirs, right)),
+            line((followed(counts.orders[-1], counts.token) + ".", QUIET)),
         ]
 
-    def _cells(self, token: int, floor: int) -> str:
-        orders = count_orders(
-            self.model.predictor.trigram(),
-            self.model.tokenizer,
-            self.workspace.complete_context,
-            token,
-        )
+    def _row(
+        self, context: Context, candidate: Candidate, scale: float, width: int, chosen: bool
+    ) -> Content:
+        trigram = self.model.predictor.trigram()
+        orders = count_orders(trigram, self.model.tokenizer, context, candidate.id)[:0:-1]
         cells = [
-            f"<{floor}" if order.count is None else short(order.count) for order in orders[:0:-1]
+            f"<{trigram.min_count}" if each.count is None else short(each.count) for each in orders
         ]
-        return "".join(cell.rjust(7) for cell in cells).rjust(14)
-
-    def _in_words(self, counts: Counts) -> list[Content]:
-        return [
-            line(
-                (f'"{order.context} {counts.token}" {_seen(order.count, counts.min_count)}.', QUIET)
-            )
-            for order in counts.orders[:0:-1]
-        ]
+        bar = candidate_row(candidate, scale, width - 2 * CELL, chosen, SECOND_BAR)
+        return line(bar, ("".join(cell.rjust(CELL) for cell in cells).rjust(2 * CELL), QUIET))
 
     def action_pick(self) -> None:
         if self._chosen is not None:
             self.workspace.pick(self._chosen, self.workspace.complete_context)
-
-
-def _seen(count: int | None, floor: int) -> str:
-    return "was never seen" if count == 0 else f"was seen {times(count, floor)}"

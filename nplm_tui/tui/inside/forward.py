@@ -3,8 +3,8 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.inspection import ForwardPass, forward_pass
-from nplm_tui.display import fit, gauge, percent
+from nplm_tui.core.inspection import ForwardPass, forward_pass, liveliest
+from nplm_tui.display import fit, gauge, percent, rounded_to_sum
 from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
 from nplm_tui.tui.widgets.view import View
 
@@ -37,11 +37,16 @@ class ForwardView(View):
         self.frame(
             "y = b + "
             + " + ".join(["Wx"] * shape.direct + ["U tanh(d + Hx)"] * bool(shape.hidden)),
-            "strips: ▁ below zero … █ above",
+            "strips: first numbers, ▁ low █ high; for tanh, each run's highest",
+        )
+
+        costs = list(stages.multiplications)
+        shares = dict(
+            zip(costs, rounded_to_sum([stages.share(cost) for cost in costs], 2), strict=True)
         )
 
         def stage(name: str, picture: Content, size: int, cost: str = "") -> Content:
-            share = stages.share(cost) if cost else 0
+            share = shares.get(cost, 0)
             work = f" {gauge(share, 6)} {share:4.0%}" if share else ""
             return line(
                 (fit(name, NAME), HEADING),
@@ -67,7 +72,7 @@ class ForwardView(View):
             stage(
                 "tanh(d + Hx)",
                 (
-                    heat(stages.hidden, strip, 1)
+                    heat(liveliest(stages.hidden, strip), strip, 1)
                     if shape.hidden
                     else line("this model has no hidden layer")
                 ),
@@ -93,7 +98,7 @@ class ForwardView(View):
         )
         if shape.tied:
             note += (
-                "With U and W stored whole, as in the paper, this stage would be"
+                "With U and W stored whole, as in 2003, this stage would be"
                 f" {percent(stages.paper_output_share)} of the work: its bottleneck."
             )
         return lines + prose(

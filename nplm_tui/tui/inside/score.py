@@ -5,8 +5,7 @@ from dataclasses import replace
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.inspection import Explanation, Paths, logits_through
-from nplm_tui.core.sampling import RAW
+from nplm_tui.core.inspection import Explanation, Paths
 from nplm_tui.display import fit, rounded_to_sum
 from nplm_tui.errors import MissingPartError
 from nplm_tui.tui.widgets.drawing import (
@@ -49,17 +48,18 @@ class ScoreView(ListView):
     ]
 
     paths = Paths()
+    explanation: Explanation | None = None  # as last drawn
+    _chosen = 0
+    _held: int | None = None  # the word to stay with while the switches reorder the bars
 
     def draw(self, width: int, height: int) -> list[Content]:
         model, context, typed = self.model, self.workspace.complete_context, self.entry("explained")
-        self.about((context, model.path))
-        logits = logits_through(model.network, model.predictor.window(context), self.paths)
-        result = model.predictor.distribution(context, RAW, logits)
-        prediction = model.predictor.listing(result, self.wanted(height))
+        if self.about((context, model.path)):
+            self._held = None
+        prediction = model.predict_through(context, self.paths, self.wanted(height))
         rows = self.rows(len(prediction.candidates), height)
-        explanation = model.explain(
-            context, typed or prediction.candidates[self.cursor].id, self.paths
-        )
+        self._chosen = self._held or prediction.candidates[self.cursor].id
+        explanation = self.explanation = model.explain(context, typed or self._chosen, self.paths)
 
         off = [name for name, on in vars(self.paths).items() if not on]
         changes = ", ".join(
@@ -67,12 +67,19 @@ class ScoreView(ListView):
         )
         self.frame(
             "The network's own bars, and one score",
-            f"experiment: {changes}; r resets" if off else "1 2 3 4 switch the paths",
+            f"experiment: {changes}; r resets"
+            if off
+            else "blanked: how the hidden term changes without that word",
         )
         left = max(width - 47, width // 3) if width < 100 else width // 2
         scale = shared_scale(prediction)
         bars = [
-            candidate_row(prediction.candidates[i], scale, left, i == self.cursor and not typed)
+            candidate_row(
+                prediction.candidates[i],
+                scale,
+                left,
+                prediction.candidates[i].id == self._chosen and not typed,
+            )
             for i in rows
         ]
         right = width - left - 3
@@ -83,7 +90,7 @@ class ScoreView(ListView):
 
     def _terms(self, explanation: Explanation, width: int) -> list[Content]:
         shape, paths = self.model.network.shape, self.paths
-        values = rounded_to_sum([explanation.bias, explanation.direct, explanation.hidden], 2)
+        values = _rounded_terms(explanation)
         axis = min(*values, sum(values)), max(*values, sum(values))
         terms = (
             ("  bias b", True, paths.bias),
@@ -103,9 +110,7 @@ class ScoreView(ListView):
 
     def _by_word(self, explanation: Explanation, width: int, room: int) -> list[Content]:
         words = explanation.context
-        direct_term = rounded_to_sum([explanation.bias, explanation.direct, explanation.hidden], 2)[
-            1
-        ]
+        _, direct_term, _ = _rounded_terms(explanation)
         direct = rounded_to_sum([each.direct for each in words], 2, direct_term)
         rows: list[tuple[str, float, float | None]] = [
             (each.token, value, each.blanked) for each, value in zip(words, direct, strict=True)
@@ -128,6 +133,13 @@ class ScoreView(ListView):
             *(line(fit(token, 11), cell(value), cell(blanked)) for token, value, blanked in rows),
         ]
 
+    def clicked(self) -> None:
+        self.action_move(0)
+
+    def action_move(self, by: int) -> None:
+        self._held = None
+        super().action_move(by)
+
     def action_switch(self, name: str) -> None:
         shape = self.model.network.shape
         if (name == "direct" and not shape.direct) or (
@@ -137,6 +149,7 @@ class ScoreView(ListView):
                 f"This model has no {'direct path' if name == 'direct' else 'hidden layer'} to"
                 " switch."
             )
+        self._held = self._chosen
         self.paths = replace(self.paths, **{name: not getattr(self.paths, name)})
         self.redraw()
 
@@ -144,5 +157,9 @@ class ScoreView(ListView):
         self.reset()
 
     def reset(self) -> None:
-        self.paths = Paths()
+        self.paths, self._held = Paths(), None
         self.redraw()
+
+
+def _rounded_terms(explanation: Explanation) -> list[float]:
+    return rounded_to_sum([explanation.bias, explanation.direct, explanation.hidden], 2)

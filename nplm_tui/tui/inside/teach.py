@@ -87,8 +87,8 @@ class TeachView(View):
         lines += [self._probe(kind, context, tokens[0], room) for kind, context in contexts]
         if not workspace.lessons:
             note = (
-                "The loss is -ln P. A step moves every weight a little in the direction that"
-                " lowers it."
+                "The loss is -ln P, and a step moves every weight a little in the direction that"
+                " lowers it. The other two contexts are never taught: change them to suit yours."
             )
             return [*lines, BLANK, *prose(note, width, QUIET)]
         return lines + self._last_step(workspace.lessons[-1][2], width, height - len(lines))
@@ -164,6 +164,7 @@ class TeachView(View):
     def action_save(self) -> None:
         def save(path: Path) -> None:
             self.model.save(path, force=True)
+            self.workspace.saved = self.model
             self.notify(visible(f"Saved the model as {path}."), markup=False)
 
         ask_for_file(self, "Save the model as", f"{self.model.name}-taught.safetensors", save)

@@ -4,7 +4,6 @@ from textual.binding import Binding
 from textual.content import Content
 
 from nplm_tui.core.prediction import Candidate, WordProbability
-from nplm_tui.core.sampling import Sampling
 from nplm_tui.display import percent
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.widgets.dialogs import ask
@@ -42,7 +41,11 @@ class BarsView(ListView):
         Binding("t", "teach", "Teach", tooltip="Teach the chosen word"),
     ]
 
-    chosen: Candidate
+    @property
+    def chosen(self) -> Candidate:
+        return self.model.predict(
+            self.workspace.context, self.cursor + 1, sampling=self.workspace.sampling
+        ).candidates[-1]
 
     def draw(self, width: int, height: int) -> list[Content]:
         workspace, context = self.workspace, self.workspace.context
@@ -52,13 +55,8 @@ class BarsView(ListView):
             context, self.wanted(room), workspace.pins, sampling=workspace.sampling
         )
         rows = self.rows(len(prediction.candidates), room)
-        self.chosen = prediction.candidates[self.cursor]
-
         # The scale is the one at temperature 1, so that the bars are seen to flatten or sharpen.
-        plain = prediction.distribution
-        if workspace.sampling != (unshaped := Sampling(mix=workspace.sampling.mix)):
-            plain = self.model.predictor.distribution(context, unshaped, plain.logits)
-        scale = min(float(plain.probabilities.max()) / HEADROOM, 1)
+        scale = min(float(prediction.distribution.plain.max()) / HEADROOM, 1)
 
         bits = prediction.entropy_bits
         title = (
@@ -78,22 +76,28 @@ class BarsView(ListView):
         scrolled_past = sum(each.probability for each in prediction.candidates[: rows.start])
         lines.append(others_row(prediction.other + scrolled_past, own))
         lines += [self._pin_row(word, scale, own) for word in prediction.words]
-        return columns((lines, own), (self._neighbors(height), SIDE)) if own < width else lines
+        return (
+            columns(
+                (lines, own), (self._neighbors(prediction.candidates[self.cursor], height), SIDE)
+            )
+            if own < width
+            else lines
+        )
 
     def _pin_row(self, pin: WordProbability, scale: float, width: int) -> Content:
         figure = f" rank {pin.rank:,} {percent(pin.probability):>7}"
         fraction = pin.probability / scale * (width - 26) / max(width - 18 - len(figure), 1)
         return bar_row(f"◆ {pin.word}", fraction, figure, width, style=SECOND_BAR)
 
-    def _neighbors(self, height: int) -> list[Content]:
-        if not self.model.tokenizer.word_mask[self.chosen.id]:
+    def _neighbors(self, chosen: Candidate, height: int) -> list[Content]:
+        if not self.model.tokenizer.word_mask[chosen.id]:
             return [line(("Choose a word to see its neighbours here.", QUIET))]
         try:
-            near = self.model.neighbors(self.chosen.token, height - 1).neighbors
+            near = self.model.neighbors(chosen.token, height - 1).neighbors
         except QueryError:
             near = []
         return [
-            line((f"Near {self.chosen.token}", HEADING)),
+            line((f"Near {chosen.token}", HEADING)),
             *(neighbor_row(each, SIDE) for each in near),
         ]
 
@@ -106,7 +110,8 @@ class BarsView(ListView):
     def action_open(self, title: str) -> None:
         if title == "Score":
             self.workspace.entries["explained"] = ""
-        self.post_message(self.Open(title, self.cursor if title in ("Softmax", "Score") else None))
+        cursor = self.cursor if title in ("Softmax", "Score") else None
+        self.post_message(self.Open(title, cursor, typing=title == "Compare"))
 
     def action_neighbors(self) -> None:
         self.workspace.enter(query=self._whole_word())

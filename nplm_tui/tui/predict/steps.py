@@ -6,8 +6,9 @@ import numpy as np
 from textual.binding import Binding
 from textual.content import Content
 
+from nplm_tui.core.sampling import RAW
 from nplm_tui.core.softmax_steps import Scores, Steps
-from nplm_tui.display import exp_of, fit
+from nplm_tui.display import exp_of
 from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, columns, line
 from nplm_tui.tui.widgets.field import Entry
 from nplm_tui.tui.widgets.plots import curve
@@ -37,13 +38,14 @@ class StepsView(SoftmaxView):
             scores = Scores.typed(typed)
             ranked = list(range(len(scores.values)))
         else:
-            result = self.model.predictor.distribution(workspace.context, workspace.sampling)
+            result = self.model.predictor.distribution(workspace.context, RAW)
             scores = self.model.predictor.scores(result, self.model.network.b)
             ranked = result.top(self.wanted(room)).tolist()
 
         temperature = workspace.sampling.temperature
         steps = self.steps(scores, ranked, temperature, room)
-        filtered = ", before the filters" if workspace.sampling.filters and not typed else ""
+        shaped = workspace.sampling.filters or workspace.sampling.mix
+        filtered = ", with no filters or mix" if shaped and not typed else ""
         self.frame(
             f"Softmax of {'your scores' if typed else 'the next word'}{filtered}", self.experiment
         )
@@ -79,7 +81,7 @@ class StepsView(SoftmaxView):
         if len(steps.rows) > 1 and math.isfinite(steps.log_Z):
             one, other = sorted(steps.rows[:2], key=lambda step: -step.score)
             gap = one.log_exp - other.log_exp
-            names = f"{fit(one.token, 8).rstrip()} over {fit(other.token, 8).rstrip()}"
-            lines.append(line(f"{names}: {gap:+.2f} → ×{exp_of(gap)}"))
-            lines.append(line((f"a gap of 1 is always ×e = {math.e:.3f}", QUIET)))
+            scaled = "" if self.workspace.sampling.temperature == 1 else "β × "
+            lines.append(line(f"top two: {scaled}gap {gap:.2f}, ratio {exp_of(gap)}"))
+            lines.append(line((f"each 1 of {scaled}gap is × e = {math.e:.3f}", QUIET)))
         return lines

@@ -51,6 +51,10 @@ class SurpriseView(ListView):
         self._places: list[list[tuple[int, int]]] = []  # for each line shown: column, word
         self._alternative = 0
 
+    @property
+    def wants_focus(self) -> bool:
+        return bool(self.workspace.draft.text)
+
     def draw(self, width: int, height: int) -> list[Content]:
         text, sampling = self.workspace.draft.text, self.workspace.sampling
         self._words, self._places = [], []

@@ -1,6 +1,5 @@
 """Training on the user's files, watched as it happens."""
 
-import math
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,27 +9,14 @@ from textual.content import Content
 from textual.message import Message
 
 from nplm_tui.core.query import parse_list
-from nplm_tui.display import duration, fit, gauge, short
 from nplm_tui.errors import NO_PYTORCH, MissingPartError, QueryError
 from nplm_tui.files.container import beside
 from nplm_tui.language_model import load
+from nplm_tui.tui.train.dashboard import dashboard
 from nplm_tui.tui.train.process import TrainerProcess, Training
 from nplm_tui.tui.widgets.dialogs import ask, confirm_replacing, typed_path
-from nplm_tui.tui.widgets.drawing import (
-    BAR,
-    BLANK,
-    HEADING,
-    MARK,
-    QUIET,
-    WARNING,
-    columns,
-    halves,
-    label,
-    line,
-    prose,
-)
+from nplm_tui.tui.widgets.drawing import BLANK, QUIET, WARNING, label, prose
 from nplm_tui.tui.widgets.field import Entry, paths_starting
-from nplm_tui.tui.widgets.plots import curve
 from nplm_tui.tui.widgets.view import ListView
 from nplm_tui.tui.workspace import Workspace
 
@@ -76,13 +62,27 @@ class OwnTextView(ListView):
         self._trained_on = ""
         self._paths: list[str] = []
 
+    @property
+    def wants_focus(self) -> bool:
+        """True while the panel shows a run, and not the files to choose from."""
+        if self.training is None:
+            return False
+        return self.training.running or (
+            self.training.steps > 0 and self._trained_on == self.entry("files")
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        running = self.training is not None and self.training.running
+        idle = {"choose": self.wants_focus, "start": running}.get(action, False)
+        return super().check_action(action, parameters) and not idle
+
     def draw(self, width: int, height: int) -> list[Content]:
         self._paths = []
         if find_spec("torch") is None:
             raise MissingPartError(
                 f"{NO_PYTORCH}\n\nThe Toy language view needs nothing more: Ctrl+O goes there."
             )
-        if self.training and (self.training.running or self._trained_on == self.entry("files")):
+        if self.training and self.wants_focus:
             return self._progress(self.training, width, height)
 
         typed = self.entry("files").split(";")[-1].strip()
@@ -96,70 +96,19 @@ class OwnTextView(ListView):
             ),
             BLANK,
         ]
+        if self.training and self._trained_on == self.entry("files"):  # it was refused
+            lines, typed = [*prose(self.training.message, width, WARNING), BLANK], ""
         self._paths = paths_starting(typed)
         rows = self.rows(len(self._paths), height - len(lines), len(lines))
         return lines + [label(self._paths[i], width, i == self.cursor) for i in rows]
 
     def _progress(self, training: Training, width: int, height: int) -> list[Content]:
-        latest, half = training.latest, halves(width)
         self.rows(0, 1)
         state = "stopping" if training.stopping else "Esc stops and saves"
         if not training.running:
-            state = "o opens it in the other tabs" if self._has_result else "no model was written"
+            state = "o opens it in the other tabs" if training.saved else "no model was written"
         self.frame(f"Training {training.out.name}", state)
-        lines = prose(training.message, width, WARNING) if training.message else []
-        if not latest:
-            return lines
-
-        done = 1 if latest["event"] == "finished" else latest["step"] / latest["steps"]
-        status = (
-            f"{duration(latest['seconds_left'])} left"
-            if training.running
-            else latest["event"].replace("evaluation", "ended")
-        )
-        figures = f" {done:4.0%} · {short(latest['tokens_per_second'])} tokens/s · {status}"
-        lines.append(
-            line((gauge(done, width - 42), BAR), (figures, "" if training.running else MARK))
-        )
-
-        watched = [
-            line((fit(word, 12), "bold"), ", ".join(near) or "(not in this text's vocabulary)")
-            for word, near in list(latest["neighbors"].items())[:4]
-        ]
-        sample = prose(latest["sample"].replace("\n", " ¶ "), width)[: 2 if height < 25 else 4]
-        tall = max(height - len(lines) - len(watched) - len(sample) - 3, 2)
-        logged = [(step, math.log(value)) for step, value in training.perplexities]
-        lines += columns(
-            (
-                _plot(f"Loss {latest['loss']:.2f}", training.losses, latest["steps"], half, tall),
-                half,
-            ),
-            (
-                _plot(
-                    f"Validation perplexity {latest['valid_perplexity']:,.1f}",
-                    logged,
-                    latest["steps"],
-                    half,
-                    tall,
-                ),
-                half,
-            ),
-        )
-        return [
-            *lines,
-            line(("It writes", HEADING)),
-            *sample,
-            line(("Nearest words", HEADING)),
-            *watched,
-        ]
-
-    @property
-    def _has_result(self) -> bool:
-        return (
-            self.training is not None
-            and len(self.training.perplexities) > 1
-            and self.training.out.exists()
-        )
+        return dashboard(training, width, height)
 
     def submit(self) -> None:
         self.action_start()
@@ -180,6 +129,10 @@ class OwnTextView(ListView):
             raise MissingPartError(NO_PYTORCH)
         if self.training and self.training.running:
             raise QueryError("A run is going already; Esc stops it.")
+        if fine_tune and self.workspace.lessons:
+            raise QueryError(
+                "Fine-tuning starts from a file: save the taught model and open it first."
+            )
         files = [
             str(typed_path(name.strip())) for name in self.entry("files").split(";") if name.strip()
         ]
@@ -213,17 +166,18 @@ class OwnTextView(ListView):
 
         self.run_worker(listen, group="training", thread=True)
         self.focus()
-        self.redraw()
+        self.workspace.on_change()
 
     def on_own_text_view_heard(self, heard: Heard) -> None:
         assert self.training is not None
         if heard.text is None:
             self.training.running = False
-            if self.training.stopping and not self.training.latest:
+            if self.training.stopping and not self.training.steps:
                 self.training.message = "Stopped before training began."
         else:
             self.training.hear(heard.text)
-        self.redraw()
+        if self.is_on_screen:
+            self.workspace.on_change()  # the footer's keys change with the run
 
     def stop(self) -> bool:
         if not (self._process and self.training and self.training.running):
@@ -238,21 +192,8 @@ class OwnTextView(ListView):
             self._process.stop()
 
     def action_open_result(self) -> None:
-        if self.training is None or not self._has_result:
+        if self.training is None or not self.training.saved:
             raise QueryError("There is no trained model to open yet.")
+        if self.training.running:
+            self.notify("This is the best model so far. Training goes on in the Train tab.")
         self.post_message(self.Switch(load(self.training.out)))
-
-
-def _plot(
-    title: str, points: list[tuple[int, float]], steps: int, width: int, height: int
-) -> list[Content]:
-    values = [value for _, value in points]
-    rows = curve(
-        [step / steps for step, _ in points],
-        values,
-        width,
-        height,
-        min(values, default=0),
-        max(values, default=1),
-    )
-    return [line((title, HEADING)), *(line((row, BAR)) for row in rows)]

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 
 @dataclass
@@ -15,25 +14,35 @@ class Training:
 
     out: Path
     message: str = "Starting…"
-    latest: dict[str, Any] = field(default_factory=dict)  # every key, as last reported
-    losses: list[tuple[int, float]] = field(default_factory=list)
-    perplexities: list[tuple[int, float]] = field(default_factory=list)
     running: bool = True
     stopping: bool = False
+    losses: list[tuple[int, float]] = field(default_factory=list)
+    perplexities: list[tuple[int, float]] = field(default_factory=list)
+
+    # The keys of the trainer's reports, as last heard.
+    event: str = ""
+    step: int = 0
+    steps: int = 0
+    loss: float = 0
+    tokens_per_second: float = 0
+    seconds_left: float = 0
+    saved: bool = False
+    valid_perplexity: float = 0
+    sample: str = ""
+    neighbors: dict[str, list[str]] = field(default_factory=dict)
 
     def hear(self, text: str) -> None:
         """Take in a line from the trainer: a report in JSON, or a message."""
         try:
-            report = dict(json.loads(text))
+            vars(self).update(json.loads(text))
         except (ValueError, TypeError):
             self.message = text.strip().removeprefix("nplm-tui: ") or self.message
             return
-        self.latest |= report
         self.message = ""
-        if report["event"] in ("step", "evaluation") and report["step"]:
-            self.losses.append((report["step"], report["loss"]))
-        if report["event"] == "evaluation":
-            self.perplexities.append((report["step"], report["valid_perplexity"]))
+        if self.event in ("step", "evaluation") and self.tokens_per_second:
+            self.losses.append((self.step, self.loss))
+        if self.event == "evaluation":
+            self.perplexities.append((self.step, self.valid_perplexity))
 
 
 class TrainerProcess:

@@ -78,7 +78,7 @@ class Field(Horizontal):
     def __init__(self, entry: Entry, workspace: Workspace) -> None:
         super().__init__()
         self.entry, self._workspace = entry, workspace
-        self._value = workspace.entries.setdefault(entry.name, entry.default)
+        self._value = workspace.entries[entry.name]
         suggester = Completer(workspace, entry.completes) if entry.completes else None
         self.input = PlainInput(
             self._value,

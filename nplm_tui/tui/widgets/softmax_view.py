@@ -41,6 +41,7 @@ class SoftmaxView(ListView):
         super().__init__(workspace)
         self.pushes: dict[int, float] = {}
         self.stretch = 1.0
+        self.latest: Steps | None = None  # as last drawn
         self._chosen: int | None = None
 
     def about(self, subject: object) -> bool:
@@ -53,9 +54,10 @@ class SoftmaxView(ListView):
     ) -> Steps:
         rows = self.rows(len(ranked), room, offset)
         self._chosen = ranked[self.cursor] if ranked else None
-        return softmax_steps(
+        self.latest = softmax_steps(
             scores, ranked[rows.start : rows.stop], temperature, self.pushes, self.stretch
         )
+        return self.latest
 
     def table(
         self, steps: Steps, width: int, exp_title: str, notes: tuple[str, list[str]] | None = None

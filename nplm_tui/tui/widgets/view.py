@@ -47,9 +47,9 @@ class View(Widget, can_focus=True):
     class Open(Message):
         """Asks for another view, with its cursor on a row."""
 
-        def __init__(self, title: str, cursor: int | None = None) -> None:
+        def __init__(self, title: str, cursor: int | None = None, *, typing: bool = False) -> None:
             super().__init__()
-            self.title, self.cursor = title, cursor
+            self.title, self.cursor, self.typing = title, cursor, typing
 
     class Switch(Message):
         """Asks for another model to be opened in every tab."""
@@ -69,6 +69,11 @@ class View(Widget, can_focus=True):
     @property
     def model(self) -> LanguageModel:
         return self.workspace.model
+
+    @property
+    def wants_focus(self) -> bool:
+        """Do its keys matter more, on arriving, than typing does?"""
+        return False
 
     def draw(self, width: int, height: int) -> list[Content]:
         """The panel's lines. More than `height` of them can be scrolled through."""
@@ -97,6 +102,10 @@ class View(Widget, can_focus=True):
     def undo(self) -> bool:
         """Ctrl+Z was pressed. True if the view had something of its own to undo."""
         return False
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Keys do nothing to a view that there is no room to show."""
+        return self.app.size.width >= NARROWEST and self.app.size.height >= SHORTEST
 
     def redraw(self) -> None:
         width, height = self.size

@@ -102,6 +102,9 @@ class NeighborsView(ListView):
             for cosine, a, b in pairs[rows.start : rows.stop]
         ]
 
+    def reset(self) -> None:
+        self.trail = []
+
     def submit(self) -> None:
         if self._offering:
             self.action_walk()

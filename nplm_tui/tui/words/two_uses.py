@@ -2,6 +2,7 @@
 
 from textual.content import Content
 
+from nplm_tui.core.inspection import liveliest
 from nplm_tui.core.usage import Use
 from nplm_tui.tui.widgets.drawing import HEADING, candidate_row, columns, halves, heat, line
 from nplm_tui.tui.widgets.field import Entry
@@ -22,13 +23,13 @@ class TwoUsesView(View):
     def draw(self, width: int, height: int) -> list[Content]:
         sentences = self.entry("first_use"), self.entry("second_use")
         result = self.model.two_uses(
-            *sentences, self.workspace.entries.get("query", ""), max(height - 5, 1)
+            *sentences, self.workspace.entries["query"], max(height - 5, 1)
         )
         half = halves(width)
         scale = max(use.candidates[0].probability for use in result.uses)
         self.frame(
             f"Just after reading {result.word}",
-            f"each strip shows a vector's first {half} numbers at most",
+            "strips: C's first numbers; the highest of each run of hidden units",
         )
 
         def both(title: str, left: list[Content], right: list[Content]) -> list[Content]:
@@ -44,8 +45,15 @@ class TwoUsesView(View):
             [heat(other.row, half)],
         )
         if len(one.hidden):
-            title = f"The hidden layer sees the sentence too: cosine {result.hidden_cosine:.2f}"
-            lines += both(title, [heat(one.hidden, half, 1)], [heat(other.hidden, half, 1)])
+            title = (
+                f"The hidden layer sees the sentence too: cosine {result.hidden_cosine:.2f},"
+                " measured from rest (-1)"
+            )
+            lines += both(
+                title,
+                [heat(liveliest(one.hidden, half), half, 1)],
+                [heat(liveliest(other.hidden, half), half, 1)],
+            )
         else:
             lines.append(line(("This model has no hidden layer.", HEADING)))
         return lines + both("The next word", bars(one), bars(other))

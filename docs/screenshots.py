@@ -1,0 +1,71 @@
+"""Remake the pictures in docs/pictures from the real app: `make screenshots`."""
+
+import asyncio
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from resvg_py import svg_to_bytes
+
+import nplm_tui
+from nplm_tui.core.toy import STEPS
+from nplm_tui.tui.app import NplmApp
+from nplm_tui.tui.train.toy import ToyView
+
+FONT = "DejaVu Sans Mono"
+
+
+@dataclass(frozen=True)
+class Picture:
+    view: str
+    text: str | None = None
+    keys: tuple[str, ...] = ()
+    size: tuple[int, int] = (80, 24)
+    theme: str = "textual-dark"
+
+
+PICTURES = {
+    "predict": Picture("Next word", keys=("shift+tab",)),
+    "wide": Picture("Next word", "Once upon a time", ("ctrl+g",), (140, 34), "textual-light"),
+    "softmax": Picture("Softmax", keys=("down", "right", "right")),
+    "surprise": Picture(
+        "Surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 6
+    ),
+    "map": Picture("Map"),
+    "senses": Picture("Senses", theme="textual-light"),
+    "forward": Picture("Forward pass"),
+    "score": Picture("Score"),
+    "teach": Picture("Teach", "the cat is", ("enter",) * 3),
+    "counts": Picture("N-gram", "I am a Homo sapiens"),
+    "toy": Picture("Toy language"),
+}
+
+
+async def take(picture: Picture) -> bytes:
+    app = NplmApp(nplm_tui.load(), picture.text, seed=1)
+    app.theme = picture.theme
+    async with app.run_test(size=picture.size) as pilot:
+        await app.frame.open(picture.view)
+        await pilot.pause(0.2)
+        await pilot.press(*picture.keys)
+        while app.writer.writing:
+            await pilot.pause(0.1)
+        if isinstance(app.pages.view, ToyView):
+            app.pages.view.toy.learn(STEPS)
+            app.frame.redraw()
+        await pilot.pause(0.2)
+        return bytes(svg_to_bytes(svg_string=app.export_screenshot().replace("Fira Code", FONT)))
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    with TemporaryDirectory() as state:
+        os.environ["XDG_STATE_HOME"] = state  # as on a first visit
+        for name, picture in PICTURES.items():
+            (folder / f"{name}.png").write_bytes(asyncio.run(take(picture)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "pictures")
