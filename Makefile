@@ -21,6 +21,7 @@ lint: .venv/.dev ## Check style, types and imports
 	$(BIN)/lint-imports
 
 bench: .venv/.dev ## Measure speed and memory, each beside a peer
+	$(BIN)/python -m compileall -q nplm_tui
 	$(BIN)/python -m benchmarks.speed
 
 screenshots: .venv/.dev ## Remake the pictures in docs/ from the real app
@@ -31,6 +32,7 @@ $(BIN)/python:
 
 .venv/.app: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q nplm_tui
 	@touch $@
 
 .venv/.train .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python

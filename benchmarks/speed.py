@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +34,8 @@ SENTENCE = " river and talked about the old days until the moon rose over the hi
 NEXT_TAB, NEXT_VIEW, CLEAR = "\x14", "\x0f", "\x0c"
 # What is typed in each view: new words for the query, and more text everywhere else.
 QUERIES = CLEAR + "garden" + CLEAR + "music" + CLEAR + "walking"
-NO_TYPING = {"The curse", "Toy language"}
+NO_TYPING = {"The curse", "Toy language", "Models"}
+LEFT = "\x1b[D"
 
 
 def slow_key(times: list[float]) -> float:
@@ -76,11 +78,12 @@ def the_app() -> None:
             for tab, views in TABS.items():
                 for view in views:
                     if view is not TABS["Predict"][0] and view.TITLE not in NO_TYPING:
-                        keys = (
+                        keys: Sequence[str] = (
                             QUERIES
                             if view.ENTRIES and view.ENTRIES[0].name == "query"
                             else SENTENCE[:20]
                         )
+                        keys = [LEFT] * 20 if view.TITLE == "Surprise" else keys
                         _report_ms(
                             f"  {tab}: {view.TITLE}",
                             slow_key([app.press(key) for key in keys]),
@@ -99,10 +102,14 @@ def the_app() -> None:
 def the_engine(model: nplm_tui.LanguageModel) -> None:
     v = np.ones(model.network.E.shape[1], np.float32)
     text = "It was a warm evening in June, and we sat by the"
-    single, product = medians(
-        [lambda: model.predict(text, top=20), lambda: model.network.E @ v], repeats=20, burst=50
-    )
-    _report_ms("one prediction, top 20", single, product, "at most 2× the bare product")
+    works: list[Callable[[], object]] = [
+        lambda: model.predict(text, top=20),
+        lambda: model.network.E @ v,
+    ]
+    single, product = medians(works, repeats=10, burst=50)
+    in_turn, product_in_turn = medians(works, repeats=500)
+    _report_ms("one prediction, top 20", in_turn, product_in_turn, "at most 2× the bare product")
+    _report_ms("  each in a loop of its own", single, product, "")
 
     words = np.random.default_rng(0).choice(model.lexicon.words[:10_000], (2000, 50))
     with TemporaryDirectory() as folder:

@@ -11,7 +11,7 @@ import termios
 import time
 from pathlib import Path
 
-QUIET = 0.15  # seconds without output after which the screen counts as painted
+QUIET = 0.08  # seconds without output after which the screen counts as painted
 
 
 class Terminal:
@@ -39,7 +39,7 @@ class Terminal:
         """Seconds from a key to the last byte of the painting that follows."""
         began = painted = time.perf_counter()
         os.write(self._screen, keys.encode())
-        while select.select([self._screen], [], [], 2 if keys and painted == began else QUIET)[0]:
+        while select.select([self._screen], [], [], 0.5 if keys and painted == began else QUIET)[0]:
             os.read(self._screen, 1 << 16)
             painted = time.perf_counter()
         return painted - began

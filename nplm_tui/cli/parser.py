@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from nplm_tui import __version__
@@ -134,6 +135,8 @@ def _open_app(args: argparse.Namespace) -> int | None:
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
             ' cat is"; --help lists them.'
         )
-    from nplm_tui.tui.app import open_app
+    with ThreadPoolExecutor() as background:  # the weights load while Textual is imported
+        model = background.submit(load, args.model)
+        from nplm_tui.tui.app import open_app
 
-    return open_app(load(args.model), args.context, options.sampling(args), args.seed)
+    return open_app(model.result(), args.context, options.sampling(args), args.seed)

@@ -14,6 +14,8 @@ def largest(values: Floats, count: int) -> Ints:
     count = min(count, len(values))
     if count == 0:
         return np.empty(0, np.int64)
-    least = np.partition(values, -count)[-count]
+    # That many values of any sample reach its own cut-off, so nothing below it can win.
+    sample = values[:: max(len(values) // (64 * count), 1)]
+    least = np.partition(sample, -count)[-count]
     chosen = np.flatnonzero(values >= least)
     return chosen[np.argsort(-values[chosen], kind="stable")[:count]]

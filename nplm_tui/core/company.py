@@ -46,8 +46,8 @@ def company(
         shown = largest(lift * tokenizer.word_mask, min(top, int(tokenizer.word_mask.sum())))
 
     candidates = [
-        Companion(**vars(predictor.candidate(result, t)), lift=float(lift[t]))
-        for t in shown.tolist()
+        Companion(**vars(each), lift=float(lift[each.id]))
+        for each in predictor.candidates(result, shown)
     ]
     return Company(
         word=meaning.form,

@@ -12,6 +12,7 @@ from nplm_tui.core.tokenizer import GLUE, PAD, PARAGRAPH, Tokenizer, is_word, no
 
 LONGEST_CHUNK = 300  # of a longer run with no spaces, only the end is read
 _CHUNK = r"[^\s\x1c-\x1f]+"  # the same spaces as str.split
+_CHUNKS_BACKWARDS = regex.compile(_CHUNK, regex.REVERSE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class ContextReader:
             if (
                 is_word(word)
                 and word not in self._tokenizer.term_ids
-                and self._lexicon.completions(word)
+                and self._lexicon.completions(word).size
             ):
                 half_typed = word
                 spans.pop()
@@ -75,7 +76,7 @@ class ContextReader:
         """Enough of the last paragraph to fill a window, and one word more."""
         paragraph = max(text.rfind("\n"), text.rfind("\r")) + 1
         spans: list[Span] = []
-        for chunk in regex.finditer(_CHUNK, text, regex.REVERSE, pos=paragraph):
+        for chunk in _CHUNKS_BACKWARDS.finditer(text, pos=paragraph):
             start = max(chunk.start(), chunk.end() - LONGEST_CHUNK)
             spans[:0] = self._spans_in(text[start : chunk.end()], start)
             if len(spans) > self._size:
@@ -95,6 +96,8 @@ class ContextReader:
                 yield Span(*chunk.span(), (PARAGRAPH,))
 
     def _spans_in(self, chunk: str, start: int) -> list[Span]:
+        if whole := self._tokenizer.term_ids.get(chunk):
+            return [Span(start, start + len(chunk), (whole,))]
         plain = normalize(chunk)
         if not plain:
             return []

@@ -1,6 +1,7 @@
 """Finding the model's word for what a person typed."""
 
 from bisect import bisect_left
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -28,15 +29,26 @@ class Lexicon:
         return self._tokenizer.term_ids.get(word) or next(iter(self.case_variants(word)), None)
 
     def case_variants(self, word: str) -> list[int]:
-        folded = word.casefold()
-        return [int(self.tokens[i]) for i, other in enumerate(self._folded) if other == folded]
+        """Most frequent first."""
+        folded, places = word.casefold(), [-1]
+        with suppress(ValueError):
+            while True:
+                places.append(self._folded.index(folded, places[-1] + 1))
+        return self.tokens[places[1:]].tolist()
 
-    def completions(self, prefix: str) -> list[int]:
-        """The words that start with a prefix, most frequent first."""
-        first, last = (bisect_left(self._alphabetical, prefix + end) for end in ("", "\U0010ffff"))
-        tokens = [self._tokenizer.term_ids[word] for word in self._alphabetical[first:last]]
-        words = [token for token in tokens if self._tokenizer.word_mask[token]]
-        return sorted(words, key=lambda token: -self._token_counts[token])
+    def completions(self, prefix: str) -> Ints:
+        """The tokens of the words that start with a prefix."""
+        terms, tokens = self._alphabetical
+        first, last = (bisect_left(terms, prefix + end) for end in ("", "\U0010ffff"))
+        return tokens[first:last][self._tokenizer.word_mask[tokens[first:last]]]
+
+    def commonest_completion(self, prefix: str) -> str | None:
+        tokens = self.completions(prefix)
+        return (
+            self._tokenizer.label(int(tokens[self._token_counts[tokens].argmax()]))
+            if len(tokens)
+            else None
+        )
 
     def was_seen(self, word: str) -> bool:
         """Is this a word of the training text that was too rare for a token of its own?"""
@@ -61,5 +73,6 @@ class Lexicon:
         return [word.casefold() for word in self.words]
 
     @cached_property
-    def _alphabetical(self) -> list[str]:
-        return sorted(self._tokenizer.terms)
+    def _alphabetical(self) -> tuple[list[str], Ints]:
+        terms = sorted(self._tokenizer.terms)
+        return terms, np.array([self._tokenizer.term_ids[term] for term in terms], np.int64)

@@ -101,7 +101,7 @@ class Predictor:
     def listing(
         self, result: Distribution, top: int, words: Sequence[WordProbability] = ()
     ) -> Prediction:
-        candidates = [self.candidate(result, token) for token in result.top(top).tolist()]
+        candidates = self.candidates(result, result.top(top))
         other = max(1 - sum(candidate.probability for candidate in candidates), 0)
         return Prediction(
             candidates,
@@ -111,12 +111,11 @@ class Predictor:
             result,
         )
 
-    def candidate(self, result: Distribution, token: int) -> Candidate:
-        probability = float(result.probabilities[token])
-        removed = bool(probability == 0 and result.unfiltered[token] > 0)
-        return Candidate(
-            token, self.tokenizer.label(token), probability, float(result.logits[token]), removed
-        )
+    def candidates(self, result: Distribution, tokens: Ints) -> list[Candidate]:
+        p = result.probabilities[tokens]
+        columns = tokens, p, result.logits[tokens], (p == 0) & (result.unfiltered[tokens] > 0)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return [Candidate(token, self.tokenizer.label(token), *rest) for token, *rest in rows]
 
     def compare(self, first: Context, second: Context, sampling: Sampling, top: int) -> Comparison:
         one, other = self.predict(first, sampling, top), self.predict(second, sampling, top)

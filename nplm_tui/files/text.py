@@ -13,8 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Literal
 
-import charset_normalizer
-
 from nplm_tui.core.tokenizer import normalize
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.writing import reporting
@@ -83,6 +81,8 @@ class Reader:
                 raise FileError(f"{_name(path)} is {kind}; save it as plain text first.")
         if self.encoding or len(data) == MOST_TO_DETECT:
             return self.encoding or "utf-8"
+        import charset_normalizer  # here, so that the app starts without it
+
         match = charset_normalizer.from_bytes(
             data, cp_isolation=["utf_8", "utf_16", "cp1252"]
         ).best()

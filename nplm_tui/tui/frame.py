@@ -32,6 +32,7 @@ class Frame(Screen[None]):
         self._tabs, self._views, self._offer, self._footer = map(
             Menu, ("tabs", "views", "offer", "footer")
         )
+        self._state: object = None  # what the menus were last drawn from
         self._too_small = Static(id="too-small")
 
     @property
@@ -46,8 +47,10 @@ class Frame(Screen[None]):
     def on_mount(self) -> None:
         self._offer.show([chrome.TOUR_OFFER])
         self._workspace.on_change = self.redraw
-        self.watch(self, "focused", self._draw_footer, init=False)
+        self.bindings_updated_signal.subscribe(self, lambda _: self._draw_footer())
         self._arrange()
+        # Sort the vocabulary once the bars are up, and not in the middle of the first word.
+        self.set_timer(0.05, lambda: self._workspace.model.lexicon.completions("a"))
 
     async def open(self, title: str, *, typing: bool = False) -> None:
         """Show a view, with the focus on its panel or, for `typing`, in its input."""
@@ -67,6 +70,12 @@ class Frame(Screen[None]):
             if part.display:
                 part.redraw()
         self.pages.page.redraw()
+        writer = self._writer
+        if (state := (self._workspace.model, writer.writing, writer.can_replay)) != self._state:
+            self._state = state
+            self._draw_menus()
+
+    def _draw_menus(self) -> None:
         model = chrome.model_items(self._workspace, self.app.size.width)
         self._tabs.show(chrome.tab_items(self.pages), model)
         self._draw_footer()
@@ -81,6 +90,7 @@ class Frame(Screen[None]):
         self._views.display = not at_home
         self._views.show(chrome.view_items(self.pages), [chrome.NEXT_VIEW])
         self._offer.display = self._offers_tour and at_home and not self.guide.toured
+        self._draw_menus()
         self.redraw()
 
     def _draw_footer(self) -> None:
@@ -102,4 +112,4 @@ class Frame(Screen[None]):
         self.editor.read_only = self.is_too_small
         note = f"This terminal is {width}×{height}, and nplm-tui needs {NARROWEST}×{SHORTEST}."
         self._too_small.update(line(note, " Make it larger, or press Ctrl+Q to quit."))
-        self.call_after_refresh(self.redraw)
+        self.call_after_refresh(self._arrange)

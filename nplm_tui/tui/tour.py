@@ -44,8 +44,8 @@ def _softmax(_: Workspace, view: Any) -> str:
         return lesson
     top = view.latest.rows[0]
     return (
-        f"{lesson} “{top.token}” scores {top.score:.2f} and gets {percent(top.probability)}; it can"
-        " gain only what others lose."
+        f"{lesson} “{top.token}” scores {top.score:.2f} and gets {percent(top.probability)}; it"
+        " gains what others lose."
     )
 
 

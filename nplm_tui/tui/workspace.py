@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from nplm_tui.core.context import Context
+from nplm_tui.core.context import Context, ContextReader
 from nplm_tui.core.generation import Written, written
 from nplm_tui.core.learning import Lesson
 from nplm_tui.core.sampling import PRESETS, Sampling
@@ -15,6 +16,11 @@ from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.draft import Draft, History, with_plain_breaks
 
 MOST_PINS = 5
+
+
+@lru_cache(maxsize=1)  # every widget asks, at every key
+def _read_while_typing(reader: ContextReader, text: str) -> Context:
+    return reader.read(text, typing=True)
 
 
 class Workspace:
@@ -36,7 +42,7 @@ class Workspace:
 
     @property
     def context(self) -> Context:
-        return self.draft.exact or self.model.reader.read(self.draft.text, typing=True)
+        return self.draft.exact or _read_while_typing(self.model.reader, self.draft.text)
 
     @property
     def complete_context(self) -> Context:

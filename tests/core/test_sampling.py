@@ -101,6 +101,17 @@ def test_any_settings_give_a_distribution_that_keeps_the_best(scores, sampling):
     assert result.probabilities[result.draw(np.random.default_rng(0))] > 0
 
 
+@given(
+    st.lists(st.integers(-9, 9), min_size=1, max_size=40), st.integers(1, 50), st.integers(0, 12)
+)
+def test_the_top_is_that_of_a_full_sort(values, repeats, count):
+    scores = np.array(values * repeats, float)
+    assert (
+        distribution(scores).top(count).tolist()
+        == np.argsort(-scores, kind="stable")[:count].tolist()
+    )
+
+
 def test_a_pushed_score_gains_what_the_others_lose():
     result = steps("2 1 0", pushes={1: 1})
     assert [row.change > 0 for row in result.rows] == [False, True, False]

@@ -166,7 +166,8 @@ class OwnTextView(ListView):
 
         self.run_worker(listen, group="training", thread=True)
         self.focus()
-        self.workspace.on_change()
+        self.redraw()
+        self.refresh_bindings()
 
     def on_own_text_view_heard(self, heard: Heard) -> None:
         assert self.training is not None
@@ -176,8 +177,8 @@ class OwnTextView(ListView):
                 self.training.message = "Stopped before training began."
         else:
             self.training.hear(heard.text)
-        if self.is_on_screen:
-            self.workspace.on_change()  # the footer's keys change with the run
+        self.redraw()
+        self.refresh_bindings()
 
     def stop(self) -> bool:
         if not (self._process and self.training and self.training.running):

@@ -12,7 +12,7 @@ from nplm_tui.core.embeddings import Neighbor
 from nplm_tui.core.prediction import Candidate, Prediction
 from nplm_tui.display import bar, fit, gauge, percent, visible
 
-BAR, SECOND_BAR = "$primary", "$secondary"
+BAR, SECOND_BAR, NEGATIVE = "$primary", "$success 75%", "$error"
 QUIET, HEADING, MARK = "$foreground 65%", "bold $text-primary", "bold $text-accent"
 GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
 RAMP = "▁▂▃▄▅▆▇█"
@@ -124,7 +124,7 @@ def signed_bar(value: float, least: float, most: float, width: int, style: str =
             " " * zero, (bar(min(value / per_cell / max(width - zero, 1), 1), width - zero), style)
         )
     whole, half = divmod(round(-2 * value / per_cell), 2)
-    return line((("▐" * half + "█" * whole).rjust(zero), "$warning"), " " * (width - zero))
+    return line((("▐" * half + "█" * whole).rjust(zero), NEGATIVE), " " * (width - zero))
 
 
 def heat(values: Floats, width: int, limit: float | None = None) -> Content:
@@ -133,6 +133,6 @@ def heat(values: Floats, width: int, limit: float | None = None) -> Content:
     limit = limit or float(np.abs(shown).max(initial=0)) or 1
     levels = np.clip((shown / limit + 1) * 4, 0, 7).astype(int).tolist()
     return Content.assemble(
-        *((RAMP[level], "$warning" if level < 4 else BAR) for level in levels),
+        *((RAMP[level], NEGATIVE if level < 4 else BAR) for level in levels),
         " " * (width - len(shown)),
     )

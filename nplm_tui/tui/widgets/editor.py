@@ -61,22 +61,23 @@ class Editor(TextArea):
             if self._folded
             else ""
         )
-        self.border_title = line("Context" + folded)
+        if folded or self.border_title != "Context":
+            self.border_title = line("Context" + folded)
         room = max(self.size.width - 20, 20)
         seen = seen if len(seen) <= room else "…" + seen[-room + 1 :]
         self.border_subtitle = line(f"the model sees: {seen or 'the start of a paragraph'}")
-        self.notify_style_update()  # forgets the lines drawn with the old window
+        self._line_cache.clear()  # they were drawn with the old window
         self.refresh()
 
     def get_line(self, line_index: int) -> Text:
         plain = "\t".join(map(visible, self.document.get_line(line_index).split("\t")))
         text = Text(plain, end="", no_wrap=True)
         start = len(self._folded) + sum(len(each) + 1 for each in self.document.lines[:line_index])
-        generated = Style(
-            color=self.get_component_rich_style("editor--generated").color, italic=True
-        )
         for first, last in self.workspace.draft.generated:
             if last > start:
+                generated = Style(
+                    color=self.get_component_rich_style("editor--generated").color, italic=True
+                )
                 text.stylize(generated, max(first - start, 0), last - start)
         if self._window_start > start:
             text.stylize(Style(dim=True), 0, self._window_start - start)

@@ -12,7 +12,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
-from textual.suggester import Suggester
 from textual.widgets import Input, Label
 
 from nplm_tui.display import visible
@@ -45,24 +44,29 @@ class PlainInput(Input):
         event.text = " ".join(event.text.splitlines())  # Input would keep only the first line
 
 
-class Completer(Suggester):
-    """Offers the rest of a word or a path in grey; the right arrow takes it."""
+class LiveInput(PlainInput):
+    """Reports each change, and offers its completion, in time for the same frame.
 
-    def __init__(self, workspace: Workspace, kind: str) -> None:
-        super().__init__(use_cache=False, case_sensitive=True)
-        self._workspace, self._kind = workspace, kind
+    Input's own messages and suggester would each take a frame more.
+    """
 
-    async def get_suggestion(self, value: str) -> str | None:
-        if self._kind == "paths":
-            return visible(next(iter(paths_starting(value)), "")) or None
+    def __init__(self, entry: Entry, workspace: Workspace) -> None:
+        self._entry, self._workspace = entry, workspace
+        hint = "optional: " * entry.optional + entry.hint
+        super().__init__(workspace.entries[entry.name], hint, compact=True)
+
+    def watch_value(self, value: str) -> None:
+        self._suggestion = self._completed(value)  # shown in grey; the right arrow takes it
+        if value != self._workspace.entries[self._entry.name]:
+            self._workspace.enter(**{self._entry.name: value})
+
+    def _completed(self, value: str) -> str:
+        if self._entry.completes == "paths" and value:
+            return visible(next(iter(paths_starting(value)), ""))
         model, word = self._workspace.model, regex.split(r"[\s,+]", value)[-1]
-        if (
-            len(word) < 2
-            or word in model.tokenizer.term_ids
-            or not (found := model.lexicon.completions(word))
-        ):
-            return None
-        return value + model.tokenizer.label(found[0]).removeprefix(word)
+        if self._entry.completes != "words" or len(word) < 2 or word in model.tokenizer.term_ids:
+            return ""
+        return value + (model.lexicon.commonest_completion(word) or word).removeprefix(word)
 
 
 def paths_starting(text: str) -> list[str]:
@@ -78,29 +82,16 @@ class Field(Horizontal):
     def __init__(self, entry: Entry, workspace: Workspace) -> None:
         super().__init__()
         self.entry, self._workspace = entry, workspace
-        self._value = workspace.entries[entry.name]
-        suggester = Completer(workspace, entry.completes) if entry.completes else None
-        self.input = PlainInput(
-            self._value,
-            "optional: " * entry.optional + entry.hint,
-            suggester=suggester,
-            compact=True,
-        )
+        self.input = LiveInput(entry, workspace)
 
     def compose(self) -> ComposeResult:
         yield Label(line(self.entry.label))
         yield self.input
 
     def redraw(self) -> None:
-        # Only a change from elsewhere is copied in: the input may be a few keys ahead.
-        if (value := self._workspace.entries[self.entry.name]) != self._value:
-            self._value = self.input.value = value
+        if (value := self._workspace.entries[self.entry.name]) != self.input.value:
+            self.input.value = value
             self.input.cursor_position = len(value)
-
-    def on_input_changed(self) -> None:
-        if self.input.value != self._value:
-            self._value = self.input.value
-            self._workspace.enter(**{self.entry.name: self._value})
 
 
 class Question(ModalScreen[None]):

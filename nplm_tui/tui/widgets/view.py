@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 
+from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -11,6 +13,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.message import Message
+from textual.strip import Strip
 from textual.widget import Widget
 
 from nplm_tui.display import visible
@@ -42,7 +45,7 @@ class View(Widget, can_focus=True):
     BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
 
     class Drawn(Message):
-        pass
+        """The tour's text follows what is on the panel."""
 
     class Open(Message):
         """Asks for another view, with its cursor on a row."""
@@ -64,7 +67,8 @@ class View(Widget, can_focus=True):
         self.cursor = 0
         self._lines: list[Content] = []
         self._first_line = 0
-        self._caption = ""
+        self._title = self._caption = ""
+        self._inks: dict[str, Style] = {}
 
     @property
     def model(self) -> LanguageModel:
@@ -86,7 +90,9 @@ class View(Widget, can_focus=True):
         return self.workspace.entries[name].strip()
 
     def frame(self, title: str, caption: str = "") -> None:
-        self.border_title, self._caption = line(title), caption
+        if title != self._title:
+            self.border_title = line(title)
+        self._title, self._caption = title, caption
 
     def submit(self) -> None:
         """Enter was pressed in one of the fields."""
@@ -123,8 +129,28 @@ class View(Widget, can_focus=True):
         self.refresh()
         self.post_message(self.Drawn())
 
-    def render(self) -> Content:
-        return Content("\n").join(self._lines[self._first_line :][: self.size.height])
+    def render_line(self, y: int) -> Strip:
+        """Straight to segments: these lines never wrap, and their spans never overlap."""
+        y += self._first_line
+        content = self._lines[y] if y < len(self._lines) else BLANK
+        text, plain, segments, at = content.plain, self._style(""), [], 0
+        for start, end, style in content.spans:
+            if start > at:
+                segments.append(Segment(text[at:start], plain))
+            segments.append(Segment(text[start:end], self._style(str(style))))
+            at = end
+        segments.append(Segment(text[at:], plain))
+        return Strip(segments, content.cell_length).adjust_cell_length(self.size.width, plain)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._inks.clear()
+
+    def _style(self, name: str) -> Style:
+        if name not in self._inks:
+            own = self.app.stylesheet.parse_style(name)
+            self._inks[name] = (self.visual_style + own).rich_style
+        return self._inks[name]
 
     def action_move(self, by: int) -> None:
         self._first_line = max(self._first_line + by, 0)
