@@ -36,16 +36,17 @@ TABLE = {
 BEST = replace(
     MEDIUM,
     context=10,
-    embedding=160,
-    hidden=384,
-    epochs=10,
+    embedding=128,
+    hidden=256,
+    epochs=7,
+    table_rate=0.02,
     dropout=0.3,
     hidden_dropout=0.2,
     fragments=0,
 )
 
 GOAL = 280  # validation perplexity, in the race
-RACER = replace(MLP9, epochs=1.75, negatives=512, table_decay=0.2)
+RACER = replace(MLP9, epochs=2, negatives=512, table_decay=0.2)
 PLAIN_BATCH, PLAIN_EPOCHS = 256, 2
 CHECKS = 20
 

@@ -136,12 +136,10 @@ def the_trainer(model: nplm_tui.LanguageModel) -> None:
     recipe = replace(Recipe(**vars(model.network.shape)), company=False)
     start = untrained(recipe.shape, counts, seed=0)
     with use_hardware("cpu") as hardware:
-        fast, plain = (
-            Trainer(start, stream, recipe, 1000, hardware),
-            PlainTrainer(start, stream, 1024, 1e-3, 1000),
-        )
-        step, plain_step = medians([fast.advance, plain.advance], repeats=3, burst=4)
-        ours, peer = recipe.batch / step, 1024 / plain_step
+        fast = Trainer(start, stream, recipe, 1000, hardware)
+        small, large = (PlainTrainer(start, stream, batch, 1e-3, 1000) for batch in (192, 1024))
+        steps = medians([fast.advance, small.advance, large.advance], repeats=3, burst=3)
+        ours, peer = recipe.batch / steps[0], max(192 / steps[1], 1024 / steps[2])
         report(
             "training, tokens/s",
             f"{ours:,.0f}",
