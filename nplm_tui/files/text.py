@@ -13,6 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Literal
 
+import regex
+
 from nplm_tui.core.tokenizer import normalize
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.writing import reporting
@@ -113,8 +115,13 @@ def split_paragraphs(lines: Iterable[str], layout: Layout = "auto") -> Iterator[
     head = list(islice(lines, 5000))
     lines = chain(head, lines)
     if layout == "blocks" or (layout == "auto" and _is_hard_wrapped(head)):
-        return (" ".join(block) for has_text, block in groupby(lines, bool) if has_text)
+        return (_unwrap(block) for has_text, block in groupby(lines, bool) if has_text)
     return filter(None, lines)
+
+
+def _unwrap(lines: Iterable[str]) -> str:
+    """A line that broke at the hyphen of `well-known` goes on with no space."""
+    return regex.sub(r"(?<=\w-)\n", "", "\n".join(lines)).replace("\n", " ")
 
 
 def _is_hard_wrapped(lines: list[str]) -> bool:

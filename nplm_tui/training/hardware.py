@@ -41,6 +41,9 @@ class Hardware:
         self.add_up([tensor])
         return tensor.item()
 
+    def mean(self, value: float) -> float:
+        return self.total(value) / self.processes
+
 
 @contextmanager
 def use_hardware(device: str = "auto", precision: str = "auto") -> Iterator[Hardware]:

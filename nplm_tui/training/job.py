@@ -82,6 +82,7 @@ def prepare(job: Job, say: Say) -> Material:
             fit = fit_whole_words if recipe.whole_words else fit_tokenizer
             tokenizer = fit(text.chunk_counts(), recipe.vocabulary, recipe.min_count)
         stream = text.encode(tokenizer)
+        tokenizer.encode_chunk.cache_clear()
         if len(stream) < FEWEST_TOKENS:
             raise TrainingError(
                 f"That is too little text: {text.words:,} words. Training needs about "

@@ -2,6 +2,7 @@
 
 import math
 import signal
+import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -100,10 +101,13 @@ class Run:
         counts = count_tokens(material.train, len(material.tokenizer))
         start = material.start or untrained(recipe.shape, counts, recipe.seed)
         trial = self._trainer(start, steps=1000)
+        began = time.monotonic()
         record = Record(trial.perplexity(material.valid, EVALUATED_TOKENS))
+        evaluating = EVALUATIONS * self.hardware.mean(time.monotonic() - began)
         steps = recipe.epochs * len(material.train) / recipe.batch
         if self.job.minutes:
-            steps = self.job.minutes * 60 / self._seconds_per_step(trial)
+            seconds = max(self.job.minutes * 60 - evaluating, self.job.minutes * 30)
+            steps = seconds / self._seconds_per_step(trial)
             recipe = replace(recipe, epochs=steps * recipe.batch / len(material.train))
         return Progress(
             recipe=recipe,
@@ -125,7 +129,7 @@ class Run:
             began = time.monotonic()
             trial.advance()
             times.append(time.monotonic() - began)
-        return self.hardware.total(sorted(times)[4]) / self.hardware.processes
+        return self.hardware.mean(statistics.median(times))
 
     def _step(self) -> None:
         began = time.monotonic()

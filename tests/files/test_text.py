@@ -20,9 +20,7 @@ VARIANTS = {
     "crlf.txt": CLEAN.replace("\n", "\r\n").encode(),
     "cr.txt": CLEAN.replace("\n", "\r").encode(),
     "spaced.txt": CLEAN.replace("\n", " \n\n\n").rstrip().encode(),
-    "wrapped.txt": "\n\n".join(
-        textwrap.fill(each, 70, break_on_hyphens=False) for each in PARAGRAPHS
-    ).encode(),
+    "wrapped.txt": "\n\n".join(textwrap.fill(each, 70) for each in PARAGRAPHS).encode(),
     "packed.txt.gz": gzip.compress(CLEAN.encode()),
     "packed.txt.xz": lzma.compress(CLEAN.encode()),
 }
