@@ -49,7 +49,7 @@ RAW = Sampling()
 PRESETS = {
     "raw": RAW,
     "prose": Sampling(temperature=0.8, top_k=40, top_p=0.9),
-    "careful": Sampling(temperature=0.6, top_k=20, top_p=0.9),
+    "careful": Sampling(temperature=0.7, top_k=20),
     "wild": Sampling(temperature=1.3, top_k=1000),
     "greedy": Sampling(temperature=0),
 }

@@ -30,7 +30,7 @@ from nplm_tui.tui.widgets.view import View, as_notice
 from nplm_tui.tui.workspace import Workspace
 from nplm_tui.tui.writer import Writer
 
-FIRST_TEXT = "It was a warm evening in June, and we sat by the"
+FIRST_TEXT = "It was a warm evening in June, and she opened the"
 UNSAVED = "Unsaved teaching will be lost."
 
 

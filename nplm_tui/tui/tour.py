@@ -129,7 +129,7 @@ def _emerging(_: Workspace, view: Any) -> str:
     )
 
 
-OPENING = "She opened the door and"
+OPENING = "When the rain had stopped, she opened the"
 STEPS = (
     Step(
         "Guessing",
