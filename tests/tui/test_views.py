@@ -2,11 +2,14 @@ import random
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 from textual.color import Color
+from textual.errors import NoWidget
+from textual.pilot import OutOfBounds
 
 from nplm_tui.core.toy import STEPS as TOY_STEPS
 from nplm_tui.display import percent
@@ -291,20 +294,20 @@ async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
     ]
     keys += ["f2", "f4", "f5", *(f"ctrl+{letter}" for letter in "ttooognzrl")]
     async with using(tiny if name == "tiny" else bare) as user:
-        seen = set()
-        for _ in range(1000):
+        for turn in range(50 * len(VIEWS)):
+            if turn % 50 == 0:
+                await user.pilot.resize_terminal(80, 24)
+                await user.press("escape")
+                await user.app.frame.open(list(VIEWS)[turn // 50])
+                await user.pilot.pause(0.05)
             roll, key = rng.random(), rng.choice(keys)
             if roll < 0.02:
                 await user.pilot.resize_terminal(rng.randrange(50, 130), rng.randrange(17, 40))
                 await user.pilot.pause(0.05)
             elif roll < 0.12:
-                await user.pilot.click(
-                    offset=(
-                        rng.randrange(user.app.size.width),
-                        rng.randrange(user.app.size.height - 1),
-                    )
-                )
+                width, height = user.app.size
+                with suppress(NoWidget, OutOfBounds):  # the Pilot's own, just after a resize
+                    await user.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 2)))
             else:
                 await (user.paste(key) if key == "cat " else user.pilot.press(key))
-            seen.add(user.app.pages.view.TITLE)
-        assert user.app.is_running and len(seen) >= 15
+            assert user.app.is_running and user.app.return_code is None
