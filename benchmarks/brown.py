@@ -100,43 +100,37 @@ def row(brown: Brown, trigram: Trigram, name: str, recipe: Recipe, *paper: int) 
         )
 
 
-def seconds_to_goal(
-    brown: Brown, trainer: Trainer | PlainTrainer, give_up: float = math.inf
-) -> float:
-    """Training time up to the first of 20 checks from which the goal is met for good."""
+def seconds_to_goal(name: str, brown: Brown, trainer: Trainer | PlainTrainer) -> tuple[float, bool]:
+    """Training time to the first of 20 checks from which the goal stays met, and if it was."""
     taken, checks = 0.0, []
-    while trainer.step < trainer.steps and taken < give_up:
+    while trainer.step < trainer.steps:
         taken += seconds(trainer.advance)
         if is_milestone(trainer.step, trainer.steps, CHECKS):
             checks.append((taken, trainer.network.to_numpy()))
-    reached = math.inf
-    for taken, network in reversed(checks):
-        if perplexity(predicted(network, brown.valid)) > GOAL:
-            break
-        reached = taken
-    return reached
+    final = perplexity(predicted(checks.pop()[1], brown.valid))
+    while final <= GOAL and checks and perplexity(predicted(checks[-1][1], brown.valid)) <= GOAL:
+        taken = checks.pop()[0]
+    outcome = f"{taken:.1f}" if final <= GOAL else f"not reached in {taken:.1f}"
+    print(f"  {name}: {outcome} (it ends at {final:.1f})", flush=True)
+    return taken, final <= GOAL
 
 
 def race(brown: Brown, rates: list[float]) -> None:
     print(f"\nSeconds of training for MLP9 to reach a validation perplexity of {GOAL}")
-    plain = math.inf
-    for rate in rates:
-        steps = PLAIN_EPOCHS * len(brown.train) // PLAIN_BATCH
-        taken = seconds_to_goal(
-            brown, PlainTrainer(start(brown, MLP9), brown.train, PLAIN_BATCH, rate, steps), plain
-        )
-        outcome = f"{taken:.1f}" if taken < math.inf else "not reached, or no sooner"
-        print(f"  plain PyTorch, Adam at {rate:g}: {outcome}", flush=True)
-        plain = min(plain, taken)
-    if plain == math.inf:
-        raise SystemExit("Plain PyTorch never reached the goal; try other --rates.")
+    steps = PLAIN_EPOCHS * len(brown.train) // PLAIN_BATCH
+    peers = (
+        PlainTrainer(start(brown, MLP9), brown.train, PLAIN_BATCH, rate, steps) for rate in rates
+    )
+    runs = [
+        seconds_to_goal(f"plain PyTorch, Adam at {rate:g}", brown, peer)
+        for rate, peer in zip(rates, peers, strict=True)
+    ]
+    plain, is_exact = min(runs)
     for precision in ("auto", "float32"):
         trainer = fast_trainer(brown, RACER, precision)
-        taken = seconds_to_goal(brown, trainer)
-        print(
-            f"  ours, {trainer.hardware.dtype}: {taken:.1f}, which is {plain / taken:.1f}× sooner",
-            flush=True,
-        )
+        taken, reached = seconds_to_goal(f"ours, {trainer.hardware.dtype}", brown, trainer)
+        if reached:
+            print(f"    {'' if is_exact else 'over '}{plain / taken:.1f}× sooner", flush=True)
 
 
 def main() -> None:
@@ -149,7 +143,7 @@ def main() -> None:
         "--rates",
         nargs="+",
         type=float,
-        default=[4e-3, 2e-3, 8e-3],
+        default=[1e-3, 2e-3, 4e-3],
         help="to try for plain PyTorch",
     )
     args = parser.parse_args()

@@ -10,6 +10,8 @@ from nplm_tui.core.tokenizer import windows
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.trainer import schedule
 
+PENALTY = 1e-5  # on the weights' squares, as in the paper
+
 
 class PlainTrainer:
     """It has the fast trainer's starting weights and schedule, and none of its short cuts."""
@@ -19,7 +21,7 @@ class PlainTrainer:
         self.step, self.steps = 0, steps
         self._stream, self._batch, self._rate = stream, batch, rate
         self._order = np.random.default_rng(0).permutation(len(stream))
-        self._optimizer = torch.optim.Adam(self.network.parameters(), rate)
+        self._optimizer = torch.optim.Adam(self.network.parameters(), rate, weight_decay=PENALTY)
 
     def advance(self) -> float:
         at = self._order.take(self.step * self._batch + np.arange(self._batch), mode="wrap")
