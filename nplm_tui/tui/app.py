@@ -1,6 +1,7 @@
 """The app routes keys and messages. The frame and the views do the rest."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Mapping
@@ -38,6 +39,7 @@ def open_app(
     model: LanguageModel, text: str | None, sampling: Sampling, seed: int | None
 ) -> int | None:
     app = NplmApp(model, text, sampling, seed)
+    gc.freeze()  # or the collector walks every imported object again, between two keys
     try:
         app.run()
     finally:
