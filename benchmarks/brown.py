@@ -70,7 +70,8 @@ def counted(trigram: Trigram, stream: Ints, every: int = 1) -> Floats:
 def fast_trainer(brown: Brown, recipe: Recipe, precision: str = "auto") -> Trainer:
     with use_hardware("cpu", precision) as hardware:
         steps = round(recipe.epochs * len(brown.train) / recipe.batch)
-        return Trainer(start(brown, recipe), brown.train, recipe, steps, hardware)
+        counts = count_tokens(brown.train, brown.vocabulary)
+        return Trainer(start(brown, recipe), brown.train, counts, recipe, steps, hardware)
 
 
 def start(brown: Brown, recipe: Recipe) -> Network:

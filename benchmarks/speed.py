@@ -136,7 +136,7 @@ def the_trainer(model: nplm_tui.LanguageModel) -> None:
     recipe = replace(Recipe(**vars(model.network.shape)), company=False)
     start = untrained(recipe.shape, counts, seed=0)
     with use_hardware("cpu") as hardware:
-        fast = Trainer(start, stream, recipe, 1000, hardware)
+        fast = Trainer(start, stream, counts, recipe, 1000, hardware)
         small, large = (PlainTrainer(start, stream, batch, 1e-3, 1000) for batch in (192, 1024))
         steps = medians([fast.advance, small.advance, large.advance], repeats=3, burst=3)
         ours, peer = recipe.batch / steps[0], max(192 / steps[1], 1024 / steps[2])

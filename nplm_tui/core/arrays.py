@@ -1,4 +1,4 @@
-"""Names for the two kinds of array that the package passes around."""
+"""Names for the kinds of array that the package passes around."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
 
 
 def largest(values: Floats, count: int) -> Ints:

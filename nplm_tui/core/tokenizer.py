@@ -13,10 +13,9 @@ from itertools import chain
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
-from nplm_tui.core.arrays import Ints
+from nplm_tui.core.arrays import Flags, Ints
 
 PAD, PARAGRAPH, UNKNOWN = 0, 1, 2
 SPECIAL_LABELS = ("(pad)", "¶", "(rare word)")
@@ -160,7 +159,7 @@ class Tokenizer:
         return np.array([PAD, UNKNOWN, *(i for i, t in enumerate(texts) if _UNWRITABLE.search(t))])
 
     @cached_property
-    def word_mask(self) -> NDArray[np.bool_]:
+    def word_mask(self) -> Flags:
         """Which tokens are whole words, rather than numbers, pieces or punctuation."""
         return np.array([False] * self.first_term + [t.isalpha() or is_word(t) for t in self.terms])
 

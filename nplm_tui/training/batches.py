@@ -5,17 +5,67 @@ several processes, needs no stored position or random state to see the same exam
 """
 
 import math
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count as onwards
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Flags, Floats, Ints
 from nplm_tui.core.tokenizer import PAD, PARAGRAPH, windows
+from nplm_tui.training.hardware import Hardware
+from nplm_tui.training.recipe import Recipe
 
 COMPANY_REACH = 8  # tokens to either side
 FLATTENING = 0.75  # negatives are drawn by frequency to this power
 GROUP = 32  # centre words whose pairs are scored in one small matrix product
 THINNING = 1e-4  # tokens more frequent than this are skipped at times, as in word2vec
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Examples that share their negatives. A batch is one part or several."""
+
+    window: Ints
+    target: Ints
+    company: tuple[Ints, Flags] | None
+    rng: np.random.Generator  # for the negatives and the dropout
+
+
+class Batches:
+    """This process's share of each step's examples."""
+
+    def __init__(
+        self, stream: Ints, token_counts: Ints, recipe: Recipe, hardware: Hardware
+    ) -> None:
+        self._recipe, self._hardware = recipe, hardware
+        self._next_words = NextWords(stream, recipe.context, recipe.fragments, recipe.seed)
+        self.company = Company(stream, token_counts)
+
+    def starting_at(self, step: int) -> Iterator[list[Part]]:
+        """A GPU takes a step sooner than a core can draw it, so spare cores work ahead."""
+        ahead = self._hardware.spare_cores
+        if not ahead:
+            yield from map(self._draw, onwards(step))
+        with ThreadPoolExecutor(ahead) as pool:
+            coming = deque(pool.submit(self._draw, each) for each in range(step, step + ahead))
+            for each in onwards(step + ahead):
+                coming.append(pool.submit(self._draw, each))
+                yield coming.popleft().result()
+
+    def _draw(self, step: int) -> list[Part]:
+        batch, processes = self._recipe.batch, self._hardware.processes
+        parts = processes * math.ceil(batch / self._hardware.part / processes)
+        mine = []
+        for part in range(self._hardware.rank, parts, processes):
+            first, last = (batch * edge // parts for edge in (part, part + 1))
+            rng = np.random.default_rng([self._recipe.seed, step, part])
+            window, target = self._next_words.take(step * batch + first, last - first, rng)
+            company = self.company.take(last - first, rng) if self._recipe.company else None
+            mine.append(Part(window, target, company, rng))
+        return mine
 
 
 class NextWords:
@@ -54,7 +104,7 @@ class Company:
         self.keep: Floats = np.minimum(np.sqrt(THINNING * len(stream) / (token_counts + 0.1)), 1)
         self._span = int(1.5 * GROUP / np.average(self.keep, weights=token_counts))
 
-    def take(self, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    def take(self, count: int, rng: np.random.Generator) -> tuple[Ints, Flags]:
         starts = rng.integers(len(self._stream), size=(max(count // GROUP, 1), 1))
         tokens = self._stream[(starts + np.arange(self._span)) % len(self._stream)].astype(np.int64)
         kept = (rng.random(tokens.shape) < self.keep[tokens]) & (tokens != PARAGRAPH)
@@ -63,13 +113,14 @@ class Company:
             np.take_along_axis(each, places, axis=1)
             for each in (tokens, kept, np.cumsum(tokens == PARAGRAPH, axis=1))
         )
+        places, paragraph = places.astype(np.int16), paragraph.astype(np.int16)
         apart = np.abs(places[:, :, None] - places[:, None, :])
         near = (
             (apart > 0)
             & (apart <= COMPANY_REACH)
             & (paragraph[:, :, None] == paragraph[:, None, :])
         )
-        return tokens, (near & kept[:, :, None] & kept[:, None, :]).astype(np.float32)
+        return tokens, near & kept[:, :, None] & kept[:, None, :]
 
 
 @dataclass(frozen=True, eq=False)

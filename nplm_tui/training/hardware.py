@@ -23,6 +23,15 @@ class Hardware:
         """One process reports and writes the files."""
         return self.rank == 0
 
+    @property
+    def part(self) -> int:
+        """Examples worked on at once: what fits a CPU's cache, or enough to fill a GPU."""
+        return 2048 if self.device.type == "cpu" else 65536
+
+    @property
+    def spare_cores(self) -> int:
+        return 0 if self.device.type == "cpu" else min(torch.get_num_threads() - 1, 6)
+
     def add_up(self, tensors: Iterable[Tensor]) -> None:
         """Replace each tensor with its sum over all the processes."""
         if self.processes > 1:
@@ -37,6 +46,8 @@ class Hardware:
         return all(each == values for each in everyone)
 
     def total(self, value: float) -> float:
+        if self.processes == 1:
+            return float(value)
         tensor = torch.tensor(float(value), device=self.device)
         self.add_up([tensor])
         return tensor.item()

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-ROWS = 2048  # converted at once, so that their float32 copy stays in the cache
+ROWS = 2048  # converted at once on a CPU, so that their float32 copy stays in the cache
 
 
 def rows(table: Tensor, ids: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -27,15 +27,16 @@ class _Rows(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, table: Tensor, ids: Tensor, dtype: torch.dtype) -> Tensor:
         ctx.table, ctx.ids = table, ids.flatten()
+        ctx.at_once = size = ROWS if table.is_cpu else len(ctx.ids)
         found = table.new_empty((len(ctx.ids), *table.shape[1:]), dtype=dtype)
-        for some, into in zip(ctx.ids.split(ROWS), found.split(ROWS), strict=True):
+        for some, into in zip(ctx.ids.split(size), found.split(size), strict=True):
             into.copy_(table.index_select(0, some))
         return found.unflatten(0, ids.shape)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None]:
-        by_row = gradient.reshape(len(ctx.ids), *ctx.table.shape[1:])
-        for some, values in zip(ctx.ids.split(ROWS), by_row.split(ROWS), strict=True):
+        by_row, size = gradient.reshape(len(ctx.ids), *ctx.table.shape[1:]), ctx.at_once
+        for some, values in zip(ctx.ids.split(size), by_row.split(size), strict=True):
             ctx.table.grad.index_add_(0, some, values.float())
         return None, None, None
 
@@ -54,5 +55,6 @@ class _LogPartition(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         v, E, p = ctx.saved_tensors
         g = gradient.to(v.dtype)[:, None]
-        by_token = torch.cat([g * v, g], dim=1).T @ p  # (width + 1, tokens)
-        return g * (p @ E), by_token[:-1].T, by_token[-1].float()
+        # One product serves E and b. A GPU's fast kernels want columns in eights.
+        by_token = torch.cat([g * v, g.expand(-1, 8)], dim=1).T @ p  # (width + 8, tokens)
+        return g * (p @ E), by_token[:-8].T, by_token[-1].float()

@@ -8,9 +8,9 @@ weights the same as under the exact softmax.
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import softplus
+from torch.nn.functional import dropout, softplus
 
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Flags, Floats, Ints
 from nplm_tui.training.batches import Negatives
 from nplm_tui.training.kernels import log_partition, rows
 from nplm_tui.training.network import TorchNetwork
@@ -43,12 +43,12 @@ class Losses:
     def company(
         self,
         tokens: Ints,
-        near: Floats,
+        near: Flags,
         keep: Floats,
         negatives: Negatives,
         rng: np.random.Generator,
     ) -> Tensor:
-        """`tokens` is (groups, size), and `near` is (groups, size, size), 1 for a pair."""
+        """`tokens` is (groups, size), and `near` is (groups, size, size), true for a pair."""
         C = self._network["C"]
         vectors = self._rows(C, tokens)  # (groups, size, m)
         v = vectors @ self._network["A"].to(self._dtype)
@@ -61,9 +61,9 @@ class Losses:
         y = v @ vectors.mT + self._bias("b_company", tokens, chance)[:, None, :]
         was_drawn = np.isin(tokens, drawn, kind="table")[:, None, :]
         surprise = self._surprise(y, log_Z.view(*tokens.shape, 1), was_drawn)
-        return (surprise * self._tensor(near)).sum() / max(float(near.sum()), 1)
+        return (surprise * self._tensor(near)).sum() / max(np.count_nonzero(near), 1)
 
-    def _surprise(self, y: Tensor, log_Z: Tensor, was_drawn: np.ndarray) -> Tensor:
+    def _surprise(self, y: Tensor, log_Z: Tensor, was_drawn: Flags) -> Tensor:
         """-log p of the right token, which joins Z unless it was drawn already."""
         return torch.where(self._tensor(was_drawn), log_Z - y, softplus(log_Z - y))
 
@@ -78,10 +78,14 @@ class Losses:
         """Dropout from random bytes, several times quicker on a CPU than PyTorch's own."""
         if not share:
             return values
+        if not values.is_cpu:
+            torch.manual_seed(rng.integers(2**63))
+            return dropout(values, share)
         threshold, size = round(256 * share), values.numel()
         noise = rng.bit_generator.random_raw(size // 8 + 1).view(np.uint8)[:size]
         kept = self._tensor((noise >= threshold).view(np.uint8)).view(values.shape)
         return values * kept.to(values.dtype).mul_(256 / (256 - threshold))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array.copy()).to(self._network.E.device)
+        device = self._network.E.device
+        return torch.from_numpy(array.copy()).to(device, non_blocking=device.type == "cuda")

@@ -20,9 +20,9 @@ from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.job import Job, Material
-from nplm_tui.training.network import untrained
+from nplm_tui.training.network import TorchNetwork, untrained
 from nplm_tui.training.progress_file import Progress, Record, progress_path, write_progress
-from nplm_tui.training.trainer import Trainer, is_milestone
+from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity
 
 EVALUATIONS = 20
 EVALUATED_TOKENS = 20_000  # on the way; the last figure is on all the validation text
@@ -66,6 +66,7 @@ class Run:
             raise TrainingError(
                 "Every process needs the same text and, to resume, the same saved run."
             )
+        self._counts = count_tokens(material.train, len(material.tokenizer))
         self.progress = progress = material.progress or self._begin()
         self.trainer = self._trainer(progress.best, progress.steps)
         self.trainer.restore(progress.step, progress.state)
@@ -98,11 +99,12 @@ class Run:
 
     def _begin(self) -> Progress:
         material, recipe = self.material, self.material.recipe
-        counts = count_tokens(material.train, len(material.tokenizer))
-        start = material.start or untrained(recipe.shape, counts, recipe.seed)
+        start = material.start or untrained(recipe.shape, self._counts, recipe.seed)
         trial = self._trainer(start, steps=1000)
         began = time.monotonic()
-        record = Record(trial.perplexity(material.valid, EVALUATED_TOKENS))
+        record = Record(
+            measure_perplexity(trial.network, material.valid, self.hardware, EVALUATED_TOKENS)
+        )
         evaluating = EVALUATIONS * self.hardware.mean(time.monotonic() - began)
         steps = recipe.epochs * len(material.train) / recipe.batch
         if self.job.minutes:
@@ -121,7 +123,8 @@ class Run:
         )
 
     def _trainer(self, network: Network, steps: int) -> Trainer:
-        return Trainer(network, self.material.train, self.material.recipe, steps, self.hardware)
+        stream, recipe = self.material.train, self.material.recipe
+        return Trainer(network, stream, self._counts, recipe, steps, self.hardware)
 
     def _seconds_per_step(self, trial: Trainer) -> float:
         times = []
@@ -139,7 +142,9 @@ class Run:
             raise self._diverged()
 
     def _perplexity(self) -> float:
-        perplexity = self.trainer.perplexity(self.material.valid, EVALUATED_TOKENS)
+        perplexity = measure_perplexity(
+            self.trainer.network, self.material.valid, self.hardware, EVALUATED_TOKENS
+        )
         if not math.log(perplexity) < DIVERGED:
             raise self._diverged()
         return perplexity
@@ -174,8 +179,9 @@ class Run:
     def _finish(self) -> None:
         best, record = self.progress.best, self.progress.record
         if record.step:
+            network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)
             record = replace(
-                record, perplexity=self._trainer(best, 1).perplexity(self.material.valid)
+                record, perplexity=measure_perplexity(network, self.material.valid, self.hardware)
             )
             self._save_model(best, record)
         if self.hardware.leads:

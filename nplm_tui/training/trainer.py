@@ -9,21 +9,24 @@ from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.model import Network
-from nplm_tui.core.ngrams import count_tokens
 from nplm_tui.core.tokenizer import windows
-from nplm_tui.training.batches import Company, Negatives, NextWords
+from nplm_tui.training.batches import Batches, Negatives, Part
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.losses import Losses
 from nplm_tui.training.muon import Muon
 from nplm_tui.training.network import H_GAIN, MATRICES, TABLES, TorchNetwork
 from nplm_tui.training.recipe import Recipe
 
-PART = 2048  # a batch is worked through in parts of this size, each with its own negatives
-
 
 class Trainer:
     def __init__(
-        self, start: Network, stream: Ints, recipe: Recipe, steps: int, hardware: Hardware
+        self,
+        start: Network,
+        stream: Ints,
+        token_counts: Ints,
+        recipe: Recipe,
+        steps: int,
+        hardware: Hardware,
     ) -> None:
         self.recipe, self.steps, self.hardware = recipe, steps, hardware
         self.step = 0
@@ -33,61 +36,38 @@ class Trainer:
         self._optimizers = _optimizers(self.network, recipe, hardware.dtype)
         self._losses = Losses(self.network, hardware.dtype, (recipe.dropout, recipe.hidden_dropout))
 
-        counts = count_tokens(stream, len(start.C))
-        self._next_words = NextWords(stream, start.shape.context, recipe.fragments, recipe.seed)
-        self._negatives = Negatives.by_frequency(counts, recipe.negatives)
-        self._company = Company(stream, counts)
+        self._batches = Batches(stream, token_counts, recipe, hardware)
+        self._coming = self._batches.starting_at(0)
+        self._negatives = Negatives.by_frequency(token_counts, recipe.negatives)
         self._company_negatives = Negatives.by_frequency(
-            counts * self._company.keep, recipe.negatives // 2
+            token_counts * self._batches.company.keep, recipe.negatives // 2
         )
 
     def advance(self) -> float:
         """Take one step. Returns the sampled next-word loss, in nats."""
-        batch, processes = self.recipe.batch, self.hardware.processes
-        parts = processes * math.ceil(batch / PART / processes)
-        loss = 0.0
-        for part in range(self.hardware.rank, parts, processes):
-            first, last = (batch * edge // parts for edge in (part, part + 1))
-            rng = np.random.default_rng([self.recipe.seed, self.step, part])
-            loss += self._add_gradient(self.step * batch + first, last - first, rng)
-
+        loss = sum(self._add_gradient(part) for part in next(self._coming))
         self.hardware.add_up(weight.grad for weight in self.network.values())
+        share = schedule(self.step, self.steps)
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = group.setdefault("peak", group["lr"]) * schedule(
-                    self.step, self.steps
-                )
+                group["lr"] = group.setdefault("peak", group["lr"]) * share
             optimizer.step()
             optimizer.zero_grad(set_to_none=False)
         self.step += 1
-        return self.hardware.total(loss)
+        return self.hardware.total(float(loss))
 
-    def _add_gradient(self, first: int, count: int, rng: np.random.Generator) -> float:
-        window, target = self._next_words.take(first, count, rng)
-        loss = next_word = self._losses.next_word(window, target, self._negatives, rng)
-        if self.network.shape.company:
-            tokens, near = self._company.take(count, rng)
+    def _add_gradient(self, part: Part) -> torch.Tensor:
+        loss = next_word = self._losses.next_word(
+            part.window, part.target, self._negatives, part.rng
+        )
+        if part.company:
             company = self._losses.company(
-                tokens, near, self._company.keep, self._company_negatives, rng
+                *part.company, self._batches.company.keep, self._company_negatives, part.rng
             )
             loss = next_word + self.recipe.company_weight * company
-        share = count / self.recipe.batch
+        share = len(part.target) / self.recipe.batch
         (share * loss).backward()
-        return share * next_word.item()
-
-    @torch.no_grad()
-    def perplexity(self, stream: Ints, at_most: int | None = None) -> float:
-        """With the exact softmax, on all of a stream or on positions spread evenly over it."""
-        count = min(at_most or len(stream), len(stream))
-        positions = np.arange(count) * len(stream) // count
-        mine = positions[self.hardware.rank :: self.hardware.processes]
-        nats = 0.0
-        for at in np.array_split(mine, len(mine) // 128 + 1):
-            window = torch.from_numpy(windows(stream, at, self.network.shape.context))
-            target = torch.from_numpy(stream[at].astype(np.int64)).to(self.hardware.device)
-            logits = self.network.logits(window.to(self.hardware.device))
-            nats += cross_entropy(logits, target, reduction="sum").item()
-        return math.exp(min(self.hardware.total(nats) / count, 700))
+        return share * next_word.detach()
 
     def state(self) -> dict[str, Floats]:
         """The weights as they are held here, and the optimisers' memory of each."""
@@ -99,7 +79,7 @@ class Trainer:
 
     @torch.no_grad()
     def restore(self, step: int, state: Mapping[str, Floats]) -> None:
-        self.step = step
+        self.step, self._coming = step, self._batches.starting_at(step)
         for label, value in state.items():
             name, _, key = label.partition(".")
             tensor = torch.tensor(value, device=self.hardware.device)
@@ -111,6 +91,23 @@ class Trainer:
 
     def _optimizer_of(self, name: str) -> torch.optim.Optimizer:
         return self._optimizers[0 if name in MATRICES else 1]
+
+
+@torch.no_grad()
+def measure_perplexity(
+    network: TorchNetwork, stream: Ints, hardware: Hardware, at_most: int | None = None
+) -> float:
+    """With the exact softmax, on all of a stream or on positions spread evenly over it."""
+    count = min(at_most or len(stream), len(stream))
+    positions = np.arange(count) * len(stream) // count
+    mine = positions[hardware.rank :: hardware.processes]
+    nats = 0.0
+    for at in np.array_split(mine, 16 * len(mine) // hardware.part + 1):
+        window = torch.from_numpy(windows(stream, at, network.shape.context))
+        target = torch.from_numpy(stream[at].astype(np.int64)).to(hardware.device)
+        logits = network.logits(window.to(hardware.device))
+        nats += cross_entropy(logits, target, reduction="sum").item()
+    return math.exp(min(hardware.total(nats) / count, 700))
 
 
 def is_milestone(step: int, steps: int, milestones: int) -> bool:
