@@ -28,6 +28,7 @@ from nplm_tui.core.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.query import parse_list
 from nplm_tui.core.sampling import PRESETS, RAW, Sampling
 from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.word_space import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.counts_file import counts_path, read_counts
@@ -82,7 +83,9 @@ class LanguageModel:
 
     @cached_property
     def vectors(self) -> WordVectors:
-        return WordVectors(self.network.C, self.tokenizer, self.lexicon, self.stored.token_counts)
+        counts = self.stored.token_counts
+        space = WordSpace(self.network, self.lexicon, counts)
+        return WordVectors(space, self.tokenizer, self.lexicon, counts)
 
     def predict(
         self, text: Text, top: int = 10, words: Iterable[str] = (), **settings: Any

@@ -1,4 +1,4 @@
-"""Word vectors: rows of C, less the mean of all whole words, compared by cosine."""
+"""What a query means, and which words are near it, by the cosine of their vectors."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,9 +9,11 @@ from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.lexicon import Lexicon
 from nplm_tui.core.query import parse_query
 from nplm_tui.core.tokenizer import Tokenizer, units
+from nplm_tui.core.word_space import WordSpace
 from nplm_tui.errors import QueryError, UnknownWordError
 
 SHORTEST_STEM, LONGEST_ENDING = 4, 3
+CASE_LEAD = 0.1  # how much nearer than a word's plain case another must be, to be listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +51,14 @@ def cosine(one: Floats, other: Floats) -> float:
 
 class WordVectors:
     def __init__(
-        self, C: Floats, tokenizer: Tokenizer, lexicon: Lexicon, token_counts: Ints
+        self, space: WordSpace, tokenizer: Tokenizer, lexicon: Lexicon, token_counts: Ints
     ) -> None:
-        self._C, self._tokenizer, self._lexicon, self._counts = C, tokenizer, lexicon, token_counts
-        is_word = tokenizer.word_mask
-        self._mean = is_word.astype(C.dtype) @ C / max(int(is_word.sum()), 1)
-        # In slices, and later by algebra, so that no second copy of C is ever held.
-        slices = np.array_split(C, len(C) // 2048 + 1)
-        self._lengths = np.concatenate(
-            [np.linalg.norm(rows - self._mean, axis=1) for rows in slices]
-        )
+        self._space, self._tokenizer, self._lexicon = space, tokenizer, lexicon
+        self._counts = token_counts
+        self._cased = np.flatnonzero(lexicon.plain_case != np.arange(len(tokenizer)))
 
-    def __getitem__(self, tokens: int | Ints | list[int]) -> Floats:
-        return self._C[tokens] - self._mean
+    def __getitem__(self, tokens: Ints | list[int]) -> Floats:
+        return self._space[tokens]
 
     def meaning(self, query: str) -> Meaning:
         """Words are brought to length 1 and then added, as is usual for analogies."""
@@ -76,19 +73,20 @@ class WordVectors:
         )
 
     def neighbors(self, meaning: Meaning, top: int) -> Neighbors:
-        """The nearest whole words, leaving out the query's own words in any case."""
-        labels = [self._tokenizer.label(token) for token in meaning.tokens]
-        cosines = (self._C @ meaning.vector - self._mean @ meaning.vector) / np.maximum(
-            self._lengths, 1e-12
-        )
-        cosines[~self._tokenizer.word_mask] = -np.inf
-        for label in set(labels):
-            cosines[self._lexicon.case_variants(label)] = -np.inf
+        """The nearest whole words, each in one case, and none of the query's own."""
+        cosines, plain = self._space.cosines(meaning.vector), self._lexicon.plain_case
+        cosines[
+            self._cased[cosines[self._cased] < cosines[plain[self._cased]] + CASE_LEAD]
+        ] = -np.inf
+        cosines[np.isin(plain, plain[list(meaning.tokens)]) | ~self._tokenizer.word_mask] = -np.inf
+        nearest = largest(cosines, 3 * top)
+        nearest = nearest[np.sort(np.unique(plain[nearest], return_index=True)[1])][:top]
         neighbors = [
             Neighbor(self._tokenizer.label(token), float(cosines[token]), int(self._counts[token]))
-            for token in largest(cosines, top).tolist()
+            for token in nearest.tolist()
             if np.isfinite(cosines[token])
         ]
+        labels = [self._tokenizer.label(token) for token in meaning.tokens]
         return Neighbors(meaning.form, labels if meaning.composed else [], neighbors, meaning)
 
     def of_words(self, words: Iterable[str]) -> Floats:
@@ -97,8 +95,8 @@ class WordVectors:
     def expected(self, form: str, probabilities: Floats) -> Meaning:
         """The paper's vector for an unknown word: the words that could stand in its place,
         each weighted by its probability there."""
-        weights = (probabilities * self._tokenizer.word_mask).astype(self._C.dtype)
-        return Meaning(form, unit(weights @ self._C - weights.sum() * self._mean))
+        weights = probabilities * self._tokenizer.word_mask
+        return Meaning(form, unit(self._space.weighted_sum(weights)))
 
     def _phrase(self, phrase: str) -> Meaning:
         forms, parts = [], []

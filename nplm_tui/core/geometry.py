@@ -1,13 +1,16 @@
 """The lie of a word's neighbourhood: flattened to a map, or split into senses."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.embeddings import Meaning, Neighbor, WordVectors, unit
 
-SENSE_NEIGHBORS = 80
+SENSE_NEIGHBORS = 300  # searched for senses
+KNOT, GROUP = 12, 20  # the words that define a sense, and those listed for it
+UNLIKENESS = 0.5  # what it is worth that two senses differ, beside their being near the word
 
 
 @dataclass(frozen=True)
@@ -40,28 +43,38 @@ def flatten(words: list[str], vectors: Floats) -> Map:
 
 
 def senses(vectors: WordVectors, meaning: Meaning) -> Senses:
-    """Split a word's neighbours in two, by what they have in common besides the word."""
+    """The two knots among a word's neighbours that are near to it and far from each other.
+
+    A vector is a sum of its senses, weighted by their use (Arora and others, 2018). The
+    commoner sense takes all the nearest places, so the other is looked for further out.
+    """
     neighbors = vectors.neighbors(meaning, SENSE_NEIGHBORS).neighbors
     if len(neighbors) < 4:
         return Senses(meaning.form, (neighbors, []), 0, 0)
     near = vectors.of_words(neighbor.word for neighbor in neighbors)
-    rest = unit(near - np.outer(near @ meaning.vector, meaning.vector))
+    closeness, knot = near @ meaning.vector, min(KNOT, len(near) // 2)
 
-    leaning = _principal_components(rest)[0][:, 0]
-    for _ in range(10):  # two-means, started from the first principal component
-        leaning = rest @ (
-            unit(rest[leaning > 0].sum(axis=0)) - unit(rest[leaning <= 0].sum(axis=0))
-        )
-    with_nearest = (leaning > 0) == (leaning[0] > 0)
+    # Every neighbour proposes a sense: the middle of itself and the words nearest to it.
+    proposals = unit(near[np.argpartition(-near @ near.T, knot)[:, :knot]].mean(axis=1))
+    reach = np.sqrt(np.maximum(proposals @ meaning.vector, 0))
+    merit = np.outer(reach, reach) - UNLIKENESS * proposals @ proposals.T
+    np.fill_diagonal(merit, -np.inf)
+    centres = proposals[list(np.unravel_index(merit.argmax(), merit.shape))]
 
-    typical = np.argsort(-np.abs(leaning) * (near @ meaning.vector))
-    first, second = (
-        [neighbors[i] for i in typical if with_nearest[i] == side] for side in (True, False)
-    )
-    cosines, same = near @ near.T, with_nearest[:, None] == with_nearest
-    within = cosines[same & ~np.eye(len(near), dtype=bool)].mean()
+    for _ in range(3):  # as in k-means, but a centre is made of its most typical words alone
+        first, second = centres @ near.T
+        typical = np.argsort(np.minimum(first, second) / 2 - np.maximum(first, second) - closeness)
+        groups = [typical[side[typical]] for side in (first >= second, first < second)]
+        centres = unit(np.array([near[group[:knot]].sum(axis=0) for group in groups]))
+
+    one, other = (groups[i][:GROUP] for i in np.argsort(-centres @ meaning.vector))
+    cosines = near @ near.T
+    within = [cosines[i, j] for group in (one, other) for i, j in combinations(group, 2)]
     return Senses(
-        meaning.form, (first, second), float(within), float(cosines[~same].mean()) if second else 0
+        meaning.form,
+        ([neighbors[i] for i in one], [neighbors[i] for i in other]),
+        float(np.mean(within)),
+        float(cosines[np.ix_(one, other)].sum() / max(len(one) * len(other), 1)),
     )
 
 

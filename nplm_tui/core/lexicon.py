@@ -1,7 +1,6 @@
 """Finding the model's word for what a person typed."""
 
 from bisect import bisect_left
-from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -26,15 +25,14 @@ class Lexicon:
 
     def find(self, word: str) -> int | None:
         """The word's token as typed or, failing that, in its most frequent case."""
-        return self._tokenizer.term_ids.get(word) or next(iter(self.case_variants(word)), None)
+        return self._tokenizer.term_ids.get(word) or self.commonest_case.get(word.casefold())
 
-    def case_variants(self, word: str) -> list[int]:
-        """Most frequent first."""
-        folded, places = word.casefold(), [-1]
-        with suppress(ValueError):
-            while True:
-                places.append(self._folded.index(folded, places[-1] + 1))
-        return self.tokens[places[1:]].tolist()
+    @cached_property
+    def plain_case(self) -> Ints:
+        """For each token, its word in lower case or, failing that, in its most frequent case."""
+        plain, ids = np.arange(len(self._tokenizer)), self._tokenizer.term_ids
+        plain[self.tokens] = [ids.get(each) or self.commonest_case[each] for each in self._folded]
+        return plain
 
     def completions(self, prefix: str) -> Ints:
         """The tokens of the words that start with a prefix."""
@@ -71,6 +69,11 @@ class Lexicon:
     @cached_property
     def _folded(self) -> list[str]:
         return [word.casefold() for word in self.words]
+
+    @cached_property
+    def commonest_case(self) -> dict[str, int]:
+        """From each word, case-folded, to the most frequent of its tokens."""
+        return dict(zip(self._folded[::-1], self.tokens[::-1].tolist(), strict=True))
 
     @cached_property
     def _alphabetical(self) -> tuple[list[str], Ints]:

@@ -19,7 +19,7 @@ from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
-from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe
+from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe, choose_vocabulary
 from nplm_tui.training.vocabulary import fit_tokenizer, fit_whole_words
 
 FEWEST_TOKENS = 200
@@ -77,10 +77,11 @@ def prepare(job: Job, say: Say) -> Material:
             tokenizer = earlier.tokenizer
         else:
             say(f"Choosing a vocabulary for {text.words:,} words…")
-            recipe = choose_recipe(text.characters // 4, job.shape, choices)
-            choices["vocabulary"] = recipe.vocabulary
-            fit = fit_whole_words if recipe.whole_words else fit_tokenizer
-            tokenizer = fit(text.chunk_counts(), recipe.vocabulary, recipe.min_count)
+            size = choices.setdefault(
+                "vocabulary", choose_vocabulary(text.characters // 4, job.shape)
+            )
+            fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
+            tokenizer = fit(text.chunk_counts(), size, choices.get("min_count", Recipe.min_count))
         stream = text.encode(tokenizer)
         tokenizer.encode_chunk.cache_clear()
         if len(stream) < FEWEST_TOKENS:

@@ -61,7 +61,7 @@ class Losses:
         y = v @ vectors.mT + self._bias("b_company", tokens, chance)[:, None, :]
         was_drawn = np.isin(tokens, drawn, kind="table")[:, None, :]
         surprise = self._surprise(y, log_Z.view(*tokens.shape, 1), was_drawn)
-        return (surprise * self._tensor(near)).sum() / max(np.count_nonzero(near), 1)
+        return (surprise * self._tensor(near)).sum() / max(int(np.count_nonzero(near)), 1)
 
     def _surprise(self, y: Tensor, log_Z: Tensor, was_drawn: Flags) -> Tensor:
         """-log p of the right token, which joins Z unless it was drawn already."""

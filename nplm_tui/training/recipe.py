@@ -84,19 +84,22 @@ MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
 FEWEST_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 
+def choose_vocabulary(tokens: int, shape: str) -> int:
+    most = Recipe.vocabulary
+    return most if shape == "paper" else min(max(tokens // 8, 4000), most)
+
+
 def choose_recipe(
     tokens: int, shape: str, choices: Mapping[str, Any], *, further: bool = False
 ) -> Recipe:
     """A recipe for so many tokens, with the user's `choices` laid over it."""
     if shape == "auto":
         shape = "small" if tokens < MEDIUM_FROM else "medium" if tokens < LARGE_FROM else "large"
-    recipe = FURTHER if further and tokens < LARGE_FROM else SHAPES[shape]
-    if recipe is SHAPES["large"]:
+    recipe = SHAPES[shape]
+    if further and tokens < LARGE_FROM:
+        recipe = FURTHER
+    elif shape == "large":
         recipe = replace(recipe, epochs=min(max(round(20_000_000 / tokens, 1), recipe.epochs), 3))
     # A trained model needs fewer steps, and a large one's are dear however small the batch.
     batch = int(recipe.epochs * tokens / (FEWEST_STEPS / 4 if further else FEWEST_STEPS))
-    recipe = replace(recipe, batch=min(recipe.batch, max(batch, 32)))
-    vocabulary = (
-        recipe.vocabulary if shape == "paper" else min(max(tokens // 8, 4000), recipe.vocabulary)
-    )
-    return replace(replace(recipe, vocabulary=vocabulary), **choices)
+    return replace(recipe, **{"batch": min(recipe.batch, max(batch, 32)), **choices})

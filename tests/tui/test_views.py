@@ -28,7 +28,7 @@ SIGNS = {
     "Neighbours": "Nearest to bank",
     "Map": "of the variance",
     "Company": "÷ Z",
-    "Senses": "One group",
+    "Senses": "The nearer group",
     "In context": "is identical",
     "Guess": "Nearest to the guess",
     "Forward pass": "softmax(y)",

@@ -55,10 +55,10 @@ class ForwardView(View):
                 (work, MARK if share > 0.5 else ""),
             )
 
-        prediction = model.predict(context, 8, sampling=self.workspace.sampling)
+        result = model.predictor.distribution(context, self.workspace.sampling, stages.logits)
         best = [
             line((each.token, "bold"), f" {percent(each.probability)}   ")
-            for each in prediction.candidates
+            for each in model.predictor.candidates(result, result.top(8))
         ]
         while sum(each.cell_length for each in best) > width - NAME + 3:
             best.pop()

@@ -1,5 +1,6 @@
 """One gradient step at a time, and what it moved."""
 
+from itertools import product
 from pathlib import Path
 
 from textual.binding import Binding
@@ -10,6 +11,7 @@ from nplm_tui.core.context import Context
 from nplm_tui.core.learning import Lesson
 from nplm_tui.display import fit, percent, visible
 from nplm_tui.errors import QueryError
+from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.widgets.dialogs import ask_for_file
 from nplm_tui.tui.widgets.drawing import (
     BLANK,
@@ -26,6 +28,7 @@ from nplm_tui.tui.widgets.drawing import (
 )
 from nplm_tui.tui.widgets.field import Entry
 from nplm_tui.tui.widgets.view import View
+from nplm_tui.tui.workspace import Workspace
 
 
 class TeachView(View):
@@ -53,6 +56,10 @@ class TeachView(View):
         Binding("r", "reset", "Undo all", tooltip="Undo all the teaching"),
         Binding("s", "save", "Save model", tooltip="Save the taught weights as a new model"),
     ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._chances: dict[tuple[LanguageModel, Context, int], float] = {}
 
     def draw(self, width: int, height: int) -> list[Content]:
         workspace, word = self.workspace, self.entry("taught")
@@ -84,6 +91,11 @@ class TeachView(View):
         contexts += [
             (kind, self.model.reader.read(self.entry(kind))) for kind in ("related", "unrelated")
         ]
+        # A key changes one context at most, so the other probabilities carry over.
+        asked = product({workspace.loaded, self.model}, dict(contexts).values(), tokens[:1])
+        self._chances = {
+            key: self._chances.get(key) or key[0].predictor.probability(*key[1:]) for key in asked
+        }
         lines += [self._probe(kind, context, tokens[0], room) for kind, context in contexts]
         if not workspace.lessons:
             note = (
@@ -95,8 +107,7 @@ class TeachView(View):
 
     def _probe(self, kind: str, context: Context, token: int, room: int) -> Content:
         before, now = (
-            model.predictor.probability(context, token)
-            for model in (self.workspace.loaded, self.model)
+            self._chances[model, context, token] for model in (self.workspace.loaded, self.model)
         )
         text = self.model.tokenizer.decode(context.tokens) or "¶"
         ratio = (

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 import numpy as np
 from textual.content import Content
@@ -132,7 +132,8 @@ def heat(values: Floats, width: int, limit: float | None = None) -> Content:
     shown = values[:width]
     limit = limit or float(np.abs(shown).max(initial=0)) or 1
     levels = np.clip((shown / limit + 1) * 4, 0, 7).astype(int).tolist()
+    runs = groupby(levels, lambda level: NEGATIVE if level < 4 else BAR)
     return Content.assemble(
-        *((RAMP[level], NEGATIVE if level < 4 else BAR) for level in levels),
+        *(("".join(RAMP[level] for level in run), style) for style, run in runs),
         " " * (width - len(shown)),
     )

@@ -10,7 +10,7 @@ from nplm_tui.tui.widgets.view import View
 class GuessView(View):
     TITLE = "Guess"
     ABOUT = (
-        "The paper's idea for a new word: average the rows of C of the words that could have stood"
+        "The paper's idea for a new word: average the vectors of the words that could have stood"
         " in its place, each weighted by its probability there. Only the words before it count."
     )
     ENTRIES = (
@@ -26,7 +26,7 @@ class GuessView(View):
         result, half = self.model.guess(self.entry("sentence"), max(height - 1, 1)), halves(width)
         self.frame(
             f"A vector for {result.word}, from the words before it",
-            "the sum over words of P(word | context) × C(word)",
+            "the sum over words of P(word | context) × its vector",
         )
         scale = max((each.probability for each in result.stand_ins), default=1)
         left = [

@@ -19,8 +19,9 @@ MOST_COMPARED = 8
 class NeighborsView(ListView):
     TITLE = "Neighbours"
     ABOUT = (
-        "The words whose vectors (rows of C, centred) point the same way. Try a phrase, a sum such"
-        " as king - man + woman, or two words with a comma between them for their similarity."
+        "The words whose vectors point the same way. A vector is a row of C, centred, and stretched"
+        " where the company head draws like to like. Try a phrase, a sum such as king - man +"
+        " woman, or two words with a comma between them for their similarity."
     )
     ENTRIES = (QUERY,)
     BINDINGS = [
@@ -53,12 +54,12 @@ class NeighborsView(ListView):
 
         result = self.model.neighbors(query.strip(", "), self.wanted(height - 2))
         self._words = [each.word for each in result.neighbors]
-        trail = (
-            " → ".join([*self.trail[-3:], result.query])
-            if self.trail
-            else "vectors are rows of C, centred"
-        )
-        self.frame(f"Nearest to {described(result.query, result.composed_from)}", trail)
+        caption = "vectors are rows of C, centred"
+        if self.trail:
+            caption = " → ".join([*self.trail[-3:], result.query])
+        elif self.model.network.shape.company:
+            caption += " and reshaped by the company head"
+        self.frame(f"Nearest to {described(result.query, result.composed_from)}", caption)
         rows = self.rows(len(self._words), height - 2, offset=1)
         return [
             line(("cosine  times seen".rjust(width), QUIET)),

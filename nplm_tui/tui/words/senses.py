@@ -10,8 +10,8 @@ from nplm_tui.tui.words.query import QUERY, RETYPE
 class SensesView(View):
     TITLE = "Senses"
     ABOUT = (
-        "A word has one vector however many meanings it has. Its neighbours are split in two by how"
-        " near they are to each other, and often the meanings come apart."
+        "A word has one vector however many meanings it has. These are the two groups of its"
+        " neighbours that are near to it and least like each other. Often they are two meanings."
     )
     ENTRIES = (QUERY,)
     BINDINGS = [RETYPE]
@@ -23,16 +23,16 @@ class SensesView(View):
             f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
         )
         note = prose(
-            "Every word is split in two. The less alike the groups, the likelier that they are two"
+            "Every word gets two groups. The less alike they are, the likelier that they are two"
             " meanings sharing one vector.",
             width,
             QUIET,
         )
         blocks = [
             [
-                line((f"{name}: {len(group)} words", HEADING)),
+                line((name, HEADING)),
                 *(neighbor_row(each, half) for each in group[: height - 1 - len(note)]),
             ]
-            for name, group in zip(("One group", "The other"), result.groups, strict=True)
+            for name, group in zip(("The nearer group", "The other"), result.groups, strict=True)
         ]
         return columns(*((block, half) for block in blocks)) + note
