@@ -104,12 +104,14 @@ def prepare(job: Job, say: Say) -> Material:
 
     say(f"Counting the n-grams of {len(stream):,} tokens…")
     counts = count_tokens(stream, len(tokenizer))
+    if parent and (counts != parent.token_counts).any():  # the same text again adds no words
+        counts += parent.token_counts
     material = Material(
         recipe=recipe,
         tokenizer=tokenizer,
         train=train,
         valid=valid,
-        token_counts=counts + parent.token_counts if parent else counts,
+        token_counts=counts,
         trigram=count_trigrams(stream, len(tokenizer), job.most_counts)
         if job.most_counts
         else None,

@@ -258,3 +258,13 @@ def test_two_processes_match_one(corpus, tiny):
     assert sum('"finished"' in line for line in lines) == 1
     two, one = nplm_tui.load(OUT).info().training, tiny.info().training
     assert two["valid_perplexity"] == pytest.approx(one["valid_perplexity"], rel=0.03)
+
+
+def test_init_counts_new_text_and_not_the_same_text_twice(cli, corpus, tiny):
+    Path("new.txt").write_text("The king is a goat in the river.\n" * 200)
+    for text, added in ((corpus, 0), ("new.txt", 2000)):
+        assert (
+            cli("train", text, "--out", OUT, "--init", tiny.path, "--force", "--epochs", 1).status
+            == 0
+        )
+        assert nplm_tui.load(OUT).info().training_tokens == tiny.info().training_tokens + added
