@@ -24,8 +24,9 @@ bench: .venv/.dev ## Measure speed and memory, each beside a peer
 	$(BIN)/python -m compileall -q nplm_tui
 	$(BIN)/python -m benchmarks.speed
 
-screenshots: .venv/.dev ## Remake the pictures in docs/ from the real app
+screenshots: .venv/.dev ## Remake the pictures and the recording from the real app
 	$(BIN)/python docs/screenshots.py
+	$(BIN)/python docs/recording.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

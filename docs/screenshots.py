@@ -3,6 +3,8 @@
 import asyncio
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,13 +58,24 @@ async def take(picture: Picture) -> bytes:
             app.pages.view.toy.learn(STEPS)
             app.frame.redraw()
         await pilot.pause(0.2)
-        return bytes(svg_to_bytes(svg_string=app.export_screenshot().replace("Fira Code", FONT)))
+        return png(app.export_screenshot())
+
+
+def png(svg: str, width: int | None = None) -> bytes:
+    return bytes(svg_to_bytes(svg_string=svg.replace("Fira Code", FONT), width=width))
+
+
+@contextmanager
+def first_visit() -> Iterator[None]:
+    """No saved work is read, and none of the user's is touched."""
+    with TemporaryDirectory() as state:
+        os.environ["XDG_STATE_HOME"] = state
+        yield
 
 
 def main(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    with TemporaryDirectory() as state:
-        os.environ["XDG_STATE_HOME"] = state  # as on a first visit
+    with first_visit():
         for name, picture in PICTURES.items():
             (folder / f"{name}.png").write_bytes(asyncio.run(take(picture)))
 

@@ -115,6 +115,13 @@ def test_case_variants(english, typed, used):
     assert "bank" not in [word.lower() for word in near(english, typed, 50)]
 
 
+def test_a_list_has_each_word_in_one_case_and_the_case_that_fits(english):
+    listed = near(english, "river", 300)
+    assert len({word.lower() for word in listed}) == 300
+    assert "queen" in near(english, "king") and "Turkey" in near(english, "Istanbul")
+    assert "Iran" not in near(english, "turkey", 50) and "June" in near(english, "May")
+
+
 def test_a_typo_gets_a_suggestion(english):
     with pytest.raises(UnknownWordError, match=r"Did you mean human\?"):
         english.neighbors("humman")
@@ -144,15 +151,13 @@ def test_neighbours_analogies_and_the_map_agree_with_gensim(english):
         ("river", ["river"], []),
         ("king - man + woman", ["king", "woman"], ["man"]),
     ]:
-        theirs = [
-            pair
-            for pair in peer.most_similar(positive, negative, topn=20)
-            if pair[0].lower() not in positive + negative
-        ]
+        theirs = dict(peer.most_similar(positive, negative, topn=60))
         ours = english.neighbors(query).neighbors
-        assert [each.word for each in ours] == [word for word, _ in theirs[:10]]
+        plain = [each.word for each in ours if each.word.islower()]
+        expected = [word for word in theirs if word.islower() and word not in positive + negative]
+        assert len(plain) > 5 and plain == expected[: len(plain)]
         assert [each.cosine for each in ours] == pytest.approx(
-            [cosine for _, cosine in theirs[:10]], abs=1e-5
+            [theirs[each.word] for each in ours], abs=1e-5
         )
     for place in english.map("river").places[1:]:
         assert place.cosine == pytest.approx(peer.similarity("river", place.word), abs=1e-5)
@@ -218,7 +223,7 @@ def test_teaching_makes_a_new_model_and_leaves_the_file(tiny):
     assert tiny.path.read_bytes() == stored
 
 
-def test_a_guess_is_the_probability_weighted_sum_of_rows(tiny):
+def test_a_guess_is_the_probability_weighted_sum_of_vectors(tiny):
     result = tiny.guess("The cat is walking in the blorp")
     p = tiny.predict("The cat is walking in the").distribution.probabilities[tiny.lexicon.tokens]
     expected = p @ tiny.vectors[tiny.lexicon.tokens]

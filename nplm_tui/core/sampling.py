@@ -10,6 +10,8 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.errors import SettingError
 
+BLOCK = 256  # tokens; a running sum over the whole vocabulary costs more than its softmax
+
 
 @dataclass(frozen=True)
 class Sampling:
@@ -61,15 +63,18 @@ class Distribution:
     scores: Floats  # after mixing, and -inf where masked
     unfiltered: Floats  # the softmax at the chosen temperature
     probabilities: Floats  # after the filters
+    temperature: float
 
     @cached_property
     def plain(self) -> Floats:
         """The probabilities at temperature 1, with no filters."""
-        return softmax(self.scores)
+        return self.unfiltered if self.temperature == 1 else softmax(self.scores)
 
     def draw(self, rng: np.random.Generator) -> int:
-        edges = np.cumsum(self.probabilities)
-        return int(np.searchsorted(edges, rng.random() * edges[-1], side="right"))
+        """Lay the bars end to end and pick a point: find its block, and then its token."""
+        starts = np.arange(0, len(self.probabilities), BLOCK)
+        block, along = _locate(np.add.reduceat(self.probabilities, starts), rng.random())
+        return block * BLOCK + _locate(self.probabilities[block * BLOCK :][:BLOCK], along)[0]
 
     def top(self, count: int) -> Ints:
         best = largest(self.scores, count)
@@ -91,9 +96,9 @@ def distribution(
     unfiltered = probabilities = softmax(scores, sampling.temperature)
     if sampling.filters:
         kept = largest(scores, _survivors(unfiltered, sampling))
-        probabilities = np.zeros_like(unfiltered)
+        probabilities = np.zeros(len(scores))
         probabilities[kept] = unfiltered[kept] / unfiltered[kept].sum()
-    return Distribution(logits, scores, unfiltered, probabilities)
+    return Distribution(logits, scores, unfiltered, probabilities, sampling.temperature)
 
 
 def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
@@ -118,10 +123,19 @@ def entropy_bits(probabilities: Floats) -> float:
 
 def _survivors(probabilities: Floats, sampling: Sampling) -> int:
     """Every filter keeps some number of the likeliest tokens, so the strictest decides."""
-    count = sampling.top_k or len(probabilities)
-    if sampling.top_p < 1:
-        held = np.cumsum(np.sort(probabilities)[::-1])
-        count = min(count, int(np.searchsorted(held, sampling.top_p - 1e-12)) + 1)
+    count = min(sampling.top_k or len(probabilities), len(probabilities))
     if sampling.min_p:
-        count = min(count, int((probabilities >= sampling.min_p * probabilities.max()).sum()))
+        floor = sampling.min_p * probabilities.max()
+        count = min(count, int(np.count_nonzero(probabilities >= floor)))
+    if sampling.top_p < 1:
+        held = np.cumsum(np.sort(np.partition(probabilities, -count)[-count:])[::-1])
+        count = min(count, int(np.searchsorted(held, sampling.top_p - 1e-12)) + 1)
     return count
+
+
+def _locate(lengths: Floats, along: float) -> tuple[int, float]:
+    """Which piece is this share of the way along them all, and how far along that piece?"""
+    ends = np.cumsum(lengths)
+    point = along * ends[-1]
+    piece = int(np.searchsorted(ends, point, side="right"))
+    return piece, max(1 - (ends[piece] - point) / lengths[piece], 0)

@@ -83,6 +83,14 @@ def test_draws_match_the_bars():
     assert counts[3:].sum() == 0
 
 
+@pytest.mark.parametrize("settings", [{}, {"top_k": 30}, {"temperature": 0}])
+def test_a_draw_is_a_point_on_the_running_sum_of_the_bars(settings):
+    result = distribution(np.random.default_rng(0).normal(0, 3, 1000), Sampling(**settings))
+    rng, points = np.random.default_rng(1), np.random.default_rng(1).random(500)
+    expected = np.searchsorted(np.cumsum(result.probabilities), points, side="right")
+    assert [result.draw(rng) for _ in points] == expected.tolist()
+
+
 @given(
     st.lists(st.floats(-1e4, 1e4), min_size=1, max_size=30),
     st.builds(

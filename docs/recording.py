@@ -1,0 +1,55 @@
+"""Remake the README's recording from the real app: `make screenshots`."""
+
+import asyncio
+import io
+from pathlib import Path
+
+from PIL import Image
+from screenshots import first_visit, png
+
+import nplm_tui
+from nplm_tui.tui.app import NplmApp
+
+WIDTH = 830  # pixels: that of a README
+TYPED = " sun was shining in the"
+# Keys, the milliseconds that each stays on screen, and the wait after the last.
+SCRIPT = [
+    ([], 0, 1200),
+    (list(TYPED), 110, 1800),
+    (["pagedown"] * 4, 250, 900),
+    (["pageup"] * 4, 150, 700),
+    (["ctrl+g"], 90, 2200),
+    (["ctrl+t"], 0, 2200),
+    (["ctrl+o"], 0, 2200),
+    (["ctrl+t"], 0, 2600),
+]
+
+
+async def record() -> list[tuple[str, int]]:
+    """Each frame as SVG, with how long to show it."""
+    app = NplmApp(nplm_tui.load(), "It was morning, and the", seed=1)
+    app.workspace.use_preset("prose")
+    frames = []
+    async with app.run_test(size=(80, 24)) as pilot:
+        for keys, pace, wait in SCRIPT:
+            for key in keys:
+                await pilot.press(key)
+                frames.append((app.export_screenshot(), pace))
+            while app.writer.writing:
+                await asyncio.sleep(0.06)
+                frames.append((app.export_screenshot(), pace))
+            await pilot.pause(0.3)
+            frames.append((app.export_screenshot(), wait))
+    return [(svg, shown) for svg, shown in frames if shown]
+
+
+def main() -> None:
+    with first_visit():
+        frames = asyncio.run(record())
+    first, *rest = (Image.open(io.BytesIO(png(svg, WIDTH))).convert("RGB") for svg, _ in frames)
+    out = Path(__file__).parent / "pictures" / "recording.gif"
+    first.save(out, save_all=True, append_images=rest, duration=[ms for _, ms in frames], loop=0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from nplm_tui.core import word_space
+from nplm_tui.core.embeddings import Meaning, WordVectors, unit
+from nplm_tui.core.geometry import senses
+from nplm_tui.core.lexicon import Lexicon
+from nplm_tui.core.model import Shape
+from nplm_tui.core.tokenizer import Tokenizer
+from tests.support import random_network
+
+WORDS = [first + second for first in "abcdefgh" for second in "abcdefgh"]
+
+
+def build(words=WORDS, *, company=True, m=6, **weights):
+    tokenizer = Tokenizer(words)
+    network = random_network(Shape(2, m, 3, True, True, company), len(tokenizer))
+    network, counts = replace(network, **weights), np.full(len(tokenizer), 9)
+    lexicon = Lexicon(tokenizer, counts)
+    space = word_space.WordSpace(network, lexicon, counts)
+    return network, lexicon.tokens, space, WordVectors(space, tokenizer, lexicon, counts)
+
+
+def test_the_vectors_are_the_scaled_eigenvectors_of_the_whole_company_table():
+    network, words, space, _ = build()
+    rows = network.C[words] - network.C[words].mean(axis=0)
+    values, axes = np.linalg.eigh(rows @ (network.A + network.A.T) @ rows.T)
+    scale = np.abs(values) ** word_space.STRETCH * np.where(values > 0, 1, word_space.GRAMMAR)
+    expected, ours = unit(axes * scale * (np.abs(values) > 1e-3)), unit(space[words])
+    assert ours @ ours.T == pytest.approx(expected @ expected.T, abs=5e-3)
+
+
+def test_with_no_company_head_they_are_centred_rows():
+    network, words, space, _ = build(company=False)
+    assert space[words] == pytest.approx(network.C[words] - network.C[words].mean(axis=0))
+
+
+def test_a_capital_borrows_from_lower_case_and_not_the_reverse():
+    network, words, space, _ = build(["tiger", "Tiger", "Paris"], company=False)
+    lower, capital, name = network.C[words] - network.C[words].mean(axis=0)
+    expected = [lower, 0.6 * capital + 0.4 * lower, name]
+    assert space[words] == pytest.approx(np.array(expected), abs=1e-6)
+
+
+@pytest.mark.parametrize("words", [[*WORDS, "Ab", "CD"], ["one", "two"], ["one"], ["1", "2"]])
+def test_the_short_cuts_give_what_the_whole_table_would(words):
+    network, _, space, _ = build(words)
+    table, rng = space[np.arange(len(network.C))], np.random.default_rng(0)
+    direction, weights = unit(rng.normal(size=6)), rng.random(len(table))
+    known = np.linalg.norm(table, axis=1) > 1e-6
+    assert space.cosines(direction)[known] == pytest.approx(
+        unit(table)[known] @ direction, abs=1e-4
+    )
+    assert space.weighted_sum(weights) == pytest.approx(weights @ table, rel=1e-3, abs=1e-3)
+
+
+def test_a_rarer_sense_is_found_behind_all_the_words_of_the_commoner():
+    common, rare = np.eye(20)[:2]
+    C = np.random.default_rng(0).normal(0, 0.1, (67, 20))
+    C[3:33] += common
+    C[33:45] += rare
+    C[45:] -= (30 * common + 12 * rare) / 22
+    *_, vectors = build(company=False, m=20, C=C.astype(np.float32))
+    result = senses(vectors, Meaning("query", unit(2 * common + rare)))
+    assert {each.word for each in result.groups[0][:12]} <= set(WORDS[:30])
+    assert {each.word for each in result.groups[1][:12]} == set(WORDS[30:42])
+    assert result.within > result.between
