@@ -64,7 +64,7 @@ def the_app() -> None:
         )
 
         with start(True) as app, start(False) as empty:
-            times = [(app.press(key), empty.press(key)) for key in SENTENCE]
+            times = [(app.press(key), empty.press(key)) for key in 3 * SENTENCE]
             predict, peer = (slow_key(list(each)) for each in zip(*times, strict=True))
             _report_ms("key to paint, 95th percentile", predict, peer, "at most 1.5× an empty app")
             report(
@@ -122,10 +122,6 @@ def the_engine(model: nplm_tui.LanguageModel) -> None:
         f"{1 / single:,.0f}",
         single / batched,
         "at least 5× single predictions",
-    )
-    report(
-        "generating, tokens/s",
-        f"{2000 / seconds(lambda: model.generate(tokens=2000, seed=0)):,.0f}",
     )
 
 

@@ -2,6 +2,9 @@
 
 from rich.style import Style
 from rich.text import Text
+from textual.geometry import Region
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
@@ -29,6 +32,7 @@ class Editor(TextArea):
         self.match_cursor_bracket = False
         self._folded = ""
         self._window_start = 0
+        self._styled: object = None  # the theme whose colours have been looked up
 
     def edit(self, edit: Edit) -> EditResult:
         """Every change by hand comes through here, and reaches the workspace at once."""
@@ -82,6 +86,17 @@ class Editor(TextArea):
         if self._window_start > start:
             text.stylize(Style(dim=True), 0, self._window_start - start)
         return text
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """TextArea looks up all its colours for every painting, which is a tenth of a key."""
+        if self._styled is self._theme:
+            return ScrollView.render_lines(self, crop)
+        self._styled = self._theme
+        return super().render_lines(crop)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._styled = None
 
     def on_resize(self) -> None:
         self.redraw()
