@@ -27,6 +27,7 @@ from nplm_tui.core.ngrams import Trigram
 from nplm_tui.core.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.query import parse_list
 from nplm_tui.core.sampling import PRESETS, RAW, Sampling
+from nplm_tui.core.tidy import Tidier
 from nplm_tui.core.tokenizer import Tokenizer
 from nplm_tui.core.word_space import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
@@ -78,6 +79,7 @@ class LanguageModel:
             self.network,
             self.tokenizer,
             self.lexicon,
+            Tidier(self.tokenizer, stored.token_counts),
             cache(partial(_trigram, path, self.tokenizer)),
         )
 

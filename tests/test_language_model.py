@@ -232,3 +232,30 @@ def test_a_guess_is_the_probability_weighted_sum_of_vectors(tiny):
     assert result.neighbors[0].cosine == pytest.approx(
         best @ expected / np.linalg.norm(expected), abs=1e-4
     )
+
+
+def test_tidy_removes_pieces_and_uncommon_repeats_before_the_other_filters(english):
+    text = "the river, the big river, the"
+    raw = {each.token: each.probability for each in english.predict(text, 200).candidates}
+    listed = english.predict(text, 200, tidy=True, top_k=50).candidates
+    kept = {each.token: each.probability for each in listed if not each.removed}
+    pieces = {token for token in raw if token.endswith("…") and token[0].isalnum()}
+    assert pieces and "river" in raw and not (pieces | {"river"}) & set(kept)
+    assert len(kept) == 50
+    total = sum(raw[token] for token in kept)
+    assert kept == pytest.approx({token: raw[token] / total for token in kept})
+    assert chance(english, "the cat and", "the", tidy=True) > chance(english, "the cat and", "the")
+
+
+def test_tidy_text_has_no_invented_words_or_stray_marks(english):
+    def invented(**settings):
+        text = english.generate("The town of", 600, seed=0, **settings).text
+        unknown = [w for w in text.split() if w.isalpha() and not english.lexicon.find(w)]
+        return bool(unknown), bool(set(text) & set('"()'))
+
+    assert invented() == (True, True) and invented(tidy=True) == (False, False)
+
+
+def test_tidy_lets_a_half_typed_repeat_be_finished(english):
+    context = english.reader.read("Wednesday or Wednesda", typing=True)
+    assert english.predict(context, tidy=True).candidates[0].probability > 0.5

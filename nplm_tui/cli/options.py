@@ -91,6 +91,11 @@ def add_sampling(parser: argparse.ArgumentParser) -> None:
         help="keep those at least P times as likely as the best (default: 0, off)",
     )
     add("--mix", type=number(float, 0, 1), metavar="L", help="the n-gram's share (default: 0)")
+    add(
+        "--tidy",
+        action=argparse.BooleanOptionalAction,
+        help="remove pieces of words, quotes, brackets and repeats (default: no)",
+    )
 
 
 def sampling(args: argparse.Namespace) -> Sampling:

@@ -30,6 +30,14 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         help="validation text (default: a twentieth is held out)",
     )
     add(
+        "--again",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="go through this part of the text once more in each epoch; may be repeated",
+    )
+    add(
         "--init",
         type=_model_path,
         metavar="MODEL",
@@ -158,6 +166,7 @@ def job(args: argparse.Namespace) -> Job:
         files=args.files,
         out=args.out,
         valid=args.valid,
+        again=args.again,
         reader=reader(args),
         shape=args.shape,
         choices={f.name: given[f.name] for f in fields(Recipe) if given[f.name] is not None},

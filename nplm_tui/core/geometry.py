@@ -45,8 +45,8 @@ def flatten(words: list[str], vectors: Floats) -> Map:
 def senses(vectors: WordVectors, meaning: Meaning) -> Senses:
     """The two knots among a word's neighbours that are near to it and far from each other.
 
-    A vector is a sum of its senses, weighted by their use (Arora and others, 2018). The
-    commoner sense takes all the nearest places, so the other is looked for further out.
+    A vector is roughly a sum of its senses, weighted by their use. The commoner
+    sense takes all the nearest places, so the other is looked for further out.
     """
     neighbors = vectors.neighbors(meaning, SENSE_NEIGHBORS).neighbors
     if len(neighbors) < 4:

@@ -12,6 +12,7 @@ from nplm_tui.core.model import Network
 from nplm_tui.core.ngrams import Trigram
 from nplm_tui.core.sampling import Distribution, Sampling, distribution, entropy_bits
 from nplm_tui.core.softmax_steps import Scores
+from nplm_tui.core.tidy import Tidier
 from nplm_tui.core.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer
 from nplm_tui.errors import QueryError, UnknownWordError
 
@@ -24,7 +25,7 @@ class Candidate:
     token: str
     probability: float
     logit: float
-    removed: bool  # by top-k, top-p or min-p
+    removed: bool  # by a filter
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Predictor:
     network: Network
     tokenizer: Tokenizer
     lexicon: Lexicon
+    tidier: Tidier
     trigram: Callable[[], Trigram]  # read from disk on first use
 
     def window(self, context: Context) -> Ints:
@@ -84,7 +86,12 @@ class Predictor:
         if allow is not None:
             masked = masked[masked != allow]
         ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
-        return distribution(logits, sampling, masked, ngram)
+        barred = (
+            self.tidier.barred(self.window(context))
+            if sampling.tidy and not context.half_typed
+            else None
+        )
+        return distribution(logits, sampling, masked, ngram, barred)
 
     def predict(
         self, context: Context, sampling: Sampling, top: int, words: Iterable[str] = ()

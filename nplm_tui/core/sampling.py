@@ -20,6 +20,7 @@ class Sampling:
     top_p: float = 1.0  # keep the fewest tokens that hold this much probability
     min_p: float = 0.0  # keep tokens at least this likely, as a share of the likeliest
     mix: float = 0.0  # the trigram's share
+    tidy: bool = False  # remove the tokens that lead to invented words, stray marks and loops
 
     def __post_init__(self) -> None:
         for name, is_valid, allowed in (
@@ -50,9 +51,9 @@ class Sampling:
 RAW = Sampling()
 PRESETS = {
     "raw": RAW,
-    "prose": Sampling(temperature=0.8, top_k=40, top_p=0.9),
-    "careful": Sampling(temperature=0.7, top_k=20),
-    "wild": Sampling(temperature=1.3, top_k=1000),
+    "prose": Sampling(temperature=0.8, top_k=40, tidy=True),
+    "careful": Sampling(temperature=0.7, top_k=12, tidy=True),
+    "wild": Sampling(temperature=1.25, top_k=1000, tidy=True),
     "greedy": Sampling(temperature=0),
 }
 
@@ -86,18 +87,28 @@ def distribution(
     sampling: Sampling = RAW,
     masked: Ints | None = None,
     ngram: Floats | None = None,
+    barred: Ints | None = None,
 ) -> Distribution:
-    """Mix, mask, divide by the temperature, softmax, filter, renormalise: in that order."""
+    """Mix, mask, divide by the temperature, softmax, filter, renormalise: in that order.
+
+    `masked` tokens were never in the running. `barred` ones are removed as a first filter.
+    """
     scores = logits.astype(np.float64)
     if ngram is not None:
         scores = np.log((1 - sampling.mix) * softmax(scores) + sampling.mix * ngram)
     if masked is not None:
         scores[masked] = -np.inf
     unfiltered = probabilities = softmax(scores, sampling.temperature)
+    allowed = scores
+    if barred is not None:
+        allowed = scores.copy()
+        allowed[barred] = -np.inf
+        probabilities = softmax(allowed, sampling.temperature)
     if sampling.filters:
-        kept = largest(scores, _survivors(unfiltered, sampling))
+        kept = largest(allowed, _survivors(probabilities, sampling))
+        shares = probabilities[kept]
         probabilities = np.zeros(len(scores))
-        probabilities[kept] = unfiltered[kept] / unfiltered[kept].sum()
+        probabilities[kept] = shares / shares.sum()
     return Distribution(logits, scores, unfiltered, probabilities, sampling.temperature)
 
 

@@ -52,8 +52,8 @@ class WordSpace:
 def _lens(rows: Floats, A: Floats | None) -> Floats:
     """The map from centred rows to the eigenvectors of their company scores, `rows·A·rowsᵀ`.
 
-    Each is scaled by a low power of its eigenvalue, as Levy, Goldberg and Dagan (2015) found
-    best for tables of counts. That table is V × V, but it has rank m, so m × m is enough.
+    Each is scaled by a low power of its eigenvalue, so that a few broad topics do not drown
+    the rest. That table of scores is V × V, but it has rank m, so m × m is enough.
     """
     if A is None:
         return np.eye(rows.shape[1], dtype=np.float32)

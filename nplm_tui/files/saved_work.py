@@ -11,7 +11,7 @@ from nplm_tui.core.sampling import Sampling
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.writing import replacing, reporting
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no `tidy` among its settings, which reads as off
 
 
 @dataclass(frozen=True)

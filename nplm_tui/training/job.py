@@ -17,7 +17,7 @@ from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model
 from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
-from nplm_tui.training.corpus import Text, hold_out
+from nplm_tui.training.corpus import Text, hold_out, on_disk
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
 from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe, choose_vocabulary
 from nplm_tui.training.vocabulary import fit_tokenizer, fit_whole_words
@@ -32,6 +32,7 @@ class Job:
     files: Sequence[Path]
     out: Path
     valid: Path | None = None
+    again: Sequence[Path] = ()  # parts of the text that an epoch goes through once more
     reader: Reader = field(default_factory=Reader)
     shape: str = "auto"
     choices: Mapping[str, Any] = field(default_factory=dict)  # fields of Recipe that the user set
@@ -63,6 +64,8 @@ class Material:
 
 
 def prepare(job: Job, say: Say) -> Material:
+    if job.again and not job.valid:
+        raise TrainingError("--again needs --valid, or held-out passages would be trained on.")
     progress = _saved_progress(job)
     parent = read_model(job.init) if job.init and not progress else None
     choices = _choices(job, parent, progress)
@@ -94,6 +97,8 @@ def prepare(job: Job, say: Say) -> Material:
             if job.valid
             else hold_out(stream, folder)
         )
+        if job.again:
+            train = on_disk([train, _encode(job, job.again, tokenizer)], folder)
 
     recipe = choose_recipe(len(train), job.shape, choices, further=parent is not None)
     parameters = sum(map(math.prod, recipe.shape.tensors(len(tokenizer)).values()))
@@ -143,7 +148,7 @@ def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
 def _saved_progress(job: Job) -> Progress | None:
     """The run to go on with, if any, once it is clear that the output can be written."""
     saved = progress_path(job.out)
-    inputs = text_files([*job.files, job.valid] if job.valid else job.files)
+    inputs = text_files([*job.files, *job.again, *filter(None, [job.valid])])
     with reporting("write", job.out):
         if job.out.resolve() in {path.resolve() for path in inputs}:
             raise FileError(f"{job.out} is one of the texts; choose another name for --out.")

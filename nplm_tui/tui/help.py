@@ -22,7 +22,10 @@ READING = (
     "This is the network of a 2003 paper by Bengio and others. All others has a gauge of its own,"
     " from 0 to 100%. (pad) fills the window when the text is short. A rare word is spelled in"
     " pieces: cat… is a start and …ing a continuation. ¶ ends a paragraph. Dim text is outside the"
-    " model's window, and text in italics was written by the model."
+    " model's window, and text in italics was written by the model. The filters strike words out:"
+    " top-k keeps a number of them, top-p a share of the probability, and min-p those near the"
+    " best. Tidy removes pieces of words, quotes, brackets, and uncommon words that are already in"
+    " the window."
 )
 
 

@@ -43,6 +43,7 @@ ACTIONS = (
         Action(f"Set the {name.replace('_', '-')}", f"set('{name}')")
         for name in ("temperature", "top_k", "top_p", "min_p", "mix", "seed")
     ),
+    Action("Switch tidy on or off: no pieces of words, quotes, brackets or repeats", "set('tidy')"),
     *(Action(f"Use the {name} preset", f"preset('{name}')") for name in PRESETS),
 )
 BINDINGS = [

@@ -1,3 +1,4 @@
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -98,10 +99,18 @@ def test_saved_work_is_private_and_whole():
     assert Path("work.json").stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("content", ['{"format_version": 2}', "{", "[]"])
+@pytest.mark.parametrize("content", ['{"format_version": 3}', "{", "[]"])
 def test_unreadable_work_is_set_aside_not_lost(content):
     Path("work.json").write_text(content)
     with pytest.raises(FileError):
         read_visits(Path("work.json"))
     write_visits(Path("work.json"), [])
     assert Path("work.unread.json").read_text() == content
+
+
+def test_work_in_format_1_opens_whole():
+    sampling = {"temperature": 0.8, "top_k": 40, "top_p": 0.9, "min_p": 0.0, "mix": 0.2}
+    visit = {"text": "café", "sampling": sampling, "seed": 7, "pins": ["cat"], "branches": ["a"]}
+    Path("work.json").write_text(json.dumps({"format_version": 1, "visits": [visit]}))
+    expected = Work("café", Sampling(0.8, 40, 0.9, 0, 0.2, tidy=False), 7, ("cat",), ("a",))
+    assert read_visits(Path("work.json")) == [expected]

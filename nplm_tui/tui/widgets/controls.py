@@ -150,7 +150,7 @@ class MixSlider(Slider):
 class SettingsRow(Menu, can_focus=True):
     """The preset, the filters and the seed."""
 
-    NAMES = ("preset", "top_k", "top_p", "min_p", "seed")
+    NAMES = ("preset", "top_k", "top_p", "min_p", "tidy", "seed")
     STOPS: ClassVar[dict[str, Sequence[float]]] = {
         "top_k": (0, 1, 2, 3, 5, 10, 20, 40, 100, 1000),
         "top_p": (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1),
@@ -198,6 +198,8 @@ class SettingsRow(Menu, can_focus=True):
             names = list(PRESETS)
             now = names.index(workspace.preset) if workspace.preset in names else 0
             workspace.use_preset(names[(now + direction) % len(names)])
+        elif name == "tidy":
+            workspace.adjust(tidy=not workspace.sampling.tidy)
         elif name == "seed":
             self._writer.use_seed(max(workspace.seed + direction, 0))
         else:
@@ -208,7 +210,7 @@ class SettingsRow(Menu, can_focus=True):
     def action_edit(self, name: str = "") -> None:
         name = name or self._chosen
         self._chosen = name if name in self.NAMES else self._chosen
-        if name == "preset":
+        if name in ("preset", "tidy"):
             self.action_step(1)
         else:
             ask(self, self.QUESTIONS[name], self._text(name), lambda text: self._set(name, text))
@@ -221,6 +223,8 @@ class SettingsRow(Menu, can_focus=True):
         if name in ("preset", "seed"):
             return str(getattr(self.workspace, name))
         value = getattr(self.workspace.sampling, name)
+        if name == "tidy":
+            return "on" if value else "off"
         return (
             "off" if name in self.STOPS and value == getattr(PRESETS["raw"], name) else f"{value:g}"
         )

@@ -1,0 +1,46 @@
+"""The tokens that spoil a small model's writing, which the tidy filter removes."""
+
+from functools import cached_property
+
+import numpy as np
+import regex
+
+from nplm_tui.core.arrays import Flags, Ints
+from nplm_tui.core.tokenizer import Tokenizer
+
+UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
+MOST_SPELLED = 0.3  # such pieces for each whole word, in a text that can do without them
+_PAIRED = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]|'(?!\p{L})""")
+
+
+class Tidier:
+    def __init__(self, tokenizer: Tokenizer, token_counts: Ints) -> None:
+        self._tokenizer, self._counts = tokenizer, token_counts
+
+    def barred(self, window: Ints) -> Ints:
+        """An uncommon word in the window calls for itself, and each repeat calls louder."""
+        return np.concatenate([window[self._is_uncommon[window]], self._openers, self._marks])
+
+    @cached_property
+    def _is_uncommon(self) -> Flags:
+        return self._tokenizer.word_mask & (self._counts < UNCOMMON * self._counts.sum())
+
+    @cached_property
+    def _openers(self) -> Ints:
+        """The piece `B…` stands for thousands of names, and `-…` for thousands of compounds, so
+        top-k keeps them when it drops the rare words, and something is made up to follow.
+
+        They stay if spelling is how the model writes, as with a list of names or Chinese.
+        """
+        first_term = self._tokenizer.first_term
+        openers = np.flatnonzero([*map(self._tokenizer.opens, range(first_term))])
+        is_seldom = self._counts[openers].sum() < MOST_SPELLED * self._counts[first_term:].sum()
+        return openers if is_seldom else openers[:0]
+
+    @cached_property
+    def _marks(self) -> Ints:
+        """Quotes and brackets: by the time one should close, it has left the window."""
+        pieces = map(self._tokenizer.spelling, range(self._tokenizer.first_term))
+        return np.flatnonzero(
+            [bool(_PAIRED.search(each.decode(errors="ignore"))) for each in pieces]
+        )
