@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run help test lint bench screenshots train-setup
+.PHONY: run help test lint bench quality screenshots train-setup
 
 run: .venv/.app ## Open the app (installs no PyTorch)
 	@$(BIN)/nplm-tui
@@ -24,6 +24,9 @@ bench: .venv/.dev ## Measure speed and memory, each beside a peer
 	$(BIN)/python -m compileall -q nplm_tui
 	$(BIN)/python -m benchmarks.speed
 
+quality: .venv/.dev .venv/.bench ## Score the bundled model beside its peers: make quality DATA=folder
+	$(BIN)/python -m benchmarks.quality $(DATA) $(OPTIONS)
+
 screenshots: .venv/.dev ## Remake the pictures and the recording from the real app
 	$(BIN)/python docs/screenshots.py
 	$(BIN)/python docs/recording.py
@@ -36,6 +39,6 @@ $(BIN)/python:
 	@$(BIN)/python -m compileall -q nplm_tui
 	@touch $@
 
-.venv/.train .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.train .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	@touch $@ .venv/.app

@@ -8,7 +8,6 @@ from gensim.models import KeyedVectors
 from benchmarks.word2vec import METHODS, word2vec
 from nplm_tui import LanguageModel
 from nplm_tui.core.arrays import Floats
-from nplm_tui.files.text import Reader
 
 PAIRS = {"WordSim-353": "wordsim353.tsv", "MEN": "men.tsv"}
 ANALOGIES = "questions-words.txt"
@@ -19,10 +18,7 @@ def beside_word2vec(model: LanguageModel, train: Path, sets: Path, cache: Path) 
     """Everyone is cut down to the words that all know, so the items and rivals are the same."""
     cache.mkdir(exist_ok=True)
     C, lexicon = model.network.C, model.lexicon
-    peers = {
-        method: word2vec(method, Reader().paragraphs([train]), C.shape[1], cache)
-        for method in METHODS
-    }
+    peers = {method: word2vec(method, train, C.shape[1], cache) for method in METHODS}
     words = [word for word in peers["CBOW"].index_to_key if lexicon.find(word)]
     typed = [token for word in words if (token := lexicon.find(word))]
     commonest = [lexicon.commonest_case[word.casefold()] for word in words]
@@ -30,8 +26,10 @@ def beside_word2vec(model: LanguageModel, train: Path, sets: Path, cache: Path) 
         "ours": model.vectors[typed],
         "  by the commonest case": model.vectors[commonest],
         "  rows of C, only centred": C[typed] - C[lexicon.tokens].mean(axis=0),
-        **{f"word2vec {method}": vectors[words] for method, vectors in peers.items()},
     }
+    for method, vectors in peers.items():
+        tables[f"word2vec {method}"] = table = vectors[words]
+        tables[f"  {method}, centred"] = table - table.mean(axis=0)
     _row(f"On {len(words):,} words", [*PAIRS, "Analogies"])
     for name, table in tables.items():
         scores, covered = _evaluate(words, table, sets)

@@ -17,7 +17,8 @@ from nplm_tui.core.scoring import log_probabilities, score, stream_bits
 from nplm_tui.core.tokenizer import PAD, PARAGRAPH, windows
 from nplm_tui.files.text import Reader
 
-KENLM = {"valid": 1.544, "test": 1.532}  # an unpruned Kneser-Ney 5-gram of the training text
+# An unpruned Kneser-Ney 5-gram of the bundled model's training text, by the scored file's size.
+KENLM = {2_112_008: "1.544", 2_106_846: "1.532"}
 SAMPLED = 40_000  # positions, where a whole text is not needed
 
 # In each, the last two words say little, and the clue is further back.
@@ -36,12 +37,13 @@ CLOZES = {
 
 
 def bits_per_byte(model: LanguageModel, corpus: Path, name: str) -> None:
-    paragraphs = list(Reader().paragraphs([corpus / f"{name}.txt"]))
+    text = corpus / f"{name}.txt"
+    paragraphs = list(Reader().paragraphs([text]))
     share = _best_share(model, corpus / "valid.txt")
     alone, mixed = (score(model.predictor, paragraphs, mix).bits_per_byte for mix in (0, share))
     report(f"Bits per byte on {name}.txt", "ours", "peer")
-    report("  alone; KenLM 5-gram, quoted", f"{alone:.3f}", f"{KENLM[name]:.3f}")
-    report(f"  with {share:g} of the counts", f"{mixed:.3f}")
+    report("  alone; KenLM 5-gram, quoted", f"{alone:.3f}", KENLM.get(text.stat().st_size, ""))
+    report(f"  {share:g} counts, tuned on valid", f"{mixed:.3f}")
 
     some = paragraphs[::10]
     ours = score(model.predictor, some, 0)
@@ -72,7 +74,9 @@ def cost(model: LanguageModel) -> None:
     gpt2, text = Gpt2(), "It was a warm evening in June, and"
     report("Cost", "ours", "distilgpt2")
     report("  parameters", f"{model.network.parameters:,}", f"{gpt2.parameters:,}")
-    report("  weights, MB", f"{model.path.stat().st_size / 1e6:.1f}", f"{gpt2.megabytes:.1f}")
+    report(
+        "  MB: float16; float32", f"{model.path.stat().st_size / 1e6:.1f}", f"{gpt2.megabytes:.1f}"
+    )
 
     commands = (
         [sys.executable, "-m", "nplm_tui", "predict", "the cat is", "--model", str(model.path)],

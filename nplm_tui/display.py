@@ -25,6 +25,13 @@ def fit(text: str, width: int) -> str:
     )
 
 
+def ending(text: str, width: int) -> str:
+    """A line or, if it is wider than `width` cells, as much of its end as fits after a …"""
+    if cell_len(text) <= width:
+        return text
+    return "…" + set_cell_size(text[::-1], max(width - 1, 0))[::-1]
+
+
 def bar(fraction: float, width: int) -> str:
     """`width` cells, filled to the nearest eighth. A bar that would overflow ends in ▶."""
     if fraction > 1 + 1e-9:

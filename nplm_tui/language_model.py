@@ -27,6 +27,7 @@ from nplm_tui.core.ngrams import Trigram
 from nplm_tui.core.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.query import parse_list
 from nplm_tui.core.sampling import PRESETS, RAW, Sampling
+from nplm_tui.core.softmax_steps import Scores
 from nplm_tui.core.tidy import Tidier
 from nplm_tui.core.tokenizer import Tokenizer
 from nplm_tui.core.word_space import WordSpace
@@ -181,6 +182,15 @@ class LanguageModel:
             token,
             paths or inspection.Paths(),
         )
+
+    def scores(self, text: Text) -> Scores:
+        """What the softmax is given, for following it step by step."""
+        result = self.predictor.distribution(self._context(text), RAW)
+        return self.predictor.scores(result, self.network.b)
+
+    def forward_pass(self, text: Text) -> inspection.ForwardPass:
+        window = self.predictor.window(self._context(text))
+        return inspection.forward_pass(self.network, self.tokenizer, window)
 
     def predict_through(self, text: Text, paths: inspection.Paths, top: int = 10) -> Prediction:
         """The network's own bars, with some of its paths switched off."""

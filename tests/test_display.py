@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from nplm_tui.display import bar, exp_of, fit, percent, rounded_to_sum, times
+from nplm_tui.display import bar, ending, exp_of, fit, percent, rounded_to_sum, times
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,10 @@ def test_rounded_terms_add_up_as_printed(values):
     rounded = rounded_to_sum(values, 2)
     assert rounded == pytest.approx(values, abs=0.01001)
     assert sum(rounded) == pytest.approx(sum(values), abs=0.00501)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"), [("short", "short"), ("a long line", "…g line"), ("人生人生人", "…人生人")]
+)
+def test_the_end_of_a_line_is_measured_in_cells(text, shown):
+    assert ending(text, 7) == shown

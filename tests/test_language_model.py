@@ -120,6 +120,7 @@ def test_a_list_has_each_word_in_one_case_and_the_case_that_fits(english):
     assert len({word.lower() for word in listed}) == 300
     assert "queen" in near(english, "king") and "Turkey" in near(english, "Istanbul")
     assert "Iran" not in near(english, "turkey", 50) and "June" in near(english, "May")
+    assert english.similarity("IT", "it") < 0.5 and english.similarity("US", "us") < 0.5
 
 
 def test_a_typo_gets_a_suggestion(english):
@@ -137,7 +138,9 @@ def test_phrases_and_rare_words_are_composed(english, query):
     )
 
 
-@pytest.mark.parametrize("query", ["", "+", "cat -", "cat - cat", "...", "x" * 501])
+@pytest.mark.parametrize(
+    "query", ["", "+", "cat -", "cat - cat", "king-man+woman", "...", "x" * 501]
+)
 def test_queries_with_no_answer(english, query):
     with pytest.raises(QueryError):
         english.neighbors(query)
@@ -254,6 +257,11 @@ def test_tidy_text_has_no_invented_words_or_stray_marks(english):
         return bool(unknown), bool(set(text) & set('"()'))
 
     assert invented() == (True, True) and invented(tidy=True) == (False, False)
+
+
+def test_tidy_lets_a_bracket_in_the_window_close(english):
+    assert chance(english, "The city (founded in 1850", ")", tidy=True) > 0.05
+    assert chance(english, "The city founded in 1850", ")", tidy=True) == 0
 
 
 def test_tidy_lets_a_half_typed_repeat_be_finished(english):

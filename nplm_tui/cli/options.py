@@ -94,7 +94,7 @@ def add_sampling(parser: argparse.ArgumentParser) -> None:
     add(
         "--tidy",
         action=argparse.BooleanOptionalAction,
-        help="remove pieces of words, quotes, brackets and repeats (default: no)",
+        help="remove starts of rare words, quotes, brackets and repeats (default: no)",
     )
 
 

@@ -35,7 +35,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="FILE",
-        help="go through this part of the text once more in each epoch; may be repeated",
+        help="go through this one of the texts once more in each epoch; may be repeated",
     )
     add(
         "--init",
@@ -57,7 +57,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--epochs",
         type=number(float, 0, 100_000, above=True),
         metavar="N",
-        help="passes over the text (default: until it stops improving)",
+        help="passes over the text (default: 1.25 to 12 by its length, or fewer if it gets worse)",
     )
     length(
         "--minutes",

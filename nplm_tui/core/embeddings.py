@@ -55,7 +55,7 @@ class WordVectors:
     ) -> None:
         self._space, self._tokenizer, self._lexicon = space, tokenizer, lexicon
         self._counts = token_counts
-        self._cased = np.flatnonzero(lexicon.plain_case != np.arange(len(tokenizer)))
+        self._is_cased = lexicon.plain_case != np.arange(len(tokenizer))
 
     def __getitem__(self, tokens: Ints | list[int]) -> Floats:
         return self._space[tokens]
@@ -75,12 +75,13 @@ class WordVectors:
     def neighbors(self, meaning: Meaning, top: int) -> Neighbors:
         """The nearest whole words, each in one case, and none of the query's own."""
         cosines, plain = self._space.cosines(meaning.vector), self._lexicon.plain_case
-        cosines[
-            self._cased[cosines[self._cased] < cosines[plain[self._cased]] + CASE_LEAD]
-        ] = -np.inf
-        cosines[np.isin(plain, plain[list(meaning.tokens)]) | ~self._tokenizer.word_mask] = -np.inf
-        nearest = largest(cosines, 3 * top)
-        nearest = nearest[np.sort(np.unique(plain[nearest], return_index=True)[1])][:top]
+        adds_nothing = self._is_cased & (cosines < cosines[plain] + CASE_LEAD)
+        is_in_query = np.isin(plain, plain[list(meaning.tokens)])
+        cosines[adds_nothing | is_in_query | ~self._tokenizer.word_mask] = -np.inf
+
+        nearest = largest(cosines, 3 * top)  # room for `rock`, `Rock` and `ROCK` of every word
+        _, first_of_each_word = np.unique(plain[nearest], return_index=True)
+        nearest = nearest[np.sort(first_of_each_word)][:top]
         neighbors = [
             Neighbor(self._tokenizer.label(token), float(cosines[token]), int(self._counts[token]))
             for token in nearest.tolist()

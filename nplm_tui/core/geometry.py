@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats
+from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.embeddings import Meaning, Neighbor, WordVectors, unit
 
 SENSE_NEIGHBORS = 300  # searched for senses
@@ -52,23 +52,10 @@ def senses(vectors: WordVectors, meaning: Meaning) -> Senses:
     if len(neighbors) < 4:
         return Senses(meaning.form, (neighbors, []), 0, 0)
     near = vectors.of_words(neighbor.word for neighbor in neighbors)
-    closeness, knot = near @ meaning.vector, min(KNOT, len(near) // 2)
-
+    cosines, knot = near @ near.T, min(KNOT, len(near) // 2)
     # Every neighbour proposes a sense: the middle of itself and the words nearest to it.
-    proposals = unit(near[np.argpartition(-near @ near.T, knot)[:, :knot]].mean(axis=1))
-    reach = np.sqrt(np.maximum(proposals @ meaning.vector, 0))
-    merit = np.outer(reach, reach) - UNLIKENESS * proposals @ proposals.T
-    np.fill_diagonal(merit, -np.inf)
-    centres = proposals[list(np.unravel_index(merit.argmax(), merit.shape))]
-
-    for _ in range(3):  # as in k-means, but a centre is made of its most typical words alone
-        first, second = centres @ near.T
-        typical = np.argsort(np.minimum(first, second) / 2 - np.maximum(first, second) - closeness)
-        groups = [typical[side[typical]] for side in (first >= second, first < second)]
-        centres = unit(np.array([near[group[:knot]].sum(axis=0) for group in groups]))
-
-    one, other = (groups[i][:GROUP] for i in np.argsort(-centres @ meaning.vector))
-    cosines = near @ near.T
+    proposals = unit(near[np.argpartition(-cosines, knot)[:, :knot]].mean(axis=1))
+    one, other = _settle(_best_pair(proposals, meaning.vector), near, meaning.vector, knot)
     within = [cosines[i, j] for group in (one, other) for i, j in combinations(group, 2)]
     return Senses(
         meaning.form,
@@ -76,6 +63,24 @@ def senses(vectors: WordVectors, meaning: Meaning) -> Senses:
         float(np.mean(within)),
         float(cosines[np.ix_(one, other)].sum() / max(len(one) * len(other), 1)),
     )
+
+
+def _best_pair(proposals: Floats, word: Floats) -> Floats:
+    nearness = np.maximum(proposals @ word, 0)
+    merit = np.sqrt(np.outer(nearness, nearness)) - UNLIKENESS * proposals @ proposals.T
+    np.fill_diagonal(merit, -np.inf)
+    return proposals[list(np.unravel_index(merit.argmax(), merit.shape))]
+
+
+def _settle(centres: Floats, near: Floats, word: Floats, knot: int) -> list[Ints]:
+    """Two-means, with centres made of their most typical words alone. The nearer comes first."""
+    for _ in range(3):
+        pulls = centres @ near.T  # (2, neighbours)
+        # A typical word is near the query and its own centre, and far from the other.
+        order = np.argsort(UNLIKENESS * pulls.min(axis=0) - pulls.max(axis=0) - near @ word)
+        groups = [order[pulls.argmax(axis=0)[order] == side] for side in (0, 1)]
+        centres = unit(np.array([near[group[:knot]].sum(axis=0) for group in groups]))
+    return [groups[side][:GROUP] for side in np.argsort(-centres @ word)]
 
 
 def _principal_components(vectors: Floats) -> tuple[Floats, float]:

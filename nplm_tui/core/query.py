@@ -9,12 +9,15 @@ LONGEST_QUERY = 500  # characters
 
 # A hyphen is a minus only with a space beside it, or at the start: `well-known` is one word.
 _OPERATOR = regex.compile(r"([+−]|(?<!\S)[-–]|[-–](?!\S))")
+_CRAMPED = regex.compile(r"\w-\w+\+|\+\w+-\w")  # king-man+woman
 
 
 def parse_query(query: str) -> list[tuple[int, str]]:
     """Each word or phrase of a sum, with its sign."""
     if len(query) > LONGEST_QUERY:
         raise QueryError(f"A query can have at most {LONGEST_QUERY} characters.")
+    if _CRAMPED.search(query):
+        raise QueryError("Is that hyphen a minus? Put spaces in the sum: king - man + woman.")
     first, *rest = (part.strip() for part in _OPERATOR.split(normalize(query)))
     terms = [(1, first)] if first else []
     terms += [

@@ -33,18 +33,19 @@ class Sampling:
             ("top_p", 0 < self.top_p <= 1, "above 0 and at most 1"),
             ("min_p", 0 <= self.min_p <= 1, "from 0 to 1"),
             ("mix", 0 <= self.mix <= 1, "from 0 to 1"),
+            ("tidy", self.tidy in (True, False), "True or False"),
         ):
             if not is_valid:
-                raise SettingError(
-                    f"{name.replace('_', '-')} must be {allowed}, not {getattr(self, name):g}."
-                )
+                value = getattr(self, name)
+                shown = f"{value:g}" if isinstance(value, float) else value
+                raise SettingError(f"{name.replace('_', '-')} must be {allowed}, not {shown}.")
 
     @property
     def beta(self) -> float:
         return 1 / self.temperature if self.temperature else math.inf
 
     @property
-    def filters(self) -> bool:
+    def truncates(self) -> bool:
         return bool(self.top_k or self.top_p < 1 or self.min_p)
 
 
@@ -104,7 +105,7 @@ def distribution(
         allowed = scores.copy()
         allowed[barred] = -np.inf
         probabilities = softmax(allowed, sampling.temperature)
-    if sampling.filters:
+    if sampling.truncates:
         kept = largest(allowed, _survivors(probabilities, sampling))
         shares = probabilities[kept]
         probabilities = np.zeros(len(scores))
@@ -115,9 +116,8 @@ def distribution(
 def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
     """Over the last axis. At temperature 0 the best score takes everything."""
     if temperature == 0:
-        return (np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)).astype(
-            scores.dtype
-        )
+        is_best = np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)
+        return is_best.astype(scores.dtype)
     p: Floats = scores - scores.max(axis=-1, keepdims=True)  # so that exp cannot overflow
     if temperature != 1:
         with np.errstate(over="ignore"):

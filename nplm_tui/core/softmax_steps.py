@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats
+from nplm_tui.core.arrays import Floats, largest
 from nplm_tui.core.sampling import entropy_bits, softmax
 from nplm_tui.errors import QueryError
 
@@ -22,6 +22,9 @@ class Scores:
     from_vector: Floats  # the part of each value that is a dot product, v·E
     label: Callable[[int], str]
 
+    def top(self, count: int) -> list[int]:
+        return [i for i in largest(self.values, count).tolist() if np.isfinite(self.values[i])]
+
     @classmethod
     def typed(cls, text: str) -> "Scores":
         """Scores that a person typed, such as `2 1 0`."""
@@ -34,7 +37,7 @@ class Scores:
                 f"Type 2 to {MOST_TYPED} numbers between -{LARGEST_TYPED} and {LARGEST_TYPED}, "
                 "with spaces between them, such as 2 1 0.5."
             )
-        return cls(values, values, lambda index: f"score {index + 1}")
+        return cls(values, values, lambda index: f"word {index + 1}")
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,11 @@ class Tidier:
         self._tokenizer, self._counts = tokenizer, token_counts
 
     def barred(self, window: Ints) -> Ints:
-        """An uncommon word in the window calls for itself, and each repeat calls louder."""
-        return np.concatenate([window[self._is_uncommon[window]], self._openers, self._marks])
+        # An uncommon word in the window calls for itself, and each repeat calls louder.
+        repeats = window[self._is_uncommon[window]]
+        # By the time a quote or a bracket should close it has left the window, unless it is there.
+        marks = self._marks[:0] if self._is_mark[window].any() else self._marks
+        return np.concatenate([repeats, self._openers, marks])
 
     @cached_property
     def _is_uncommon(self) -> Flags:
@@ -38,9 +41,14 @@ class Tidier:
         return openers if is_seldom else openers[:0]
 
     @cached_property
+    def _is_mark(self) -> Flags:
+        is_mark = ~self._tokenizer.word_mask
+        texts = map(self._tokenizer.spelling, np.flatnonzero(is_mark).tolist())
+        is_mark[is_mark.copy()] = [
+            bool(_PAIRED.search(text.decode(errors="ignore"))) for text in texts
+        ]
+        return is_mark
+
+    @cached_property
     def _marks(self) -> Ints:
-        """Quotes and brackets: by the time one should close, it has left the window."""
-        pieces = map(self._tokenizer.spelling, range(self._tokenizer.first_term))
-        return np.flatnonzero(
-            [bool(_PAIRED.search(each.decode(errors="ignore"))) for each in pieces]
-        )
+        return np.flatnonzero(self._is_mark)

@@ -2,8 +2,8 @@
 
 A row serves grammar as well as meaning. So a word's vector is its row, less the mean row,
 stretched along the directions in which the company head draws like to like. `Tiger` is often
-just `tiger`, though never the reverse, so a word with capitals first takes a share of its
-lower-case row, by the square roots of their counts.
+just `tiger`, though never the reverse, so a capitalised word first takes a share of its
+lower-case row, by the square roots of their counts. `US` is not `us`, and takes none.
 """
 
 import numpy as np
@@ -22,7 +22,9 @@ class WordSpace:
     """The vectors are worked out as they are needed, so that no second table is held."""
 
     def __init__(self, network: Network, lexicon: Lexicon, token_counts: Ints) -> None:
-        self._C, self._plain = network.C, lexicon.plain_case
+        self._C, self._plain = network.C, lexicon.plain_case.copy()
+        acronyms = lexicon.tokens[np.fromiter(map(str.isupper, lexicon.words), bool)]
+        self._plain[acronyms] = acronyms
         weights = np.sqrt(token_counts + 1, dtype=np.float32)
         self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE * weights)
         surveyed = self._C[lexicon.tokens[:SURVEYED]] if len(lexicon.tokens) else self._C

@@ -4,12 +4,12 @@ Every draw is a function of the seed and the step. So a resumed run, or one spre
 several processes, needs no stored position or random state to see the same examples.
 """
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import count as onwards
 
 import numpy as np
 
@@ -45,14 +45,15 @@ class Batches:
         self.company = Company(stream, token_counts)
 
     def starting_at(self, step: int) -> Iterator[list[Part]]:
-        """A GPU takes a step sooner than a core can draw it, so spare cores work ahead."""
-        ahead = self._hardware.spare_cores
-        if not ahead:
-            yield from map(self._draw, onwards(step))
-        with ThreadPoolExecutor(ahead) as pool:
-            coming = deque(pool.submit(self._draw, each) for each in range(step, step + ahead))
-            for each in onwards(step + ahead):
-                coming.append(pool.submit(self._draw, each))
+        steps, cores = itertools.count(step), self._hardware.spare_cores
+        return self._drawn_ahead(steps, cores) if cores else map(self._draw, steps)
+
+    def _drawn_ahead(self, steps: Iterator[int], cores: int) -> Iterator[list[Part]]:
+        """A GPU takes a step sooner than one core can draw it."""
+        with ThreadPoolExecutor(cores) as pool:
+            coming = deque(pool.submit(self._draw, next(steps)) for _ in range(cores))
+            for step in steps:
+                coming.append(pool.submit(self._draw, step))
                 yield coming.popleft().result()
 
     def _draw(self, step: int) -> list[Part]:

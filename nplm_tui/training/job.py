@@ -2,8 +2,8 @@
 
 import math
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from nplm_tui.core.tokenizer import Tokenizer
 from nplm_tui.errors import FileError, TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model
-from nplm_tui.files.text import Reader, text_files
+from nplm_tui.files.text import STDIN, Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out, on_disk
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
@@ -64,27 +64,15 @@ class Material:
 
 
 def prepare(job: Job, say: Say) -> Material:
-    if job.again and not job.valid:
-        raise TrainingError("--again needs --valid, or held-out passages would be trained on.")
+    _check_again(job)
     progress = _saved_progress(job)
     parent = read_model(job.init) if job.init and not progress else None
     choices = _choices(job, parent, progress)
 
     say("Reading the text…")
-    folder = job.out.parent
-    with (
-        reporting("write in", folder),
-        closing(Text(job.reader.paragraphs(job.files), folder)) as text,
-    ):
-        if earlier := progress or parent:
-            tokenizer = earlier.tokenizer
-        else:
-            say(f"Choosing a vocabulary for {text.words:,} words…")
-            size = choices.setdefault(
-                "vocabulary", choose_vocabulary(text.characters // 4, job.shape)
-            )
-            fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
-            tokenizer = fit(text.chunk_counts(), size, choices.get("min_count", Recipe.min_count))
+    with _text(job, job.files) as text:
+        earlier = progress or parent
+        tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, text, choices, say)
         stream = text.encode(tokenizer)
         tokenizer.encode_chunk.cache_clear()
         if len(stream) < FEWEST_TOKENS:
@@ -92,15 +80,14 @@ def prepare(job: Job, say: Say) -> Material:
                 f"That is too little text: {text.words:,} words. Training needs about "
                 f"{FEWEST_TOKENS} words, and gives a useful model from about 20,000."
             )
-        train, valid = (
-            (stream, _encode(job, [job.valid], tokenizer))
-            if job.valid
-            else hold_out(stream, folder)
-        )
+        if job.valid:
+            train, valid = stream, _encode(job, [job.valid], tokenizer)
+        else:
+            train, valid = hold_out(stream, job.out.parent)
+        recipe = choose_recipe(len(train), job.shape, choices, further=parent is not None)
         if job.again:
-            train = on_disk([train, _encode(job, job.again, tokenizer)], folder)
+            train = on_disk([train, _encode(job, job.again, tokenizer)], job.out.parent)
 
-    recipe = choose_recipe(len(train), job.shape, choices, further=parent is not None)
     parameters = sum(map(math.prod, recipe.shape.tensors(len(tokenizer)).values()))
     if parameters > MOST_PARAMETERS:
         raise TrainingError(
@@ -109,20 +96,11 @@ def prepare(job: Job, say: Say) -> Material:
 
     say(f"Counting the n-grams of {len(stream):,} tokens…")
     counts = count_tokens(stream, len(tokenizer))
-    if parent and (counts != parent.token_counts).any():  # the same text again adds no words
+    if parent and (counts != parent.token_counts).any():  # the very same text adds no words
         counts += parent.token_counts
-    material = Material(
-        recipe=recipe,
-        tokenizer=tokenizer,
-        train=train,
-        valid=valid,
-        token_counts=counts,
-        trigram=count_trigrams(stream, len(tokenizer), job.most_counts)
-        if job.most_counts
-        else None,
-        start=parent.network if parent else None,
-        progress=progress,
-    )
+    trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
+    start = parent.network if parent else None
+    material = Material(recipe, tokenizer, train, valid, counts, trigram, start, progress)
     if progress and progress.text_checksum != material.checksum:
         raise TrainingError("--resume needs the text that the run began with, and this differs.")
     return material
@@ -139,16 +117,39 @@ def rebuild_counts(job: Job) -> Trigram:
     return trigram
 
 
-def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
+@contextmanager
+def _text(job: Job, files: Sequence[Path]) -> Iterator[Text]:
     folder = job.out.parent
     with reporting("write in", folder), closing(Text(job.reader.paragraphs(files), folder)) as text:
+        yield text
+
+
+def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
+    with _text(job, files) as text:
         return text.encode(tokenizer)
+
+
+def _new_tokenizer(job: Job, text: Text, choices: dict[str, Any], say: Say) -> Tokenizer:
+    """Its size joins the `choices`, to be stored with the model."""
+    say(f"Choosing a vocabulary for {text.words:,} words…")
+    size = choices.setdefault("vocabulary", choose_vocabulary(text.characters // 4, job.shape))
+    fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
+    return fit(text.chunk_counts(), size, choices.get("min_count", Recipe.min_count))
+
+
+def _check_again(job: Job) -> None:
+    if job.again and not job.valid:
+        raise TrainingError("--again needs --valid, or held-out passages would be trained on.")
+    texts = {path.resolve() for path in text_files(job.files)}
+    for path in text_files(job.again):
+        if path == STDIN or path.resolve() not in texts:
+            raise TrainingError(f"--again takes a file among the texts, and {path} is not one.")
 
 
 def _saved_progress(job: Job) -> Progress | None:
     """The run to go on with, if any, once it is clear that the output can be written."""
     saved = progress_path(job.out)
-    inputs = text_files([*job.files, *job.again, *filter(None, [job.valid])])
+    inputs = text_files([*job.files, job.valid] if job.valid else job.files)
     with reporting("write", job.out):
         if job.out.resolve() in {path.resolve() for path in inputs}:
             raise FileError(f"{job.out} is one of the texts; choose another name for --out.")

@@ -47,7 +47,7 @@ class _LogPartition(torch.autograd.Function):
         scores = torch.addmm(b.to(v.dtype), v, E.T)  # (batch, tokens)
         p = scores.softmax(dim=1)
         ctx.save_for_backward(v, E, p)
-        # log Z = y - log p for any token. The better of two is safe from underflow.
+        # log Z = y - log p for any token. Of the first and last, the likelier cannot underflow.
         y, chance = (torch.maximum(each[:, 0], each[:, -1]).float() for each in (scores, p))
         return y - chance.log()
 

@@ -35,9 +35,8 @@ class Losses:
         log_Z = log_partition(
             v, self._rows(network.E, drawn), self._bias("b", drawn, negatives.chance)
         )
-        y = (v * self._rows(network.E, target)).sum(dim=1) + self._bias(
-            "b", target, negatives.chance
-        )
+        y = (v * self._rows(network.E, target)).sum(dim=1)
+        y = y + self._bias("b", target, negatives.chance)
         return self._surprise(y, log_Z, np.isin(target, drawn, kind="table")).mean()
 
     def company(

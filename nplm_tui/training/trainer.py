@@ -102,7 +102,8 @@ def measure_perplexity(
     positions = np.arange(count) * len(stream) // count
     mine = positions[hardware.rank :: hardware.processes]
     nats = 0.0
-    for at in np.array_split(mine, 16 * len(mine) // hardware.part + 1):
+    at_once = hardware.part // 16  # the whole vocabulary's scores take that much more room
+    for at in np.array_split(mine, len(mine) // at_once + 1):
         window = torch.from_numpy(windows(stream, at, network.shape.context))
         target = torch.from_numpy(stream[at].astype(np.int64)).to(hardware.device)
         logits = network.logits(window.to(hardware.device))

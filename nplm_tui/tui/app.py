@@ -27,7 +27,8 @@ from nplm_tui.tui.keeper import Keeper
 from nplm_tui.tui.palette import Palette
 from nplm_tui.tui.tabs import HOME, TABS
 from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
-from nplm_tui.tui.widgets.view import View, as_notice
+from nplm_tui.tui.widgets.notice import as_notice
+from nplm_tui.tui.widgets.view import View
 from nplm_tui.tui.workspace import Workspace
 from nplm_tui.tui.writer import Writer
 

@@ -44,10 +44,10 @@ class Guide(Vertical):
         if self.set_aside is None:
             if by <= 0:
                 return None
-            self.set_aside, self.number = (
-                SetAside(workspace.work, dict(workspace.entries), len(workspace.lessons)),
-                -1,
+            self.set_aside = SetAside(
+                workspace.work, dict(workspace.entries), len(workspace.lessons)
             )
+            self.number = -1
         self.number = max(self.number + by, 0)
         if len(workspace.lessons) > self.set_aside.lessons:
             workspace.keep_lessons(self.set_aside.lessons)

@@ -22,10 +22,13 @@ READING = (
     "This is the network of a 2003 paper by Bengio and others. All others has a gauge of its own,"
     " from 0 to 100%. (pad) fills the window when the text is short. A rare word is spelled in"
     " pieces: cat… is a start and …ing a continuation. ¶ ends a paragraph. Dim text is outside the"
-    " model's window, and text in italics was written by the model. The filters strike words out:"
-    " top-k keeps a number of them, top-p a share of the probability, and min-p those near the"
-    " best. Tidy removes pieces of words, quotes, brackets, and uncommon words that are already in"
-    " the window."
+    " model's window, and text in italics was written by the model."
+)
+SAMPLING = (
+    "Temperature sharpens or flattens the bars, and the filters strike words out. Top-k keeps a"
+    " number of them, top-p a share of the probability, and min-p those near the best. Tidy removes"
+    " starts of rare words, quotes, brackets, and uncommon words that are already in the window. A"
+    " preset sets all of these: prose is for readable text."
 )
 
 
@@ -44,6 +47,8 @@ class Help(ModalScreen[None]):
             if own
             else []
         )
+        if "settings" in self._view.SHOWS:
+            lines += [BLANK, line(("Settings", HEADING)), line(SAMPLING)]
         lines += [BLANK, line(("Everywhere", HEADING)), *_keys([*MOVING, *ACTIONS])]
         lines += [BLANK, line(("Reading the screen", HEADING)), line(READING)]
         for tab, views in TABS.items():

@@ -25,9 +25,8 @@ class Keeper:
             return
         earlier = self._earlier()
         if earlier and work.text.strip() in (self._untouched.text, "") and not work.branches:
-            work = replace(
-                work, text=earlier[0].text, branches=earlier[0].branches
-            )  # only settings are new
+            # Only the settings are new.
+            work = replace(work, text=earlier[0].text, branches=earlier[0].branches)
         others = [
             each for each in earlier if (each.text, each.branches) != (work.text, work.branches)
         ]

@@ -43,7 +43,9 @@ ACTIONS = (
         Action(f"Set the {name.replace('_', '-')}", f"set('{name}')")
         for name in ("temperature", "top_k", "top_p", "min_p", "mix", "seed")
     ),
-    Action("Switch tidy on or off: no pieces of words, quotes, brackets or repeats", "set('tidy')"),
+    Action(
+        "Switch tidy on or off: no starts of rare words, quotes, brackets or repeats", "set('tidy')"
+    ),
     *(Action(f"Use the {name} preset", f"preset('{name}')") for name in PRESETS),
 )
 BINDINGS = [

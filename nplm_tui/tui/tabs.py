@@ -3,7 +3,8 @@
 from textual.containers import Container
 
 from nplm_tui.tui import counts, inside, predict, train, words
-from nplm_tui.tui.widgets.view import Page, View
+from nplm_tui.tui.widgets.page import Page
+from nplm_tui.tui.widgets.view import View
 from nplm_tui.tui.workspace import Workspace
 
 TABS: dict[str, tuple[type[View], ...]] = {

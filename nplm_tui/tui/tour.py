@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from nplm_tui.core.inspection import forward_pass
 from nplm_tui.display import percent, times
+from nplm_tui.tui.inside.forward import shares_of_work
 from nplm_tui.tui.workspace import Workspace
 
 
@@ -81,13 +81,11 @@ def _vectors(workspace: Workspace, _: Any) -> str:
 
 
 def _forward(workspace: Workspace, _: Any) -> str:
-    model = workspace.model
-    stages = forward_pass(
-        model.network, model.tokenizer, model.predictor.window(workspace.complete_context)
-    )
+    stages = workspace.model.forward_pass(workspace.complete_context)
+    share = shares_of_work(stages)["scores"]
     return (
         f"The context's vectors go end to end ({len(stages.x):,} numbers), through tanh, and out to"
-        f" a score for every token. That last stage is {stages.share('scores'):.0%} of the work."
+        f" a score for every token. That last stage is {share:.0%} of the work."
     )
 
 
@@ -100,12 +98,8 @@ def _paths(workspace: Workspace, view: Any) -> str:
 
 
 def _teaching(workspace: Workspace, _: Any) -> str:
-    model, word, related = (
-        workspace.model,
-        workspace.entries["taught"],
-        workspace.entries["related"],
-    )
-    chance = model.predict(related, 0, [word]).words[0].probability
+    word, related = workspace.entries["taught"], workspace.entries["related"]
+    chance = workspace.model.predict(related, 0, [word]).words[0].probability
     return (
         "It learns by nudging its numbers after each mistake, and like contexts learn too:"
         f' "{word}" has {percent(chance)} after "{related}".'
@@ -172,7 +166,7 @@ STEPS = (
         _counting,
         "Press → to mix the counts in",
         lambda w, _: w.sampling.mix,
-        "I am a Homo",
+        "She fed the sleepy horse",
     ),
     Step(
         "Vectors",

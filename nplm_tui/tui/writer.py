@@ -6,6 +6,7 @@ from textual.app import App
 from textual.timer import Timer
 
 from nplm_tui.core.generation import Written, next_seed, one_paragraph, one_word, write, written
+from nplm_tui.core.sampling import RAW
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.draft import Draft
 from nplm_tui.tui.workspace import Workspace
@@ -47,6 +48,10 @@ class Writer:
             workspace.append(written(predictor, context, likeliest))
         if workspace.sampling.temperature == 0:
             self._app.notify("Temperature 0 always takes the top word, so the text soon repeats.")
+        elif workspace.sampling == RAW and self._latest is None:
+            self._app.notify(
+                "Raw draws wander. The prose preset reads better: click raw, or Ctrl+P."
+            )
         tokens = one_paragraph(
             write(predictor, workspace.context, workspace.sampling, workspace.seed)
         )

@@ -270,13 +270,14 @@ def test_init_counts_new_text_and_not_the_same_text_twice(cli, corpus, tiny):
         assert nplm_tui.load(OUT).info().training_tokens == tiny.info().training_tokens + added
 
 
-def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(train, corpus):
+def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, corpus):
     Path("part.txt").write_text("The cat is a goat.\n" * 60)
-    Path("whole.txt").write_text(corpus.read_text("utf-8") + Path("part.txt").read_text(), "utf-8")
-    assert train("--again", "part.txt", text="whole.txt").refuses("--again needs --valid")
+    assert train("--again", corpus).refuses("--again needs --valid")
+    assert train("--again", "part.txt", "--valid", corpus).refuses("part.txt is not one")
 
     def trained(*options):
-        assert train("--valid", "whole.txt", "--force", *options, text="whole.txt").status == 0
+        common = ["--valid", "part.txt", "--out", OUT, "--force", "--epochs", 4, *TINY]
+        assert cli("train", corpus, "part.txt", *common, *options).status == 0
         model = nplm_tui.load(OUT)
         chance = model.predict("The cat is", 0, ["a"]).words[0].probability
         return chance, model.info().training_tokens, model.counts("cat is", "a").orders[2].count

@@ -48,6 +48,19 @@ async def test_filtered_words_stay_on_screen(tiny):
         assert "top-p must be" in user.notices and user.workspace.sampling == Sampling(top_k=2)
 
 
+async def test_only_the_best_bar_may_overflow(english):
+    async with using(english, sampling=Sampling(top_k=3, temperature=3)) as user:
+        assert user.screen.count("▶") == 1
+
+
+async def test_tidy_is_switched_in_the_settings_even_when_they_are_narrow(english):
+    async with using(english, size=(60, 24)) as user:
+        await user.press("shift+tab", "left", "left", "up")
+        assert "▸tidy on" in user.screen and user.workspace.sampling == Sampling(tidy=True)
+        await user.open("Softmax")
+        assert "with no filters" in user.screen
+
+
 async def test_picking_a_bar_and_undoing(tiny):
     first, second = tiny.predict("The cat is").candidates[:2]
     async with using(tiny, "The cat is ") as user:

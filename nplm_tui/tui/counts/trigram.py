@@ -46,11 +46,8 @@ class TrigramView(ListView):
     _chosen: int | None = None
 
     def draw(self, width: int, height: int) -> list[Content]:
-        model, context, mix = (
-            self.model,
-            self.workspace.complete_context,
-            self.workspace.sampling.mix,
-        )
+        model, context = self.model, self.workspace.complete_context
+        mix = self.workspace.sampling.mix
         self._chosen = None
         self.about((context, model.path))
         room = max(height - 5, 1)

@@ -3,12 +3,18 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.inspection import ForwardPass, forward_pass, liveliest
+from nplm_tui.core.inspection import ForwardPass, liveliest
 from nplm_tui.display import fit, gauge, percent, rounded_to_sum
 from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
 from nplm_tui.tui.widgets.view import View
 
 NAME, SIZE, SHARE = 18, 9, 13  # widths of the columns around the strips
+
+
+def shares_of_work(stages: ForwardPass) -> dict[str, float]:
+    """In whole percentages that add up to 100."""
+    names = list(stages.multiplications)
+    return dict(zip(names, rounded_to_sum([*map(stages.share, names)], 2), strict=True))
 
 
 class ForwardView(View):
@@ -27,12 +33,8 @@ class ForwardView(View):
     ]
 
     def draw(self, width: int, height: int) -> list[Content]:
-        model, shape, context = (
-            self.model,
-            self.model.network.shape,
-            self.workspace.complete_context,
-        )
-        stages = forward_pass(model.network, model.tokenizer, model.predictor.window(context))
+        model, shape = self.model, self.model.network.shape
+        stages = model.forward_pass(self.workspace.complete_context)
         strip = width - NAME - SIZE - SHARE
         self.frame(
             "y = b + "
@@ -40,10 +42,7 @@ class ForwardView(View):
             "strips: first numbers, ▁ low █ high; for tanh, each run's highest",
         )
 
-        costs = list(stages.multiplications)
-        shares = dict(
-            zip(costs, rounded_to_sum([stages.share(cost) for cost in costs], 2), strict=True)
-        )
+        shares = shares_of_work(stages)
 
         def stage(name: str, picture: Content, size: int, cost: str = "") -> Content:
             share = shares.get(cost, 0)
@@ -55,30 +54,17 @@ class ForwardView(View):
                 (work, MARK if share > 0.5 else ""),
             )
 
-        result = model.predictor.distribution(context, self.workspace.sampling, stages.logits)
-        best = [
-            line((each.token, "bold"), f" {percent(each.probability)}   ")
-            for each in model.predictor.candidates(result, result.top(8))
-        ]
-        while sum(each.cell_length for each in best) > width - NAME + 3:
-            best.pop()
         paths = "+".join(["hidden"] * bool(shape.hidden) + ["direct"] * shape.direct)
+        hidden = line("this model has no hidden layer")
+        if shape.hidden:
+            hidden = heat(liveliest(stages.hidden, strip), strip, 1)
         gap = [BLANK] * (height >= 26)
-        lines = [
+        return [
             *self._look_up(stages, width, rows=4 if height >= 26 else 1),
             line((f"{'numbers':>{width - SHARE}}{'arithmetic':>{SHARE - 1}}", QUIET)),
             stage("x: rows in a line", heat(stages.x, strip), len(stages.x)),
             *gap,
-            stage(
-                "tanh(d + Hx)",
-                (
-                    heat(liveliest(stages.hidden, strip), strip, 1)
-                    if shape.hidden
-                    else line("this model has no hidden layer")
-                ),
-                shape.hidden,
-                "hidden",
-            ),
+            stage("tanh(d + Hx)", hidden, shape.hidden, "hidden"),
             *gap,
             stage(f"v: {paths}", heat(stages.v, strip), len(stages.v), "v"),
             *gap,
@@ -89,9 +75,26 @@ class ForwardView(View):
                 "scores",
             ),
             *gap,
-            line((fit("softmax(y)", NAME), HEADING), *best),
+            line((fit("softmax(y)", NAME), HEADING), *self._likeliest(stages, width - NAME)),
             BLANK,
+            *prose(self._note(stages), width, QUIET),
         ]
+
+    def _likeliest(self, stages: ForwardPass, width: int) -> list[Content]:
+        predictor, workspace = self.model.predictor, self.workspace
+        result = predictor.distribution(
+            workspace.complete_context, workspace.sampling, stages.logits
+        )
+        best = [
+            line((each.token, "bold"), f" {percent(each.probability)}   ")
+            for each in predictor.candidates(result, result.top(8))
+        ]
+        while sum(each.cell_length for each in best) > width + 3:
+            best.pop()
+        return best
+
+    def _note(self, stages: ForwardPass) -> str:
+        shape = self.model.network.shape
         note = (
             f"Every one of the {len(stages.logits):,} tokens needs a score, its row of E times v: "
             f"{stages.multiplications['scores']:,} multiplications. "
@@ -101,9 +104,7 @@ class ForwardView(View):
                 "With U and W stored whole, as in 2003, this stage would be"
                 f" {percent(stages.paper_output_share)} of the work: its bottleneck."
             )
-        return lines + prose(
-            note + ("" if shape.direct else " This model has no direct path, Wx."), width, QUIET
-        )
+        return note + ("" if shape.direct else " This model has no direct path, Wx.")
 
     def _look_up(self, stages: ForwardPass, width: int, rows: int) -> list[Content]:
         """Each token over the start of its row of C; the latest, if not all fit."""

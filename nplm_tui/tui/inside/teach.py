@@ -1,6 +1,5 @@
 """One gradient step at a time, and what it moved."""
 
-from itertools import product
 from pathlib import Path
 
 from textual.binding import Binding
@@ -9,7 +8,7 @@ from textual.content import Content
 from nplm_tui.core.arrays import largest
 from nplm_tui.core.context import Context
 from nplm_tui.core.learning import Lesson
-from nplm_tui.display import fit, percent, visible
+from nplm_tui.display import ending, fit, percent, visible
 from nplm_tui.errors import QueryError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.widgets.dialogs import ask_for_file
@@ -91,11 +90,7 @@ class TeachView(View):
         contexts += [
             (kind, self.model.reader.read(self.entry(kind))) for kind in ("related", "unrelated")
         ]
-        # A key changes one context at most, so the other probabilities carry over.
-        asked = product({workspace.loaded, self.model}, dict(contexts).values(), tokens[:1])
-        self._chances = {
-            key: self._chances.get(key) or key[0].predictor.probability(*key[1:]) for key in asked
-        }
+        self._look_up([context for _, context in contexts], tokens[0])
         lines += [self._probe(kind, context, tokens[0], room) for kind, context in contexts]
         if not workspace.lessons:
             note = (
@@ -104,6 +99,14 @@ class TeachView(View):
             )
             return [*lines, BLANK, *prose(note, width, QUIET)]
         return lines + self._last_step(workspace.lessons[-1][2], width, height - len(lines))
+
+    def _look_up(self, contexts: list[Context], token: int) -> None:
+        """A key changes one context at most, so the other probabilities carry over."""
+        known, self._chances = self._chances, {}
+        for model in {self.workspace.loaded, self.model}:
+            for context in contexts:
+                key = model, context, token
+                self._chances[key] = known.get(key) or model.predictor.probability(context, token)
 
     def _probe(self, kind: str, context: Context, token: int, room: int) -> Content:
         before, now = (
@@ -117,7 +120,7 @@ class TeachView(View):
         )
         return line(
             (fit(kind, 11), QUIET),
-            fit(text if len(text) <= room else "…" + text[1 - room :], room),
+            fit(ending(text, room), room),
             f"{percent(before):>10}{percent(now):>11}",
             (f"{ratio:>10}", GAIN if now > before else LOSS),
         )

@@ -57,6 +57,8 @@ class BarsView(ListView):
         rows = self.rows(len(prediction.candidates), room)
         # The scale is the one at temperature 1, so that the bars are seen to flatten or sharpen.
         scale = min(float(prediction.distribution.plain.max()) / HEADROOM, 1)
+        # It gives way only so that no two overflow, and look alike.
+        scale = max([scale, *sorted(each.probability for each in prediction.candidates)[-2:-1]])
 
         bits = prediction.entropy_bits
         title = (

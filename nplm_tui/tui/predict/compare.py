@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from nplm_tui.core.prediction import Prediction, Shift
-from nplm_tui.display import fit, percent
+from nplm_tui.display import ending, fit, percent
 from nplm_tui.tui.widgets.drawing import (
     BAR,
     GAIN,
@@ -32,10 +32,8 @@ class CompareView(View):
 
     def draw(self, width: int, height: int) -> list[Content]:
         half, shifts = halves(width), max((height - 2) // 3, 1)
-        first, second = (
-            self.workspace.complete_context,
-            self.model.reader.read(self.entry("second")),
-        )
+        first = self.workspace.complete_context
+        second = self.model.reader.read(self.entry("second"))
         result = self.model.compare(
             first, second, max(height - 2 - shifts, 1), sampling=self.workspace.sampling
         )
@@ -48,7 +46,7 @@ class CompareView(View):
 
         def bars(tokens: tuple[int, ...], prediction: Prediction, style: str) -> list[Content]:
             text = self.model.tokenizer.decode(tokens) or "(the start of a paragraph)"
-            heading = line((text if len(text) <= half else "…" + text[1 - half :], HEADING))
+            heading = line((ending(text, half), HEADING))
             return [
                 heading,
                 *(candidate_row(each, scale, half, style=style) for each in prediction.candidates),
@@ -64,10 +62,8 @@ class CompareView(View):
             ]
             return [line((fit(title, half), HEADING)), *(rows or [line("  none")])]
 
-        left = bars(first.tokens, result.first, BAR) + moves(
-            "Lose most, left to right", result.losses, LOSS
-        )
-        right = bars(second.tokens, result.second, SECOND_BAR) + moves(
-            "Gain most", result.gains, GAIN
-        )
+        left = bars(first.tokens, result.first, BAR)
+        left += moves("Lose most, left to right", result.losses, LOSS)
+        right = bars(second.tokens, result.second, SECOND_BAR)
+        right += moves("Gain most", result.gains, GAIN)
         return columns((left, half), (right, half))

@@ -6,7 +6,7 @@ import numpy as np
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.sampling import RAW
+from nplm_tui.core.sampling import Sampling
 from nplm_tui.core.softmax_steps import Scores, Steps
 from nplm_tui.display import exp_of
 from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, columns, line
@@ -38,13 +38,12 @@ class StepsView(SoftmaxView):
             scores = Scores.typed(typed)
             ranked = list(range(len(scores.values)))
         else:
-            result = self.model.predictor.distribution(workspace.context, RAW)
-            scores = self.model.predictor.scores(result, self.model.network.b)
-            ranked = result.top(self.wanted(room)).tolist()
+            scores = self.model.scores(workspace.context)
+            ranked = scores.top(self.wanted(room))
 
         temperature = workspace.sampling.temperature
         steps = self.steps(scores, ranked, temperature, room)
-        shaped = workspace.sampling.filters or workspace.sampling.mix
+        shaped = workspace.sampling != Sampling(temperature)
         filtered = ", with no filters or mix" if shaped and not typed else ""
         self.frame(
             f"Softmax of {'your scores' if typed else 'the next word'}{filtered}", self.experiment

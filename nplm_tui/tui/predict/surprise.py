@@ -26,7 +26,8 @@ STYLES = (
     "bold $text-error",
     "bold underline $text-error",
 )
-LEGEND = ("under 3", "3–6", "6–10", "10–14", "over 14")
+BANDS = ("under 3", "3–6", "6–10", "10–14", "over 14")
+LEGEND = line("  ").join(map(line, [("bits:", QUIET), *zip(BANDS, STYLES, strict=True)]))
 
 
 class SurpriseView(ListView):
@@ -72,33 +73,18 @@ class SurpriseView(ListView):
         self.about((word.span, word.context))
 
         branches = len(self.workspace.branches)
-        caption = f"perplexity {surprise.perplexity:,.1f}" + (
-            "" if whole else f" over the last {len(spans):,} words"
-        )
-        self.frame(
-            "Surprise, at temperature 1",
-            caption + (f" · other branches: {branches}" if branches else ""),
-        )
+        caption = f"perplexity {surprise.perplexity:,.1f}"
+        caption += "" if whole else f" over the last {len(spans):,} words"
+        caption += f" · other branches: {branches}" if branches else ""
+        self.frame("Surprise, at temperature 1", caption)
 
-        lines = self._passage(text, width, max(height // 2 - 2, 1))
-        legend = [
-            part
-            for style, name in zip(STYLES, LEGEND, strict=True)
-            for part in ("  ", (name, style))
-        ]
-        lines.append(line(("bits:", QUIET), *legend))
         name = fit(self._text_of(word, text), 20).rstrip()
-        lines.append(
-            line(
-                (
-                    (
-                        f"{name} had {percent(2**-word.bits)}, or {word.bits:.1f} bits. The bars at"
-                        " that point:"
-                    ),
-                    HEADING,
-                )
-            )
-        )
+        verdict = f"“{name}” had {percent(2**-word.bits)}, or {word.bits:.1f} bits."
+        lines = [
+            *self._passage(text, width, max(height // 2 - 2, 1)),
+            LEGEND,
+            line((f"{verdict} The bars at that point:", HEADING)),
+        ]
 
         room = height - len(lines)
         prediction = self.model.predict(word.context, self.wanted(room), mix=sampling.mix)
@@ -144,10 +130,8 @@ class SurpriseView(ListView):
         end = 0
         for column, index in row:
             word = self._words[index]
-            shown, style = (
-                fit(self._text_of(word, text), width - 2).rstrip(),
-                STYLES[bisect_right(EDGES, word.bits)],
-            )
+            shown = fit(self._text_of(word, text), width - 2).rstrip()
+            style = STYLES[bisect_right(EDGES, word.bits)]
             if self._is_chosen(index):
                 shown, style = f"[{shown}]", f"{style} reverse"
             parts += [" " * (column - end), (shown, style)]

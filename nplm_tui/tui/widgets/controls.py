@@ -14,7 +14,7 @@ from nplm_tui.errors import SettingError
 from nplm_tui.tui.widgets.dialogs import ask
 from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, line
 from nplm_tui.tui.widgets.menu import Item, Menu
-from nplm_tui.tui.widgets.view import as_notice
+from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.workspace import Workspace
 from nplm_tui.tui.writer import Writer
 
@@ -103,28 +103,9 @@ class Slider(Widget, can_focus=True):
 class TemperatureSlider(Slider):
     SETTING = "temperature"
     STOPS = (
-        0,
-        0.05,
-        0.1,
-        0.15,
-        0.2,
-        0.3,
-        0.4,
-        0.5,
-        0.6,
-        0.7,
-        0.8,
-        0.9,
-        1,
-        1.1,
-        1.25,
-        1.5,
-        2,
-        2.5,
-        3,
-        4,
-        5,
-    )
+        0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9,
+        1, 1.1, 1.25, 1.5, 2, 2.5, 3, 4, 5,
+    )  # fmt: skip
 
     def place(self, value: float) -> float:
         """Logarithmic, with 0 as a stop of its own at the far left."""
@@ -186,7 +167,10 @@ class SettingsRow(Menu, can_focus=True):
             )
 
         mix = ["mix"] if self.workspace.sampling.mix else []
-        self.show([item(name) for name in (*self.NAMES[:-1], *mix)], [item("seed")])
+        left, right = [*self.NAMES[:-2], *mix, "tidy"], ["seed"]
+        if self.has_focus and self._chosen == "tidy":  # a narrow row drops the left's last
+            right.insert(0, left.pop())
+        self.show([*map(item, left)], [*map(item, right)])
 
     def action_choose(self, by: int) -> None:
         self._chosen = self.NAMES[(self.NAMES.index(self._chosen) + by) % len(self.NAMES)]

@@ -7,7 +7,7 @@ from pathlib import Path
 from textual.dom import DOMNode
 
 from nplm_tui.tui.widgets.field import Question
-from nplm_tui.tui.widgets.view import as_notice
+from nplm_tui.tui.widgets.notice import as_notice
 
 
 def ask(node: DOMNode, question: str, default: str, then: Callable[[str], object]) -> None:

@@ -8,7 +8,7 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from nplm_tui.display import visible
+from nplm_tui.display import ending, visible
 from nplm_tui.tui.draft import with_plain_breaks
 from nplm_tui.tui.widgets.drawing import line
 from nplm_tui.tui.workspace import Workspace
@@ -67,8 +67,7 @@ class Editor(TextArea):
         )
         if folded or self.border_title != "Context":
             self.border_title = line("Context" + folded)
-        room = max(self.size.width - 20, 20)
-        seen = seen if len(seen) <= room else "…" + seen[-room + 1 :]
+        seen = ending(seen, max(self.size.width - 20, 20))
         self.border_subtitle = line(f"the model sees: {seen or 'the start of a paragraph'}")
         self._line_cache.clear()  # they were drawn with the old window
         self.refresh()

@@ -102,17 +102,15 @@ class SoftmaxView(ListView):
             lines.append(row(step, number == self.cursor, notes[1][index] if notes else ""))
         lines += [row(steps.others)] if steps.others else []
         Z = f"Z = {exp_of(steps.log_Z)}" if math.isfinite(steps.log_Z) else "no Z: argmax"
-        totals = Z.rjust(LABEL + 2 * room + SCORE + EXP) + f"total {steps.total:.3f}".rjust(
-            room + SHARE + 2
-        )
+        total = f"total {steps.total:.3f}"
+        totals = Z.rjust(LABEL + 2 * room + SCORE + EXP) + total.rjust(room + SHARE + 2)
         return [*lines, line((totals, "bold"))]
 
     @property
     def experiment(self) -> str:
         """Marks the panel while its numbers are not the model's own."""
-        parts = ["scores pushed"] * any(self.pushes.values()) + [f"vector × {self.stretch:g}"] * (
-            self.stretch != 1
-        )
+        parts = ["scores pushed"] * any(self.pushes.values())
+        parts += [f"vector × {self.stretch:g}"] * (self.stretch != 1)
         return f"experiment: {', '.join(parts)}; r resets" if parts else ""
 
     def action_push(self, direction: int) -> None:

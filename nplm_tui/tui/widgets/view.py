@@ -1,38 +1,24 @@
 """A view is one bordered panel that draws itself from the workspace."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from nplm_tui.display import visible
 from nplm_tui.errors import NplmError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.widgets.drawing import BLANK, WARNING, line, prose
-from nplm_tui.tui.widgets.field import Entry, Field
+from nplm_tui.tui.widgets.field import Entry
+from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.workspace import Workspace
 
 NARROWEST, SHORTEST = 60, 20  # the smallest terminal that the views are drawn in
-
-
-@contextmanager
-def as_notice(node: DOMNode) -> Iterator[None]:
-    """The one place where the app turns an error into a message."""
-    try:
-        yield
-    except NplmError as error:
-        node.app.notify(visible(str(error)), severity="warning", markup=False)
 
 
 class View(Widget, can_focus=True):
@@ -195,10 +181,8 @@ class ListView(View):
         room = max(room, 1)
         self.cursor = max(min(self.cursor, length - 1), 0)
         self._first_row = min(max(self._first_row, self.cursor - room + 1), self.cursor)
-        self._shown, self._offset = (
-            range(self._first_row, min(self._first_row + room, length)),
-            offset,
-        )
+        self._shown = range(self._first_row, min(self._first_row + room, length))
+        self._offset = offset
         return self._shown
 
     def clicked(self) -> None:
@@ -219,29 +203,3 @@ class ListView(View):
             self.redraw()
             with as_notice(self):
                 self.clicked()
-
-
-class Page(Vertical):
-    """A view under its fields."""
-
-    def __init__(self, view: View) -> None:
-        super().__init__()
-        self.view = view
-        self.fields = [Field(entry, view.workspace) for entry in view.ENTRIES]
-
-    @property
-    def first_input(self) -> Widget | None:
-        return next((field.input for field in self.fields if not field.entry.optional), None)
-
-    def compose(self) -> ComposeResult:
-        yield from self.fields
-        yield self.view
-
-    def redraw(self) -> None:
-        for field in self.fields:
-            field.redraw()
-        self.view.redraw()
-
-    def on_input_submitted(self) -> None:
-        with as_notice(self):
-            self.view.submit()

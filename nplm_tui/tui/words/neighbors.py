@@ -8,12 +8,23 @@ from textual.content import Content
 from nplm_tui.core.query import parse_list
 from nplm_tui.display import bar, fit
 from nplm_tui.errors import NplmError, QueryError, UnknownWordError
-from nplm_tui.tui.widgets.drawing import BAR, BLANK, QUIET, label, line, neighbor_row, prose
+from nplm_tui.tui.widgets.drawing import (
+    BAR,
+    BLANK,
+    QUIET,
+    WARNING,
+    label,
+    line,
+    neighbor_row,
+    prose,
+)
 from nplm_tui.tui.widgets.view import ListView
 from nplm_tui.tui.words.query import QUERY, RETYPE, described
 from nplm_tui.tui.workspace import Workspace
 
 MOST_COMPARED = 8
+ALSO_TRY = "  Also try: king - man + woman  ·  human, Homo sapiens"
+SPELLED = "  A word's letters say little of its meaning. The Guess view may do better."
 
 
 class NeighborsView(ListView):
@@ -60,11 +71,12 @@ class NeighborsView(ListView):
         elif self.model.network.shape.company:
             caption += " and reshaped by the company head"
         self.frame(f"Nearest to {described(result.query, result.composed_from)}", caption)
+        is_spelled = min(result.meaning.tokens) < self.model.tokenizer.first_term
         rows = self.rows(len(self._words), height - 2, offset=1)
         return [
             line(("cosine  times seen".rjust(width), QUIET)),
             *(neighbor_row(result.neighbors[i], width, i == self.cursor) for i in rows),
-            line(("  Also try: king - man + woman  ·  human, Homo sapiens", QUIET)),
+            line((SPELLED, WARNING) if is_spelled else (ALSO_TRY, QUIET)),
         ]
 
     def draw_error(self, error: NplmError, width: int) -> list[Content]:

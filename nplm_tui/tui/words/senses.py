@@ -23,14 +23,14 @@ class SensesView(View):
             f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
         )
         note = prose(
-            "Every word gets two groups. The less alike they are, the likelier that they are two"
-            " meanings sharing one vector.",
+            "Every word gets two groups, most typical first. If each is close-knit and they are"
+            " unlike, they are probably two meanings sharing one vector.",
             width,
             QUIET,
         )
         blocks = [
             [
-                line((name, HEADING)),
+                line((name, HEADING), ("cosine".rjust(half - len(name)), QUIET)),
                 *(neighbor_row(each, half) for each in group[: height - 1 - len(note)]),
             ]
             for name, group in zip(("The nearer group", "The other"), result.groups, strict=True)

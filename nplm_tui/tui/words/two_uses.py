@@ -46,8 +46,8 @@ class TwoUsesView(View):
         )
         if len(one.hidden):
             title = (
-                f"The hidden layer sees the sentence too: cosine {result.hidden_cosine:.2f},"
-                " measured from rest (-1)"
+                f"The hidden layer sees more: cosine {result.hidden_cosine:.2f},"
+                " taking its resting -1 as zero"
             )
             lines += both(
                 title,
