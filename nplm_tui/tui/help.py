@@ -47,9 +47,8 @@ class Help(ModalScreen[None]):
             if own
             else []
         )
-        if "settings" in self._view.SHOWS:
-            lines += [BLANK, line(("Settings", HEADING)), line(SAMPLING)]
         lines += [BLANK, line(("Everywhere", HEADING)), *_keys([*MOVING, *ACTIONS])]
+        lines += [BLANK, line(("Settings", HEADING)), line(SAMPLING)]
         lines += [BLANK, line(("Reading the screen", HEADING)), line(READING)]
         for tab, views in TABS.items():
             lines += [

@@ -117,7 +117,7 @@ def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
 
 def test_training_stops_when_validation_gets_worse(cli, corpus, monkeypatch):
     figures = iter([100, 50, 40, 45, 50, 55, 40])
-    monkeypatch.setattr(Trainer, "perplexity", lambda *_: next(figures))
+    monkeypatch.setattr(run, "measure_perplexity", lambda *_: next(figures))
     last = cli("train", corpus, "--out", OUT, *TINY, "--json").json
     assert last["step"] == pytest.approx(last["steps"] * 5 / run.EVALUATIONS, abs=1)
     assert nplm_tui.load(OUT).info().training["steps"] == pytest.approx(
