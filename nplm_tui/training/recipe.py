@@ -12,7 +12,7 @@ MOST_PARAMETERS = 500_000_000  # about 10 GB while training
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults suit tens of millions of words, and made the bundled model."""
+    """The defaults suit tens of millions of words, and made the bundled model's first stage."""
 
     context: int = 8
     embedding: int = 192

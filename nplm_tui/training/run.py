@@ -178,6 +178,8 @@ class Run:
 
     def _finish(self) -> None:
         best, record = self.progress.best, self.progress.record
+        if not record.step and self._may_keep_the_last():
+            best, record = self.trainer.network.to_numpy(), replace(record, step=self.trainer.step)
         if record.step:
             network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)
             record = replace(
@@ -192,6 +194,11 @@ class Run:
                 "try more text, or a lower --rate and --table-rate."
             )
         self._report("finished", record.perplexity, best)
+
+    def _may_keep_the_last(self) -> bool:
+        """Going on from a good model may not beat it, and is still work that was asked for."""
+        replaces_a_model = self.hardware.total(self.hardware.leads and self.job.out.exists())
+        return bool(self.job.init) and not self.progress.stops_early and not replaces_a_model
 
     def _save_progress(self) -> None:
         progress = self.progress

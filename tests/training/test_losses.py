@@ -1,15 +1,19 @@
 """The fast path gives the gradients of the plain one."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.tokenizer import PARAGRAPH
-from nplm_tui.training.batches import Company, Negatives, NextWords
+from nplm_tui.training.batches import Batches, Company, Negatives, NextWords
+from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.losses import Losses
 from nplm_tui.training.muon import Muon
 from nplm_tui.training.network import TorchNetwork
+from nplm_tui.training.recipe import Recipe
 from tests.support import SHAPES, random_network
 
 EVERY_TOKEN = Negatives.by_frequency(np.arange(12), 12)
@@ -75,6 +79,20 @@ def test_an_epoch_visits_every_position_once():
     window, target = batches.take(0, 2000, np.random.default_rng(0))
     assert sorted(target[:1000]) == sorted(target[1000:]) == list(range(3, 1003))
     assert (window[target > 4] == target[target > 4, None] - [2, 1]).all()
+
+
+def test_batches_drawn_ahead_are_the_same_batches(monkeypatch):
+    stream = np.random.default_rng(0).integers(3, 50, 5000)
+
+    def drawn():
+        hardware = Hardware(torch.device("cpu"), torch.float32)
+        batches = Batches(stream, np.bincount(stream), Recipe(batch=64), hardware)
+        steps = islice(batches.starting_at(7), 9)
+        return [(part.window.tolist(), part.company[0].tolist()) for [part] in steps]
+
+    in_turn = drawn()
+    monkeypatch.setattr(Hardware, "spare_cores", 3)
+    assert drawn() == in_turn and in_turn[0] != in_turn[1]
 
 
 def test_company_pairs_are_near_and_in_one_paragraph():

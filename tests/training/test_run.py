@@ -217,6 +217,17 @@ def test_init_takes_on_a_new_voice(cli, tiny):
     assert model.score("new.txt").perplexity < tiny.score("new.txt").perplexity / 2
 
 
+def test_a_set_length_from_init_is_kept_even_if_no_better_but_replaces_nothing(cli, corpus, tiny):
+    Path("new.txt").write_text("The king is a goat in the river.\n" * 200)
+    command = ["train", "new.txt", "--out", OUT, "--init", tiny.path, "--valid", corpus]
+    command += ["--epochs", 2, "--rate", 0.05, "--table-rate", 0.05]
+    assert cli(*command).status == 0
+    assert nplm_tui.load(OUT).score(corpus).perplexity > tiny.score(corpus).perplexity
+    OUT.write_bytes(tiny.path.read_bytes())
+    assert "never improved" in cli(*command, "--force").err
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
 def test_minutes_fix_the_number_of_steps_once(cli, corpus):
     lines = cli("train", corpus, "--out", OUT, "--minutes", 0.005, *TINY, "--json").out.splitlines()
     assert {json.loads(line)["steps"] for line in lines} == {json.loads(lines[-1])["step"]}
