@@ -257,6 +257,8 @@ def test_tidy_text_has_no_invented_words_or_stray_marks(english):
         return bool(unknown), bool(set(text) & set('"()'))
 
     assert invented() == (True, True) and invented(tidy=True) == (False, False)
+    after_a_word = english.predict("the women", tidy=True).distribution.probabilities
+    assert after_a_word[english.tokenizer.spell("ing")].sum() == 0
 
 
 def test_tidy_lets_a_bracket_in_the_window_close(english):

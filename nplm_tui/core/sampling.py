@@ -53,7 +53,7 @@ RAW = Sampling()
 PRESETS = {
     "raw": RAW,
     "prose": Sampling(temperature=0.8, top_k=40, tidy=True),
-    "careful": Sampling(temperature=0.7, top_k=12, tidy=True),
+    "careful": Sampling(temperature=0.65, top_k=25, tidy=True),
     "wild": Sampling(temperature=1.25, top_k=1000, tidy=True),
     "greedy": Sampling(temperature=0),
 }

@@ -22,7 +22,9 @@ class Tidier:
         repeats = window[self._is_uncommon[window]]
         # By the time a quote or a bracket should close it has left the window, unless it is there.
         marks = self._marks[:0] if self._is_mark[window].any() else self._marks
-        return np.concatenate([repeats, self._openers, marks])
+        after_a_word = window[-1] >= self._tokenizer.first_term
+        endings = self._endings if after_a_word else self._endings[:0]
+        return np.concatenate([repeats, self._openers, endings, marks])
 
     @cached_property
     def _is_uncommon(self) -> Flags:
@@ -39,6 +41,12 @@ class Tidier:
         openers = np.flatnonzero([*map(self._tokenizer.opens, range(first_term))])
         is_seldom = self._counts[openers].sum() < MOST_SPELLED * self._counts[first_term:].sum()
         return openers if is_seldom else openers[:0]
+
+    @cached_property
+    def _endings(self) -> Ints:
+        """Such as `…ing`, which never follows a whole word in a text, but can at a high heat."""
+        pieces = range(self._tokenizer.first_term)
+        return np.flatnonzero([*map(self._tokenizer.continues_word, pieces)])
 
     @cached_property
     def _is_mark(self) -> Flags:
