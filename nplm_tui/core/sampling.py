@@ -63,14 +63,20 @@ PRESETS = {
 class Distribution:
     logits: Floats  # the network's raw scores
     scores: Floats  # after mixing, and -inf where masked
-    unfiltered: Floats  # the softmax at the chosen temperature
-    probabilities: Floats  # after the filters
-    temperature: float
+    probabilities: Floats  # after the temperature and the filters
+    sampling: Sampling
+
+    @cached_property
+    def unfiltered(self) -> Floats:
+        """The softmax at the chosen temperature."""
+        if self.sampling.truncates or self.sampling.tidy:
+            return softmax(self.scores, self.sampling.temperature)
+        return self.probabilities
 
     @cached_property
     def plain(self) -> Floats:
         """The probabilities at temperature 1, with no filters."""
-        return self.unfiltered if self.temperature == 1 else softmax(self.scores)
+        return self.unfiltered if self.sampling.temperature == 1 else softmax(self.scores)
 
     def draw(self, rng: np.random.Generator) -> int:
         """Lay the bars end to end and pick a point: find its block, and then its token."""
@@ -99,18 +105,16 @@ def distribution(
         scores = np.log((1 - sampling.mix) * softmax(scores) + sampling.mix * ngram)
     if masked is not None:
         scores[masked] = -np.inf
-    unfiltered = probabilities = softmax(scores, sampling.temperature)
     allowed = scores
     if barred is not None:
         allowed = scores.copy()
         allowed[barred] = -np.inf
-        probabilities = softmax(allowed, sampling.temperature)
-    if sampling.truncates:
-        kept = largest(allowed, _survivors(probabilities, sampling))
-        shares = probabilities[kept]
-        probabilities = np.zeros(len(scores))
-        probabilities[kept] = shares / shares.sum()
-    return Distribution(logits, scores, unfiltered, probabilities, sampling.temperature)
+    if not sampling.truncates:
+        return Distribution(logits, scores, softmax(allowed, sampling.temperature), sampling)
+    kept = largest(allowed, _survivors(allowed, sampling))
+    probabilities = np.zeros(len(scores))
+    probabilities[kept] = softmax(allowed[kept], sampling.temperature)
+    return Distribution(logits, scores, probabilities, sampling)
 
 
 def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
@@ -132,9 +136,12 @@ def entropy_bits(probabilities: Floats) -> float:
     return abs(float(p @ np.log2(p + 1e-37)))  # 0 log 0 is 0
 
 
-def _survivors(probabilities: Floats, sampling: Sampling) -> int:
+def _survivors(scores: Floats, sampling: Sampling) -> int:
     """Every filter keeps some number of the likeliest tokens, so the strictest decides."""
-    count = min(sampling.top_k or len(probabilities), len(probabilities))
+    count = min(sampling.top_k or len(scores), len(scores))
+    if not sampling.min_p and sampling.top_p == 1:
+        return count
+    probabilities = softmax(scores, sampling.temperature)
     if sampling.min_p:
         floor = sampling.min_p * probabilities.max()
         count = min(count, int(np.count_nonzero(probabilities >= floor)))
