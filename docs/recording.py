@@ -11,11 +11,11 @@ import nplm_tui
 from nplm_tui.tui.app import NplmApp
 
 WIDTH = 830  # pixels: that of a README
-TYPED = " sun was shining in the"
+TYPED = " stars were shining in the"
 # Keys, the milliseconds that each stays on screen, and the wait after the last.
 SCRIPT = [
     ([], 0, 1200),
-    (list(TYPED), 110, 1800),
+    (["space" if key == " " else key for key in TYPED], 110, 1800),
     (["pagedown"] * 4, 250, 900),
     (["pageup"] * 4, 150, 700),
     (["ctrl+g"], 90, 2200),
@@ -27,13 +27,15 @@ SCRIPT = [
 
 async def record() -> list[tuple[str, int]]:
     """Each frame as SVG, with how long to show it."""
-    app = NplmApp(nplm_tui.load(), "It was morning, and the", seed=1)
-    app.workspace.use_preset("prose")
+    app = NplmApp(nplm_tui.load(), "It was late, and the", seed=1)
     frames = []
     async with app.run_test(size=(80, 24)) as pilot:
         for keys, pace, wait in SCRIPT:
             for key in keys:
-                await pilot.press(key)
+                if key == "ctrl+g":
+                    app.workspace.use_preset("prose")
+                app.simulate_key(key)  # the pilot would wait for the writing to end
+                await asyncio.sleep(0.1)
                 frames.append((app.export_screenshot(), pace))
             while app.writer.writing:
                 await asyncio.sleep(0.06)

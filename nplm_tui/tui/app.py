@@ -78,6 +78,12 @@ class NplmApp(App[None]):
             for closing in (signal.SIGHUP, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(closing, self._leave)
 
+    def on_ready(self) -> None:
+        """One prediction is too small to share: waking a second thread often makes a key late."""
+        from threadpoolctl import threadpool_limits  # once the bars are up
+
+        threadpool_limits(1, user_api="blas")
+
     def keep_work(self) -> None:
         set_aside = self.frame.guide.set_aside
         self._keeper.keep(set_aside.work if set_aside else self.workspace.work)
