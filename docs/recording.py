@@ -15,7 +15,7 @@ TYPED = " stars were shining in the"
 # Keys, the milliseconds that each stays on screen, and the wait after the last.
 SCRIPT = [
     ([], 0, 1200),
-    (["space" if key == " " else key for key in TYPED], 110, 1800),
+    (list(TYPED), 110, 1800),
     (["pagedown"] * 4, 250, 900),
     (["pageup"] * 4, 150, 700),
     (["ctrl+g"], 90, 2200),
