@@ -10,7 +10,8 @@ from nplm_tui.core.tokenizer import Tokenizer
 
 UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
 MOST_SPELLED = 0.3  # such pieces for each whole word, in a text that can do without them
-_PAIRED = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]|'(?!\p{L})""")
+# Quotes, brackets, and a hyphen with nothing after it.
+_MARK = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]|'(?!\p{L})|-$""")
 
 
 class Tidier:
@@ -53,7 +54,7 @@ class Tidier:
         is_mark = ~self._tokenizer.word_mask
         texts = map(self._tokenizer.spelling, np.flatnonzero(is_mark).tolist())
         is_mark[is_mark.copy()] = [
-            bool(_PAIRED.search(text.decode(errors="ignore"))) for text in texts
+            bool(_MARK.search(text.decode(errors="ignore"))) for text in texts
         ]
         return is_mark
 
