@@ -20,3 +20,9 @@ def largest(values: Floats, count: int) -> Ints:
     least = np.partition(sample, -count)[-count]
     chosen = np.flatnonzero(values >= least)
     return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
+
+
+def largest_finite(values: Floats, count: int) -> Ints:
+    """The same, without those that were ruled out with -inf."""
+    best = largest(values, count)
+    return best[np.isfinite(values[best])]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.arrays import Floats, Ints, largest_finite
 from nplm_tui.core.lexicon import Lexicon
 from nplm_tui.core.query import parse_query
 from nplm_tui.core.tokenizer import Tokenizer, units
@@ -79,13 +79,12 @@ class WordVectors:
         is_in_query = np.isin(plain, plain[list(meaning.tokens)])
         cosines[adds_nothing | is_in_query | ~self._tokenizer.word_mask] = -np.inf
 
-        nearest = largest(cosines, 3 * top)  # room for `rock`, `Rock` and `ROCK` of every word
+        nearest = largest_finite(cosines, 3 * top)  # room for `rock`, `Rock` and `ROCK` of each
         _, first_of_each_word = np.unique(plain[nearest], return_index=True)
         nearest = nearest[np.sort(first_of_each_word)][:top]
         neighbors = [
             Neighbor(self._tokenizer.label(token), float(cosines[token]), int(self._counts[token]))
             for token in nearest.tolist()
-            if np.isfinite(cosines[token])
         ]
         labels = [self._tokenizer.label(token) for token in meaning.tokens]
         return Neighbors(meaning.form, labels if meaning.composed else [], neighbors, meaning)

@@ -7,7 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.arrays import Floats, Ints, largest, largest_finite
 from nplm_tui.errors import SettingError
 
 BLOCK = 256  # tokens; a running sum over the whole vocabulary costs more than its softmax
@@ -85,8 +85,7 @@ class Distribution:
         return block * BLOCK + _locate(self.probabilities[block * BLOCK :][:BLOCK], along)[0]
 
     def top(self, count: int) -> Ints:
-        best = largest(self.scores, count)
-        return best[np.isfinite(self.scores[best])]
+        return largest_finite(self.scores, count)
 
 
 def distribution(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, largest
+from nplm_tui.core.arrays import Floats, largest_finite
 from nplm_tui.core.sampling import entropy_bits, softmax
 from nplm_tui.errors import QueryError
 
@@ -23,7 +23,7 @@ class Scores:
     label: Callable[[int], str]
 
     def top(self, count: int) -> list[int]:
-        return [i for i in largest(self.values, count).tolist() if np.isfinite(self.values[i])]
+        return largest_finite(self.values, count).tolist()
 
     @classmethod
     def typed(cls, text: str) -> "Scores":

@@ -51,11 +51,10 @@ class Tidier:
 
     @cached_property
     def _is_mark(self) -> Flags:
-        is_mark = ~self._tokenizer.word_mask
-        texts = map(self._tokenizer.spelling, np.flatnonzero(is_mark).tolist())
-        is_mark[is_mark.copy()] = [
-            bool(_MARK.search(text.decode(errors="ignore"))) for text in texts
-        ]
+        is_mark = np.zeros(len(self._tokenizer), bool)
+        for token in np.flatnonzero(~self._tokenizer.word_mask).tolist():
+            text = self._tokenizer.spelling(token).decode(errors="ignore")
+            is_mark[token] = _MARK.search(text) is not None
         return is_mark
 
     @cached_property

@@ -138,7 +138,9 @@ def _new_tokenizer(job: Job, text: Text, choices: dict[str, Any], say: Say) -> T
 
 
 def _check_again(job: Job) -> None:
-    if job.again and not job.valid:
+    if not job.again:
+        return
+    if not job.valid:
         raise TrainingError("--again needs --valid, or held-out passages would be trained on.")
     texts = {path.resolve() for path in text_files(job.files)}
     for path in text_files(job.again):
