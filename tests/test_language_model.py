@@ -269,6 +269,8 @@ def test_tidy_lets_a_bracket_in_the_window_close(english):
 def test_tidy_leaves_no_hyphen_hanging(english):
     assert chance(english, "He was the attorney", "-") > 0
     assert chance(english, "He was the attorney", "-", tidy=True) == 0
+    assert chance(english, "He was (the attorney", "-", tidy=True) == 0
+    assert chance(english, "The city - founded in 1850", ")", tidy=True) == 0
 
 
 def test_tidy_lets_a_half_typed_repeat_be_finished(english):

@@ -10,8 +10,8 @@ from nplm_tui.core.tokenizer import Tokenizer
 
 UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
 MOST_SPELLED = 0.3  # such pieces for each whole word, in a text that can do without them
-# Quotes, brackets, and a hyphen with nothing after it.
-_MARK = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]|'(?!\p{L})|-$""")
+_QUOTE_OR_BRACKET = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]|'(?!\p{L})""")
+_HANGING_HYPHEN = regex.compile("-$")
 
 
 class Tidier:
@@ -25,7 +25,7 @@ class Tidier:
         marks = self._marks[:0] if self._is_mark[window].any() else self._marks
         after_a_word = window[-1] >= self._tokenizer.first_term
         endings = self._endings if after_a_word else self._endings[:0]
-        return np.concatenate([repeats, self._openers, endings, marks])
+        return np.concatenate([repeats, self._openers, endings, marks, self._hyphens])
 
     @cached_property
     def _is_uncommon(self) -> Flags:
@@ -51,12 +51,19 @@ class Tidier:
 
     @cached_property
     def _is_mark(self) -> Flags:
-        is_mark = np.zeros(len(self._tokenizer), bool)
-        for token in np.flatnonzero(~self._tokenizer.word_mask).tolist():
-            text = self._tokenizer.spelling(token).decode(errors="ignore")
-            is_mark[token] = _MARK.search(text) is not None
-        return is_mark
+        return self._matches(_QUOTE_OR_BRACKET)
 
     @cached_property
     def _marks(self) -> Ints:
         return np.flatnonzero(self._is_mark)
+
+    @cached_property
+    def _hyphens(self) -> Ints:
+        return np.flatnonzero(self._matches(_HANGING_HYPHEN))
+
+    def _matches(self, pattern: regex.Pattern[str]) -> Flags:
+        matches = np.zeros(len(self._tokenizer), bool)
+        for token in np.flatnonzero(~self._tokenizer.word_mask).tolist():
+            text = self._tokenizer.spelling(token).decode(errors="ignore")
+            matches[token] = pattern.search(text) is not None
+        return matches
