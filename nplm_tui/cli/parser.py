@@ -10,7 +10,7 @@ from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
 from nplm_tui.cli.train_options import add_training
-from nplm_tui.errors import NplmError
+from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.language_model import load
 
@@ -32,6 +32,7 @@ def build_parser() -> Parser:
     parser.add_argument(
         "--seed", type=number(int, 0), metavar="N", help="of the app's first generation"
     )
+    parser.add_argument("--json", action="store_true", help="with a command: print JSON")
     add_sampling(parser)
     parser.set_defaults(run=_open_app)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
@@ -47,7 +48,9 @@ def build_parser() -> Parser:
         sub.add_argument(
             "--model", type=Path, metavar="PATH", default=argparse.SUPPRESS, help=about
         )
-        sub.add_argument("--json", action="store_true", help="print JSON, for scripts")
+        sub.add_argument(
+            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, for scripts"
+        )
         if top:
             sub.add_argument(
                 "--top",
@@ -130,6 +133,8 @@ def build_parser() -> Parser:
 
 
 def _open_app(args: argparse.Namespace) -> int | None:
+    if args.json:
+        raise SettingError("--json needs a command, such as predict; --help lists them.")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise NplmError(
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'

@@ -56,6 +56,12 @@ def test_commands_and_the_api_agree(cli, english):
     assert result["candidates"] == [vars(each) for each in expected]
 
 
+def test_json_may_come_before_the_command_but_needs_one(cli):
+    assert cli("--json", "info").json == cli("info", "--json").json
+    alone = cli("--json")
+    assert alone.status == 2 and "needs a command" in alone.err
+
+
 def test_the_printed_seed_replays(cli):
     first = cli("generate", "Once")
     assert cli("generate", "Once", "--seed", first.err.split()[-1]).out == first.out
