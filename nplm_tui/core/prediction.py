@@ -25,7 +25,8 @@ class Candidate:
     token: str
     probability: float
     logit: float
-    removed: bool  # by a filter
+    removed: bool
+    removed_by: str | None  # the filter's name
 
 
 @dataclass(frozen=True)
@@ -119,10 +120,12 @@ class Predictor:
         )
 
     def candidates(self, result: Distribution, tokens: Ints) -> list[Candidate]:
-        p = result.probabilities[tokens]
-        columns = tokens, p, result.logits[tokens], (p == 0) & (result.unfiltered[tokens] > 0)
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        return [Candidate(token, self.tokenizer.label(token), *rest) for token, *rest in rows]
+        def candidate(token: int) -> Candidate:
+            p, logit = result.probabilities.item(token), result.logits.item(token)
+            by = result.removed_by(token)
+            return Candidate(token, self.tokenizer.label(token), p, logit, by is not None, by)
+
+        return [candidate(token) for token in tokens.tolist()]
 
     def compare(self, first: Context, second: Context, sampling: Sampling, top: int) -> Comparison:
         one, other = self.predict(first, sampling, top), self.predict(second, sampling, top)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
+from operator import itemgetter
 
 import numpy as np
 
@@ -65,6 +66,8 @@ class Distribution:
     scores: Floats  # after mixing, and -inf where masked
     probabilities: Floats  # after the temperature and the filters
     sampling: Sampling
+    barred: Ints | None = None  # by the tidy filter
+    strictest: str | None = None  # of the other filters
 
     @cached_property
     def unfiltered(self) -> Floats:
@@ -77,6 +80,12 @@ class Distribution:
     def plain(self) -> Floats:
         """The probabilities at temperature 1, with no filters."""
         return self.unfiltered if self.sampling.temperature == 1 else softmax(self.scores)
+
+    def removed_by(self, token: int) -> str | None:
+        """The filter that took away a token's chance, if it had one."""
+        if self.probabilities[token] or not self.unfiltered[token]:
+            return None
+        return "tidy" if self.barred is not None and token in self.barred else self.strictest
 
     def draw(self, rng: np.random.Generator) -> int:
         """Lay the bars end to end and pick a point: find its block, and then its token."""
@@ -109,11 +118,13 @@ def distribution(
         allowed = scores.copy()
         allowed[barred] = -np.inf
     if not sampling.truncates:
-        return Distribution(logits, scores, softmax(allowed, sampling.temperature), sampling)
-    kept = largest(allowed, _survivors(allowed, sampling))
+        probabilities = softmax(allowed, sampling.temperature)
+        return Distribution(logits, scores, probabilities, sampling, barred)
+    strictest, count = min(_survivors(allowed, sampling).items(), key=itemgetter(1))
+    kept = largest(allowed, count)
     probabilities = np.zeros(len(scores))
     probabilities[kept] = softmax(allowed[kept], sampling.temperature)
-    return Distribution(logits, scores, probabilities, sampling)
+    return Distribution(logits, scores, probabilities, sampling, barred, strictest)
 
 
 def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
@@ -135,19 +146,19 @@ def entropy_bits(probabilities: Floats) -> float:
     return abs(float(p @ np.log2(p + 1e-37)))  # 0 log 0 is 0
 
 
-def _survivors(scores: Floats, sampling: Sampling) -> int:
+def _survivors(scores: Floats, sampling: Sampling) -> dict[str, int]:
     """Every filter keeps some number of the likeliest tokens, so the strictest decides."""
-    count = min(sampling.top_k or len(scores), len(scores))
+    kept = {"top-k": min(sampling.top_k or len(scores), len(scores))}
     if not sampling.min_p and sampling.top_p == 1:
-        return count
+        return kept
     probabilities = softmax(scores, sampling.temperature)
     if sampling.min_p:
-        floor = sampling.min_p * probabilities.max()
-        count = min(count, int(np.count_nonzero(probabilities >= floor)))
+        kept["min-p"] = int(np.count_nonzero(probabilities >= sampling.min_p * probabilities.max()))
     if sampling.top_p < 1:
-        held = np.cumsum(np.sort(np.partition(probabilities, -count)[-count:])[::-1])
-        count = min(count, int(np.searchsorted(held, sampling.top_p - 1e-12)) + 1)
-    return count
+        most = min(kept.values())  # there is no need to sort more
+        held = np.cumsum(np.sort(np.partition(probabilities, -most)[-most:])[::-1])
+        kept["top-p"] = int(np.searchsorted(held, sampling.top_p - 1e-12)) + 1
+    return kept
 
 
 def _locate(lengths: Floats, along: float) -> tuple[int, float]:

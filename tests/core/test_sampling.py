@@ -49,6 +49,24 @@ def test_each_filter():
     assert probabilities(top_k=99) == pytest.approx(probabilities())
 
 
+@pytest.mark.parametrize(
+    ("settings", "filters"),
+    [
+        ({"top_k": 2, "min_p": 0.01}, [None, None, "top-k"]),
+        ({"top_k": 2, "min_p": 0.5}, [None, "min-p", "min-p"]),
+        ({"top_k": 2, "min_p": 0.2, "top_p": 0.5}, [None, "top-p", "top-p"]),
+        ({"temperature": 0, "top_k": 1}, [None, None, None]),
+    ],
+)
+def test_a_removed_token_names_the_strictest_filter(settings, filters):
+    assert [*map(distribution(SCORES, Sampling(**settings)).removed_by, range(3))] == filters
+
+
+def test_a_barred_token_is_removed_by_tidy():
+    result = distribution(SCORES, Sampling(top_k=1, tidy=True), barred=np.array([0]))
+    assert [*map(result.removed_by, range(3))] == ["tidy", None, "top-k"]
+
+
 def test_the_mixture_is_made_before_the_temperature():
     ngram = np.array([0.1, 0.1, 0.8])
     mixed = (0.75 * probabilities() + 0.25 * ngram) ** 2

@@ -42,7 +42,7 @@ async def test_filtered_words_stay_on_screen(tiny):
     async with using(tiny) as user:
         await user.click_on("top-k")
         await user.answer("2")
-        assert "removed" in user.line_with(tiny.predict("The cat is").candidates[2].token)
+        assert "removed: top-k" in user.line_with(tiny.predict("The cat is").candidates[2].token)
         await user.click_on("top-p")
         await user.answer("1.5")
         assert "top-p must be" in user.notices and user.workspace.sampling == Sampling(top_k=2)

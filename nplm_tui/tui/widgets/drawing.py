@@ -78,7 +78,8 @@ def candidate_row(
 ) -> Content:
     if candidate.removed:
         struck = label(candidate.token, label_width(width), chosen, f"strike {QUIET}")
-        return line(struck, ("removed".rjust(width - struck.cell_length), QUIET))
+        reason = f"removed: {candidate.removed_by}"
+        return line(struck, (reason.rjust(width - struck.cell_length), QUIET))
     return bar_row(
         candidate.token,
         candidate.probability / scale,
