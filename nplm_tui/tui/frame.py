@@ -19,6 +19,7 @@ from nplm_tui.tui.writer import Writer
 
 
 class Frame(Screen[None]):
+    BLANK = True  # its parts cover it, so there is nothing to paint behind them
     AUTO_FOCUS = "Editor"
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
 

@@ -21,6 +21,8 @@ HOME = predict.VIEWS[0].TITLE
 class Pages(Container):
     """A page is built when it is first asked for, so that starting up builds only one."""
 
+    BLANK = True
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         workspace.entries |= {

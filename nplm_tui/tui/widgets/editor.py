@@ -30,6 +30,7 @@ class Editor(TextArea):
         )
         self.workspace = workspace
         self.match_cursor_bracket = False
+        self.disable_messages(self.Changed, self.SelectionChanged)  # nothing listens for them
         self._folded = ""
         self._window_start = 0
         self._styled: object = None  # the theme whose colours have been looked up

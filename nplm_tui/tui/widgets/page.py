@@ -10,6 +10,8 @@ from nplm_tui.tui.widgets.view import View
 
 
 class Page(Vertical):
+    BLANK = True
+
     def __init__(self, view: View) -> None:
         super().__init__()
         self.view = view

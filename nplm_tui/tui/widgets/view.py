@@ -2,35 +2,31 @@
 
 from typing import ClassVar
 
-from rich.segment import Segment
-from rich.style import Style
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
 from nplm_tui.errors import NplmError
 from nplm_tui.language_model import LanguageModel
-from nplm_tui.tui.widgets.drawing import BLANK, WARNING, line, prose
+from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
 from nplm_tui.tui.widgets.field import Entry
 from nplm_tui.tui.widgets.notice import as_notice
+from nplm_tui.tui.widgets.panel import Panel
 from nplm_tui.tui.workspace import Workspace
 
 NARROWEST, SHORTEST = 60, 20  # the smallest terminal that the views are drawn in
 
 
-class View(Widget, can_focus=True):
+class View(Panel, can_focus=True):
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]  # for the help and the palette
     ENTRIES: ClassVar[tuple[Entry, ...]] = ()  # one-line fields above the panel
     SHOWS: ClassVar[tuple[str, ...]] = ()  # which shared parts go with it, by their ids
 
-    ALLOW_SELECT = False
     BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
 
-    class Drawn(Message):
+    class Drawn(Message, bubble=False):
         """The tour's text follows what is on the panel."""
 
     class Open(Message):
@@ -51,10 +47,8 @@ class View(Widget, can_focus=True):
         super().__init__()
         self.workspace = workspace
         self.cursor = 0
-        self._lines: list[Content] = []
         self._first_line = 0
         self._title = self._caption = ""
-        self._inks: dict[str, Style] = {}
 
     @property
     def model(self) -> LanguageModel:
@@ -76,8 +70,6 @@ class View(Widget, can_focus=True):
         return self.workspace.entries[name].strip()
 
     def frame(self, title: str, caption: str = "") -> None:
-        if title != self._title:
-            self.border_title = line(title)
         self._title, self._caption = title, caption
 
     def submit(self) -> None:
@@ -104,39 +96,16 @@ class View(Widget, can_focus=True):
         if width < NARROWEST - 4 or height < 1:
             return
         try:
-            self._lines = self.draw(width, height)
+            lines = self.draw(width, height)
         except NplmError as error:
             self.frame(self.TITLE)
-            self._lines = self.draw_error(error, width)
-        below = len(self._lines) - height
+            lines = self.draw_error(error, width)
+        below = len(lines) - height
         self._first_line = max(min(self._first_line, below), 0)
         more = "↓ more" if self._first_line < below else ""
-        self.border_subtitle = line(" · ".join(filter(None, [self._caption, more])))
-        self.refresh()
-        self.post_message(self.Drawn())
-
-    def render_line(self, y: int) -> Strip:
-        """Straight to segments: these lines never wrap, and their spans never overlap."""
-        y += self._first_line
-        content = self._lines[y] if y < len(self._lines) else BLANK
-        text, plain, segments, at = content.plain, self._style(""), [], 0
-        for start, end, style in content.spans:
-            if start > at:
-                segments.append(Segment(text[at:start], plain))
-            segments.append(Segment(text[start:end], self._style(str(style))))
-            at = end
-        segments.append(Segment(text[at:], plain))
-        return Strip(segments, content.cell_length).adjust_cell_length(self.size.width, plain)
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._inks.clear()
-
-    def _style(self, name: str) -> Style:
-        if name not in self._inks:
-            own = self.app.stylesheet.parse_style(name)
-            self._inks[name] = (self.visual_style + own).rich_style
-        return self._inks[name]
+        caption = " · ".join(filter(None, [self._caption, more]))
+        self.show(self._title, lines[self._first_line :], caption)
+        self.screen.post_message(self.Drawn())
 
     def action_move(self, by: int) -> None:
         self._first_line = max(self._first_line + by, 0)
