@@ -144,7 +144,7 @@ class LanguageModel:
         """A query among its neighbours, or the items of `cat, dog, car`, in two dimensions."""
         meanings = [self.vectors.meaning(item) for item in parse_list(query) or [query]]
         near = (
-            [n.word for n in self.vectors.neighbors(meanings[0], top).neighbors]
+            [n.word for n in self.vectors.neighbors(meanings[0], _counted("top", top)).neighbors]
             if len(meanings) == 1
             else []
         )
@@ -157,10 +157,14 @@ class LanguageModel:
         return geometry.senses(self.vectors, self.vectors.meaning(query))
 
     def two_uses(self, first: str, second: str, word: str = "", top: int = 10) -> usage.TwoUses:
-        return usage.two_uses(self.predictor, self.reader, (first, second), word, top)
+        return usage.two_uses(
+            self.predictor, self.reader, (first, second), word, _counted("top", top)
+        )
 
     def guess(self, sentence: str, top: int = 10) -> usage.Guess:
-        return usage.guess(self.predictor, self.reader, self.vectors, sentence, top)
+        return usage.guess(
+            self.predictor, self.reader, self.vectors, sentence, _counted("top", top)
+        )
 
     def company(self, word: str, top: int = 10, by_lift: bool = False) -> "company.Company":
         """The words found near a word: the likeliest, or those most likelier than usual."""
@@ -196,7 +200,9 @@ class LanguageModel:
         """The network's own bars, with some of its paths switched off."""
         context = self._context(text)
         logits = inspection.logits_through(self.network, self.predictor.window(context), paths)
-        return self.predictor.listing(self.predictor.distribution(context, RAW, logits), top)
+        return self.predictor.listing(
+            self.predictor.distribution(context, RAW, logits), _counted("top", top)
+        )
 
     def counts(self, text: Text, word: str | int | None = None) -> counting.Counts:
         """How often the text's end was seen, and followed by a word's first token."""
@@ -223,7 +229,8 @@ class LanguageModel:
         }
         training["taught_steps"] = training.get("taught_steps", 0) + 1
         taught = LanguageModel(replace(self.stored, network=network, training=training), self.path)
-        taught.lexicon, taught.predictor = self.lexicon, replace(self.predictor, network=network)
+        taught.lexicon, taught.reader = self.lexicon, self.reader
+        taught.predictor = replace(self.predictor, network=network)
         return taught, lesson
 
     def save(self, path: PathName, force: bool = False) -> None:

@@ -8,7 +8,7 @@ from gensim.models import KeyedVectors
 
 import nplm_tui
 from nplm_tui.core.scoring import SurpriseMeter
-from nplm_tui.errors import MissingPartError, QueryError, UnknownWordError
+from nplm_tui.errors import MissingPartError, QueryError, SettingError, UnknownWordError
 
 
 def near(model, query, top=10):
@@ -276,3 +276,12 @@ def test_tidy_leaves_no_hyphen_hanging(english):
 def test_tidy_lets_a_half_typed_repeat_be_finished(english):
     context = english.reader.read("Wednesday or Wednesda", typing=True)
     assert english.predict(context, tidy=True).candidates[0].probability > 0.5
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [("map", ["cat"]), ("two_uses", ["a cat", "the cat"]), ("guess", ["the snarfle"])],
+)
+def test_a_negative_top_is_refused(tiny, method, arguments):
+    with pytest.raises(SettingError, match="top must be"):
+        getattr(tiny, method)(*arguments, top=-1)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from nplm_tui.cli.output import say
-from nplm_tui.cli.parser import build_parser
+from nplm_tui.cli.parser import parse
 from nplm_tui.errors import NplmError, SettingError
 
 
@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        args = build_parser().parse_args(argv)
+        args = parse(sys.argv[1:] if argv is None else argv)
         status: int | None = args.run(args)
         sys.stdout.flush()
     except NplmError as error:

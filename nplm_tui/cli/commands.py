@@ -19,7 +19,10 @@ def predict(args: Namespace) -> None:
     listed.append(("(all others)", result.other))
     listed += [(f"{each.word} (rank {each.rank:,})", each.probability) for each in result.words]
     print_rows([(label, percent(p)) for label, p in listed], _relative([p for _, p in listed]))
-    return say(f"entropy {result.entropy_bits:.2f} bits")
+    by = [each.removed_by for each in result.candidates] + [w.removed_by for w in result.words]
+    filters = set(filter(None, by))
+    removed = f"; those at 0% were removed by {' or '.join(sorted(filters))}" if filters else ""
+    return say(f"entropy {result.entropy_bits:.2f} bits{removed}")
 
 
 def generate(args: Namespace) -> None:

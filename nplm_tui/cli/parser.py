@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,7 +19,17 @@ SPELLINGS = {"neighbors": ["neighbours"]}
 CONTEXT = "the words so far, in quotes"
 
 
-def build_parser() -> Parser:
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """Options before a command are read as its own, so it refuses any that it would ignore."""
+    parser, rest = _build_parser(), list(words)
+    args = parser.parse_args(words)
+    if args.command is None:
+        return args
+    rest.remove(args.command)
+    return parser.parse_args([args.command, *rest])
+
+
+def _build_parser() -> Parser:
     parser = Parser(
         prog="nplm-tui",
         description="See a language model think. With no command, this opens the app.",
@@ -35,7 +45,7 @@ def build_parser() -> Parser:
     parser.add_argument("--json", action="store_true", help="with a command: print JSON")
     add_sampling(parser)
     parser.set_defaults(run=_open_app)
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
 
     def command(
         name: str, run: Callable[[argparse.Namespace], int | None], summary: str, top: bool = False
@@ -45,12 +55,8 @@ def build_parser() -> Parser:
         )
         sub.set_defaults(run=run)
         about = "the same as --init" if name == "train" else "default: the bundled English model"
-        sub.add_argument(
-            "--model", type=Path, metavar="PATH", default=argparse.SUPPRESS, help=about
-        )
-        sub.add_argument(
-            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, for scripts"
-        )
+        sub.add_argument("--model", type=Path, metavar="PATH", help=about)
+        sub.add_argument("--json", action="store_true", help="print JSON, for scripts")
         if top:
             sub.add_argument(
                 "--top",
@@ -80,7 +86,6 @@ def build_parser() -> Parser:
     sub.add_argument(
         "--seed",
         type=number(int, 0),
-        default=argparse.SUPPRESS,
         metavar="N",
         help="default: a new one, which is printed",
     )

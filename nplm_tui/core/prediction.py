@@ -34,6 +34,7 @@ class WordProbability:
     word: str
     probability: float
     rank: int  # how many single tokens are likelier at temperature 1, unfiltered, plus one
+    removed_by: str | None  # the filter that removed one of its tokens
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,7 @@ class Predictor:
     ) -> WordProbability:
         """The chain rule. A token that generation may not write still has its probability."""
         tokens, probability, plain = self.tokens_of(word), 1.0, 1.0
+        removed_by = None
         for place, token in enumerate(tokens):
             result = first
             if token in self.tokenizer.unwritable and not context.half_typed:
@@ -171,5 +173,6 @@ class Predictor:
                 result = self.distribution(context, sampling)
             probability *= float(result.probabilities[token])
             plain *= float(result.plain[token])
+            removed_by = removed_by or result.removed_by(token)
             context = context.then(token)
-        return WordProbability(word, probability, 1 + int((first.plain > plain).sum()))
+        return WordProbability(word, probability, 1 + int((first.plain > plain).sum()), removed_by)

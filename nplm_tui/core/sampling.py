@@ -49,6 +49,10 @@ class Sampling:
     def truncates(self) -> bool:
         return bool(self.top_k or self.top_p < 1 or self.min_p)
 
+    @property
+    def filters(self) -> bool:
+        return self.truncates or self.tidy
+
 
 RAW = Sampling()
 PRESETS = {
@@ -72,7 +76,7 @@ class Distribution:
     @cached_property
     def unfiltered(self) -> Floats:
         """The softmax at the chosen temperature."""
-        if self.sampling.truncates or self.sampling.tidy:
+        if self.sampling.filters:
             return softmax(self.scores, self.sampling.temperature)
         return self.probabilities
 

@@ -62,6 +62,19 @@ def test_json_may_come_before_the_command_but_needs_one(cli):
     assert alone.status == 2 and "needs a command" in alone.err
 
 
+@pytest.mark.parametrize(
+    "arguments", [["--context", "hello", "generate"], ["--temperature", "2", "counts", "the"]]
+)
+def test_an_option_that_the_command_would_ignore_is_refused(cli, arguments):
+    assert cli(*arguments).refuses(arguments[0])
+
+
+def test_a_removed_word_is_accounted_for(cli):
+    arguments = ["predict", "the cat is", "--word", "on the mat", "--top-k", 2]
+    assert "removed by top-k" in cli(*arguments).err
+    assert cli(*arguments, "--json").json["words"][0]["removed_by"] == "top-k"
+
+
 def test_the_printed_seed_replays(cli):
     first = cli("generate", "Once")
     assert cli("generate", "Once", "--seed", first.err.split()[-1]).out == first.out
