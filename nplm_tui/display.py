@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 EIGHTHS = " ▏▎▍▌▋▊▉"
 _CONTROL = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]")
+_LAST_NUMBER = regex.compile(r"[-+<>]?\d\S*$")
 
 
 def visible(text: str) -> str:
@@ -23,6 +24,15 @@ def fit(text: str, width: int) -> str:
         if cell_len(text) > width > 0
         else set_cell_size(text, max(width, 0))
     )
+
+
+def shortened(text: str, width: int) -> str:
+    """A line or, if it is wider than `width` cells, its start and a …, never half a number."""
+    if cell_len(text) <= width:
+        return text
+    start = set_cell_size(text, max(width - 1, 0)).rstrip()
+    is_whole = text[len(start)] == " "
+    return (start if is_whole else _LAST_NUMBER.sub("", start)) + "…"
 
 
 def ending(text: str, width: int) -> str:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from nplm_tui.display import bar, ending, exp_of, fit, percent, rounded_to_sum, times
+from nplm_tui.display import bar, ending, exp_of, fit, percent, rounded_to_sum, shortened, times
 
 
 @pytest.mark.parametrize(
@@ -51,3 +51,17 @@ def test_rounded_terms_add_up_as_printed(values):
 )
 def test_the_end_of_a_line_is_measured_in_cells(text, shown):
     assert ending(text, 7) == shown
+
+
+@pytest.mark.parametrize(
+    ("width", "expected"),
+    [
+        (21, "seen 4,254 at 3.5e-6%"),
+        (20, "seen 4,254 at …"),
+        (11, "seen 4,254…"),
+        (9, "seen …"),
+        (3, "se…"),
+    ],
+)
+def test_a_shortened_line_has_no_half_of_a_number(width, expected):
+    assert shortened("seen 4,254 at 3.5e-6%", width) == expected

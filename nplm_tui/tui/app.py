@@ -165,7 +165,9 @@ class NplmApp(App[None]):
     async def action_quit(self) -> None:
         """Asked again over the question, or with no room to ask it, the app just quits."""
         can_ask = self.check_action("ask", ())
-        if self.workspace.has_unsaved_teaching and can_ask and not self.frame.guide.set_aside:
+        set_aside = self.frame.guide.set_aside
+        only_the_tours = set_aside is not None and not set_aside.lessons
+        if self.workspace.has_unsaved_teaching and can_ask and not only_the_tours:
             confirm(self, UNSAVED, self.exit)
         else:
             self.exit()

@@ -21,6 +21,7 @@ from nplm_tui.tui.writer import Writer
 class Frame(Screen[None]):
     BLANK = True  # its parts cover it, so there is nothing to paint behind them
     AUTO_FOCUS = "Editor"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
 
     def __init__(self, workspace: Workspace, writer: Writer, *, offers_tour: bool) -> None:

@@ -27,8 +27,8 @@ READING = (
 SAMPLING = (
     "Temperature sharpens or flattens the bars, and the filters strike words out. Top-k keeps a"
     " number of them, top-p a share of the probability, and min-p those near the best. Tidy removes"
-    " starts of rare words, quotes, brackets, and uncommon words that are already in the window. A"
-    " preset sets all of these: prose is for readable text."
+    " starts of rare words, quotes, brackets, bare hyphens, and uncommon words that are already in"
+    " the window. A preset sets all of these: prose is for readable text."
 )
 
 

@@ -44,7 +44,7 @@ def _softmax(_: Workspace, view: Any) -> str:
         return lesson
     top = view.latest.rows[0]
     return (
-        f"{lesson} “{top.token}” scores {top.score:.2f} and gets {percent(top.probability)}; it"
+        f'{lesson} "{top.token}" scores {top.score:.2f} and gets {percent(top.probability)}; it'
         " gains what others lose."
     )
 

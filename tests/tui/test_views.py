@@ -58,6 +58,38 @@ async def test_every_view_draws_or_says_what_is_missing(name, size, english, bar
             assert (SIGNS | MISSING if name == "bare" else SIGNS)[title] in user.screen, title
 
 
+async def test_the_smallest_terminal_keeps_its_figures_whole(english):
+    text = "She opened the"
+    best = percent(english.predict(text).candidates[0].probability)
+    async with using(english, text, size=(60, 20)) as user:
+        for title, pattern in {
+            "Score": rf"{best} │.*sums to Wx +blanked",
+            "Compare": rf"{best} → +[\d.e-]+% │",
+            "Softmax": r"entropy now [\d.]+ bits.*ratio [\d.]+ ",
+            "N-gram": r"last 2 │\n.*?% +\d+ │",
+            "Neighbours": r"cosine │\n[^\n]* 0\.\d\d │",
+            "Toy language": r"scrambled[^\n]*P [\d.e-]+%",
+            "Forward pass": "7 of 8 tokens.*↓ more",
+        }.items():
+            await user.open(title)
+            assert re.search(pattern, user.screen, re.DOTALL), title
+
+
+async def test_the_forward_pass_shows_the_network_without_the_filters(tiny):
+    async with using(tiny) as user:
+        user.workspace.adjust(temperature=2, top_k=1)
+        await user.open("Forward pass")
+        expected = tiny.predict(user.text, temperature=2).candidates[0]
+        assert f"{expected.token} {percent(expected.probability)}" in user.line_with("softmax(β")
+
+
+async def test_quitting_in_the_tour_asks_about_earlier_teaching(english):
+    async with using(english) as user:
+        user.workspace.teach("walking")
+        await user.press("f2", "ctrl+q")
+        assert "Unsaved teaching" in user.screen
+
+
 async def test_without_colour_the_choice_and_the_changes_still_show(tiny, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with using(tiny) as user:

@@ -24,7 +24,7 @@ VERDICTS = {
     2: "It falls back to one token (order 2), and favours pairs met in many places.",
     1: "It falls back to no context (order 1), and favours words met in many places.",
 }
-CELL = 8
+CELL, WITH_BOTH_COUNTS = 8, 37  # widths
 
 
 class TrigramView(ListView):
@@ -74,7 +74,8 @@ class TrigramView(ListView):
         scale = shared_scale(network, counted)
         own = [line((f"{1 - mix:.0%} network, {mix:.0%} n-gram" if mix else "Network", HEADING))]
         own += [candidate_row(each, scale, left) for each in network.candidates]
-        theirs = [line((fit("N-gram", right - 26) + "seen after  last 2  last 1", HEADING))]
+        heading = "seen after  last 2" + "  last 1" * (right >= WITH_BOTH_COUNTS)
+        theirs = [line((fit("N-gram", right - len(heading)) + heading, HEADING))]
         theirs += [
             self._row(context, counted.candidates[i], scale, right, i == self.cursor) for i in rows
         ]
@@ -102,8 +103,10 @@ class TrigramView(ListView):
         cells = [
             f"<{trigram.min_count}" if each.count is None else short(each.count) for each in orders
         ]
-        bar = candidate_row(candidate, scale, width - 2 * CELL, chosen, SECOND_BAR)
-        return line(bar, ("".join(cell.rjust(CELL) for cell in cells).rjust(2 * CELL), QUIET))
+        figures = "".join(cell.rjust(CELL) for cell in cells).rjust(2 * CELL)
+        figures = figures if width >= WITH_BOTH_COUNTS else figures[:CELL]
+        bar = candidate_row(candidate, scale, width - len(figures), chosen, SECOND_BAR)
+        return line(bar, (figures, QUIET))
 
     def action_pick(self) -> None:
         if self._chosen is not None:

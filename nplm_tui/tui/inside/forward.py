@@ -4,6 +4,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from nplm_tui.core.inspection import ForwardPass, liveliest
+from nplm_tui.core.sampling import Sampling
 from nplm_tui.display import fit, gauge, percent, rounded_to_sum
 from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
 from nplm_tui.tui.widgets.view import View
@@ -75,23 +76,24 @@ class ForwardView(View):
                 "scores",
             ),
             *gap,
-            line((fit("softmax(y)", NAME), HEADING), *self._likeliest(stages, width - NAME)),
+            self._softmax(stages, width),
             BLANK,
             *prose(self._note(stages), width, QUIET),
         ]
 
-    def _likeliest(self, stages: ForwardPass, width: int) -> list[Content]:
+    def _softmax(self, stages: ForwardPass, width: int) -> Content:
+        """At the slider's temperature. The filters and the mix are no part of the network."""
         predictor, workspace = self.model.predictor, self.workspace
-        result = predictor.distribution(
-            workspace.complete_context, workspace.sampling, stages.logits
-        )
+        sampling = Sampling(workspace.sampling.temperature)
+        result = predictor.distribution(workspace.complete_context, sampling, stages.logits)
         best = [
             line((each.token, "bold"), f" {percent(each.probability)}   ")
             for each in predictor.candidates(result, result.top(8))
         ]
-        while sum(each.cell_length for each in best) > width + 3:
+        while sum(each.cell_length for each in best) > width - NAME + 3:
             best.pop()
-        return best
+        name = "softmax(y)" if sampling.temperature == 1 else "softmax(β × y)"
+        return line((fit(name, NAME), HEADING), *best)
 
     def _note(self, stages: ForwardPass) -> str:
         shape = self.model.network.shape
@@ -112,7 +114,8 @@ class ForwardView(View):
         cell = min((width - NAME) // count, 17) - 1
         limit = float(abs(stages.rows).max())
         tokens = [fit(token, cell) + " " for token in stages.tokens[-count:]]
-        lines = [line((fit(f"{len(stages.tokens)} tokens", NAME), HEADING), *tokens)]
+        name = f"{count} of " * (count < len(stages.tokens)) + f"{len(stages.tokens)} tokens"
+        lines = [line((fit(name, NAME), HEADING), *tokens)]
         for row in range(min(rows, -(-stages.rows.shape[1] // cell))):
             strips = [
                 part

@@ -21,6 +21,9 @@ from nplm_tui.tui.widgets.drawing import (
 from nplm_tui.tui.widgets.field import Entry
 from nplm_tui.tui.widgets.view import ListView
 
+HEADINGS = ("context", "direct: sums", "hidden, blanked"), ("word", "to Wx", "(does not sum)")
+SHORT_HEADINGS = ("context", "direct:", "hidden,"), ("word", "sums to Wx", "blanked")
+
 
 class ScoreView(ListView):
     TITLE = "Score"
@@ -127,9 +130,12 @@ class ScoreView(ListView):
                 signed_bar(value or 0, min(values), max(values), half - 7),
             )
 
+        headings = HEADINGS if half >= len(HEADINGS[0][-1]) else SHORT_HEADINGS
         return [
-            line((f"{'context':<11} {'direct: sums':<{half - 1}}hidden, blanked", QUIET)),
-            line((f"{'word':<11} {'to Wx':<{half - 1}}(does not sum)", QUIET)),
+            *(
+                line((f"{word:<12}{one:<{half - 1}}{other}", QUIET))
+                for word, one, other in headings
+            ),
             *(line(fit(token, 11), cell(value), cell(blanked)) for token, value, blanked in rows),
         ]
 

@@ -87,7 +87,8 @@ class BarsView(ListView):
         )
 
     def _pin_row(self, pin: WordProbability, scale: float, width: int) -> Content:
-        figure = f" rank {pin.rank:,} {percent(pin.probability):>7}"
+        chance = f" removed: {pin.removed_by}" if pin.removed_by else percent(pin.probability)
+        figure = f" rank {pin.rank:,} {chance:>7}"
         fraction = pin.probability / scale * (width - 26) / max(width - 18 - len(figure), 1)
         return bar_row(f"◆ {pin.word}", fraction, figure, width, style=SECOND_BAR)
 

@@ -34,12 +34,11 @@ class CompareView(View):
         half, shifts = halves(width), max((height - 2) // 3, 1)
         first = self.workspace.complete_context
         second = self.model.reader.read(self.entry("second"))
-        result = self.model.compare(
-            first, second, max(height - 2 - shifts, 1), sampling=self.workspace.sampling
-        )
+        sampling = self.workspace.sampling
+        result = self.model.compare(first, second, max(height - 2 - shifts, 1), sampling=sampling)
         scale = shared_scale(result.first, result.second)
         self.frame(
-            "Two contexts",
+            "Two contexts" + ", after the filters" * sampling.filters,
             f"entropy {result.first.entropy_bits:.1f} bits and {result.second.entropy_bits:.1f}"
             " bits",
         )
@@ -55,8 +54,8 @@ class CompareView(View):
         def moves(title: str, found: list[Shift], style: str) -> list[Content]:
             rows = [
                 line(
-                    label(each.token, label_width(half)),
-                    (f"{percent(each.first):>8} → {percent(each.second):>8}", style),
+                    label(each.token, min(label_width(half), half - 17)),
+                    (f"{percent(each.first):>7} → {percent(each.second):>7}", style),
                 )
                 for each in found[:shifts]
             ]

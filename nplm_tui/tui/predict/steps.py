@@ -15,7 +15,7 @@ from nplm_tui.tui.widgets.plots import curve
 from nplm_tui.tui.widgets.softmax_view import SoftmaxView
 
 BETAS = np.geomspace(0.1, 10, 13).tolist()
-PLOT = 26  # cells
+PLOT, WITH_PLOT = 26, 76  # widths
 
 
 class StepsView(SoftmaxView):
@@ -49,7 +49,9 @@ class StepsView(SoftmaxView):
             f"Softmax of {'your scores' if typed else 'the next word'}{filtered}", self.experiment
         )
         lines = self.table(steps, width, "exp(score)" if temperature == 1 else "exp(β × score)")
-        if below:
+        if below and width < WITH_PLOT:
+            lines += self._remarks(steps)
+        elif below:
             lines += columns(
                 (self._entropy_plot(steps, below), PLOT + 12),
                 (self._remarks(steps), width - PLOT - 15),

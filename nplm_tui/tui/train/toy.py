@@ -66,8 +66,8 @@ class ToyView(View):
         def row(name: str, sentence: str, count: int, probability: float) -> Content:
             return line(
                 (fit(name, 10), HEADING),
-                fit(sentence, 30),
-                f"count {count}  P {percent(probability)}",
+                fit(sentence, min(width - 30, 29)),
+                f" count {count}  P {percent(probability)}",
             )
 
         return [

@@ -170,6 +170,8 @@ class SettingsRow(Menu, can_focus=True):
         left, right = [*self.NAMES[:-2], *mix, "tidy"], ["seed"]
         if self.has_focus and self._chosen == "tidy":  # a narrow row drops the left's last
             right.insert(0, left.pop())
+        elif self.app.size.width < 80 and self.workspace.sampling.tidy and not self.has_focus:
+            left = [name for name in left if self._text(name) != "off"]
         self.show([*map(item, left)], [*map(item, right)])
 
     def action_choose(self, by: int) -> None:

@@ -4,10 +4,37 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.screen import ModalScreen
+from textual.widgets import Input
 
-from nplm_tui.tui.widgets.field import Question
+from nplm_tui.tui.widgets.drawing import line
+from nplm_tui.tui.widgets.field import PlainInput
 from nplm_tui.tui.widgets.notice import as_notice
+
+
+class Question(ModalScreen[None]):
+    """Asks for one line, and hands it over unless Esc is pressed."""
+
+    BINDINGS = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(self, question: str, default: str, answered: Callable[[str], None]) -> None:
+        super().__init__()
+        self._question, self._default, self._answered = question, default, answered
+
+    def compose(self) -> ComposeResult:
+        box = PlainInput(self._default)
+        box.border_title = line(self._question)
+        box.border_subtitle = line("Enter accepts · Esc cancels")
+        yield box
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        if self.is_active:
+            self.dismiss()
+            self._answered(event.value.strip())
 
 
 def ask(node: DOMNode, question: str, default: str, then: Callable[[str], object]) -> None:

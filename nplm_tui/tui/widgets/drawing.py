@@ -10,13 +10,14 @@ from textual.content import Content
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.embeddings import Neighbor
 from nplm_tui.core.prediction import Candidate, Prediction
-from nplm_tui.display import bar, fit, gauge, percent, visible
+from nplm_tui.display import bar, fit, gauge, percent, shortened, visible
 
 BAR, SECOND_BAR, NEGATIVE = "$primary", "$success 75%", "$error"
 QUIET, HEADING, MARK = "$foreground 65%", "bold $text-primary", "bold $text-accent"
 GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
 RAMP = "▁▂▃▄▅▆▇█"
 BLANK = Content("")
+WITH_COUNTS = 61  # the narrowest list of neighbours that says how often each was seen
 
 Part = str | tuple[str, str] | Content
 
@@ -35,13 +36,21 @@ def prose(text: str | Content, width: int, style: str = "") -> list[Content]:
     return content.wrap(max(width, 10))
 
 
+def clipped(content: Content, width: int) -> Content:
+    """Exactly `width` cells, ending in … if anything but spaces had to go."""
+    if content.cell_length > width:
+        text = content.plain.rstrip()
+        if (start := shortened(text, width)) != text:
+            content = content[: len(start) - 1] + "…"
+    return content.truncate(width, pad=True)
+
+
 def columns(*blocks: tuple[Sequence[Content], int], gap: str = " │ ") -> list[Content]:
     """Blocks of lines side by side, each at its width."""
     widths = [width for _, width in blocks]
     return [
         line((gap, "$foreground 25%")).join(
-            each.truncate(width, ellipsis=True, pad=True)
-            for each, width in zip(row, widths, strict=True)
+            clipped(each, width) for each, width in zip(row, widths, strict=True)
         )
         for row in zip_longest(*(lines for lines, _ in blocks), fillvalue=BLANK)
     ]
@@ -66,7 +75,7 @@ def label_width(width: int) -> int:
 def bar_row(
     text: str, fraction: float, figure: str, width: int, chosen: bool = False, style: str = BAR
 ) -> Content:
-    left = label_width(width)
+    left = min(label_width(width), width - len(figure) - 1)  # the figure never gives way
     room = max(width - left - len(figure), 1)
     return line(
         label(text, left, chosen), (bar(fraction, room), "$accent" if chosen else style), figure
@@ -106,7 +115,7 @@ def shared_scale(*predictions: Prediction) -> float:
 
 
 def neighbor_row(neighbor: Neighbor, width: int, chosen: bool = False) -> Content:
-    count = f"{neighbor.count:>11,}" if width > 60 else ""
+    count = f"{neighbor.count:>11,}" if width >= WITH_COUNTS else ""
     return line(
         bar_row(
             neighbor.word, neighbor.cosine, f" {neighbor.cosine:5.2f}", width - len(count), chosen

@@ -1,7 +1,6 @@
-"""One-line inputs: labelled ones above a view, and a question in a small dialog."""
+"""One-line inputs, and the labelled ones above a view."""
 
 import glob
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,7 +10,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
 from nplm_tui.display import visible
@@ -92,25 +90,3 @@ class Field(Horizontal):
         if (value := self._workspace.entries[self.entry.name]) != self.input.value:
             self.input.value = value
             self.input.cursor_position = len(value)
-
-
-class Question(ModalScreen[None]):
-    """Asks for one line, and hands it over unless Esc is pressed."""
-
-    BINDINGS = [Binding("escape", "dismiss", "Cancel")]
-
-    def __init__(self, question: str, default: str, answered: Callable[[str], None]) -> None:
-        super().__init__()
-        self._question, self._default, self._answered = question, default, answered
-
-    def compose(self) -> ComposeResult:
-        box = PlainInput(self._default)
-        box.border_title = line(self._question)
-        box.border_subtitle = line("Enter accepts · Esc cancels")
-        yield box
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
-        if self.is_active:
-            self.dismiss()
-            self._answered(event.value.strip())

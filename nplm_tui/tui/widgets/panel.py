@@ -13,9 +13,10 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from nplm_tui.display import fit
-from nplm_tui.tui.widgets.drawing import BLANK
+from nplm_tui.display import shortened, visible
+from nplm_tui.tui.widgets.drawing import BLANK, clipped
 
+# The editor's border has the same colours, in app.tcss.
 EDGE, FOCUSED_EDGE, CAPTION = "$foreground 35%", "$primary", "$foreground 75%"
 
 
@@ -25,24 +26,29 @@ class Panel(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._showing: tuple[str, Sequence[Content], str] = "", [], ""
+        self._title = self._caption = ""
+        self._lines: Sequence[Content] = ()
         self._inks: dict[str, Style | None] = {}
 
-    def show(self, title: str, lines: Sequence[Content], caption: str) -> None:
-        self._showing = title, lines, caption
+    def frame(self, title: str, caption: str = "") -> None:
+        self._title, self._caption = title, caption
+
+    def show(self, lines: Sequence[Content]) -> None:
+        self._lines = lines
         self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        (title, lines, caption), (width, height) = self._showing, self.outer_size
+        lines, (width, height) = self._lines, self.outer_size
         edge, title_style = (FOCUSED_EDGE, "bold") if self.has_focus else (EDGE, "")
 
         def row(y: int) -> list[Segment]:
             if y == 0:
-                label = self._label(title, width, title_style)
+                label = self._segment(_label(self._title, width), title_style)
                 rest = "─" * (width - 3 - label.cell_length)
                 return [self._segment("╭─", edge), label, self._segment(f"{rest}╮", edge)]
             if y == height - 1:
-                label = self._label(caption, width, CAPTION)
+                more = "↓ more" if len(lines) > height - 2 else ""
+                label = self._segment(_label(self._caption, width, more), CAPTION)
                 rest = "─" * (width - 3 - label.cell_length)
                 return [self._segment(f"╰{rest}", edge), label, self._segment("─╯", edge)]
             inside = self._segments(lines[y - 1] if y <= len(lines) else BLANK, width - 4)
@@ -54,20 +60,17 @@ class Panel(Widget):
         super().notify_style_update()
         self._inks.clear()
 
-    def _label(self, text: str, width: int, style: str) -> Segment:
-        return self._segment(text and f" {fit(text, width - 6).rstrip()} ", style)
-
     def _segments(self, content: Content, width: int) -> list[Segment]:
         """These lines never wrap, and their spans never overlap."""
+        if content.cell_length > width:
+            content = clipped(content, width)
         text, segments, at = content.plain, [], 0
         for start, end, style in content.spans:
             if start > at:
                 segments.append(self._segment(text[at:start]))
             segments.append(self._segment(text[start:end], str(style)))
             at = end
-        spare = width - content.cell_length
-        segments.append(self._segment(text[at:] + " " * spare))
-        return segments if spare >= 0 else Segment.adjust_line_length(segments, width)
+        return [*segments, self._segment(text[at:] + " " * (width - content.cell_length))]
 
     def _segment(self, text: str, style: str = "") -> Segment:
         if style not in self._inks:
@@ -77,3 +80,10 @@ class Panel(Widget):
                 sample = line_filter.apply(sample, self.background_colors[1])
             self._inks[style] = sample[0].style
         return Segment(text, self._inks[style])
+
+
+def _label(text: str, width: int, note: str = "") -> str:
+    """What fits in an edge of this width. The text gives way to the note."""
+    ending = f" · {note}" if text and note else note
+    label = shortened(visible(text).replace("\n", "¶"), width - 6 - len(ending)) + ending
+    return label and f" {label} "

@@ -48,7 +48,6 @@ class View(Panel, can_focus=True):
         self.workspace = workspace
         self.cursor = 0
         self._first_line = 0
-        self._title = self._caption = ""
 
     @property
     def model(self) -> LanguageModel:
@@ -68,9 +67,6 @@ class View(Panel, can_focus=True):
 
     def entry(self, name: str) -> str:
         return self.workspace.entries[name].strip()
-
-    def frame(self, title: str, caption: str = "") -> None:
-        self._title, self._caption = title, caption
 
     def submit(self) -> None:
         """Enter was pressed in one of the fields."""
@@ -100,11 +96,8 @@ class View(Panel, can_focus=True):
         except NplmError as error:
             self.frame(self.TITLE)
             lines = self.draw_error(error, width)
-        below = len(lines) - height
-        self._first_line = max(min(self._first_line, below), 0)
-        more = "↓ more" if self._first_line < below else ""
-        caption = " · ".join(filter(None, [self._caption, more]))
-        self.show(self._title, lines[self._first_line :], caption)
+        self._first_line = max(min(self._first_line, len(lines) - height), 0)
+        self.show(lines[self._first_line :])
         self.screen.post_message(self.Drawn())
 
     def action_move(self, by: int) -> None:

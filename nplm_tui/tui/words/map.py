@@ -35,8 +35,8 @@ class MapView(ListView):
         title = f"Map · ↑↓ choose · {first.word} ~ {chosen.word}: cosine {chosen.cosine:.2f}"
         self.frame(
             title,
-            f"these 2 of {self.model.network.shape.embedding} dimensions show {result.variance:.0%}"
-            " of the variance",
+            f"2 principal components of {self.model.network.shape.embedding} show"
+            f" {result.variance:.0%} of the variance",
         )
         looks = {id(first): (HEADING, "◆"), id(chosen): (MARK, "▸")}
         return scatter(

@@ -13,6 +13,7 @@ from nplm_tui.tui.widgets.drawing import (
     BLANK,
     QUIET,
     WARNING,
+    WITH_COUNTS,
     label,
     line,
     neighbor_row,
@@ -74,7 +75,7 @@ class NeighborsView(ListView):
         is_spelled = min(result.meaning.tokens) < self.model.tokenizer.first_term
         rows = self.rows(len(self._words), height - 2, offset=1)
         return [
-            line(("cosine  times seen".rjust(width), QUIET)),
+            line((("cosine" + "  times seen" * (width >= WITH_COUNTS)).rjust(width), QUIET)),
             *(neighbor_row(result.neighbors[i], width, i == self.cursor) for i in rows),
             line((SPELLED, WARNING) if is_spelled else (ALSO_TRY, QUIET)),
         ]
