@@ -33,7 +33,10 @@ Empty().run()
 SENTENCE = " river and talked about the old days until the moon rose over the hills"
 NEXT_TAB, NEXT_VIEW, CLEAR = "\x14", "\x0f", "\x0c"
 # What is typed in each view: new words for the query, and more text everywhere else.
-QUERIES = CLEAR + "garden" + CLEAR + "music" + CLEAR + "walking"
+QUERIES = "".join(
+    CLEAR + word
+    for word in ["garden", "music", "walking", "river", "winter", "doctor", "yellow", "castle"]
+)
 NO_TYPING = {"The curse", "Toy language", "Models"}
 LEFT = "\x1b[D"
 
@@ -81,9 +84,9 @@ def the_app() -> None:
                         keys: Sequence[str] = (
                             QUERIES
                             if view.ENTRIES and view.ENTRIES[0].name == "query"
-                            else SENTENCE[:20]
+                            else SENTENCE
                         )
-                        keys = [LEFT] * 20 if view.TITLE == "Surprise" else keys
+                        keys = [LEFT] * 50 if view.TITLE == "Surprise" else keys
                         _report_ms(
                             f"  {tab}: {view.TITLE}",
                             slow_key([app.press(key) for key in keys]),
