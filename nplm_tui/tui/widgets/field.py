@@ -10,6 +10,8 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.geometry import Size
+from textual.reactive import reactive
 from textual.widgets import Input, Label
 
 from nplm_tui.display import visible
@@ -47,6 +49,8 @@ class LiveInput(PlainInput):
 
     Input's own messages and suggester would each take a frame more.
     """
+
+    virtual_size = reactive(Size(0, 0))  # Input's own lays the whole screen out at every key
 
     def __init__(self, entry: Entry, workspace: Workspace) -> None:
         self._entry, self._workspace = entry, workspace
