@@ -5,10 +5,12 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import nplm_tui
 from benchmarks.measuring import matrix_share, medians, report, seconds
@@ -18,7 +20,7 @@ from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import Recipe
 from nplm_tui.training.trainer import Trainer
-from nplm_tui.tui.tabs import TABS
+from nplm_tui.tui.tabs import HOME, TABS
 
 EMPTY_APP = """
 from textual.app import App
@@ -39,10 +41,6 @@ QUERIES = "".join(
 )
 NO_TYPING = {"The curse", "Toy language", "Models"}
 LEFT = "\x1b[D"
-
-
-def slow_key(times: list[float]) -> float:
-    return float(np.percentile(times, 95))
 
 
 def the_app() -> None:
@@ -66,10 +64,9 @@ def the_app() -> None:
             "at most 2.5× an empty app",
         )
 
-        with start(True) as app, start(False) as empty:
-            times = [(app.press(key), empty.press(key)) for key in 3 * SENTENCE]
-            predict, peer = (slow_key(list(each)) for each in zip(*times, strict=True))
-            _report_ms("key to paint, 95th percentile", predict, peer, "at most 1.5× an empty app")
+        with start(True) as app, start(False) as empty, start(True) as predict:
+            ours, peer = slow_keys(app, 3 * SENTENCE, empty)
+            _report_ms("key to paint, 95th percentile", ours, peer, "at most 1.5× an empty app")
             report(
                 "peak memory, Predict",
                 f"{app.peak_megabytes():.0f} MB",
@@ -77,29 +74,28 @@ def the_app() -> None:
                 app.peak_megabytes() / empty.peak_megabytes(),
                 "under 200 MB",
             )
+            every_view(app, predict)
 
-            for tab, views in TABS.items():
-                for view in views:
-                    if view is not TABS["Predict"][0] and view.TITLE not in NO_TYPING:
-                        keys: Sequence[str] = (
-                            QUERIES
-                            if view.ENTRIES and view.ENTRIES[0].name == "query"
-                            else SENTENCE
-                        )
-                        keys = [LEFT] * 50 if view.TITLE == "Surprise" else keys
-                        _report_ms(
-                            f"  {tab}: {view.TITLE}",
-                            slow_key([app.press(key) for key in keys]),
-                            predict,
-                            "at most 3× Predict",
-                        )
-                    app.press(NEXT_VIEW)
-                app.press(NEXT_TAB)
-            report(
-                "peak memory, after every view",
-                f"{app.peak_megabytes():.0f} MB",
-                goal="under 200 MB",
-            )
+
+def every_view(app: Terminal, predict: Terminal) -> None:
+    for tab, views in TABS.items():
+        for view in views:
+            if view.TITLE not in (HOME, *NO_TYPING):
+                has_query = view.ENTRIES and view.ENTRIES[0].name == "query"
+                keys: Sequence[str] = QUERIES if has_query else SENTENCE
+                keys = [LEFT] * 50 if view.TITLE == "Surprise" else keys
+                ours, peer = slow_keys(app, keys, predict)
+                _report_ms(f"  {tab}: {view.TITLE}", ours, peer, "at most 3× Predict")
+                predict.press(CLEAR)
+            app.press(NEXT_VIEW)
+        app.press(NEXT_TAB)
+    report("peak memory, after every view", f"{app.peak_megabytes():.0f} MB", goal="under 200 MB")
+
+
+def slow_keys(app: Terminal, keys: Sequence[str], peer: Terminal) -> list[float]:
+    """The 95th percentile of each. The peer types a sentence in turn, to share any busy spell."""
+    times = [(app.press(key), peer.press(other)) for key, other in zip(keys, cycle(SENTENCE))]
+    return np.percentile(times, 95, axis=0).tolist()
 
 
 def the_engine(model: nplm_tui.LanguageModel) -> None:
@@ -109,10 +105,11 @@ def the_engine(model: nplm_tui.LanguageModel) -> None:
         lambda: model.predict(text, top=20),
         lambda: model.network.E @ v,
     ]
-    single, product = medians(works, repeats=10, burst=50)
-    in_turn, product_in_turn = medians(works, repeats=500)
-    _report_ms("one prediction, top 20", in_turn, product_in_turn, "at most 2× the bare product")
-    _report_ms("  each in a loop of its own", single, product, "")
+    single, product = medians(works, repeats=500)
+    _report_ms("one prediction, top 20", single, product, "at most 2× the bare product")
+    with threadpool_limits(1, user_api="blas"):
+        ours, peer = medians(works, repeats=500)
+    _report_ms("  on one thread, as in the app", ours, peer, "")
 
     words = np.random.default_rng(0).choice(model.lexicon.words[:10_000], (2000, 50))
     with TemporaryDirectory() as folder:
