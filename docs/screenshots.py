@@ -30,7 +30,7 @@ class Picture:
 
 PICTURES = {
     "predict": Picture("Next word", keys=("shift+tab",)),
-    "wide": Picture("Next word", "Once upon a time", ("ctrl+g",), (140, 34), "textual-light"),
+    "wide": Picture("Next word", "The sailors climbed aboard the", (), (140, 34), "textual-light"),
     "softmax": Picture("Softmax", keys=("down", "right", "right")),
     "surprise": Picture(
         "Surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 6
