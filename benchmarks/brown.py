@@ -14,10 +14,10 @@ from benchmarks.brown_corpus import Brown, read_brown
 from benchmarks.measuring import matrix_share, seconds
 from benchmarks.plain import PlainTrainer
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.model import Network
-from nplm_tui.core.ngrams import Trigram, count_tokens, count_trigrams
-from nplm_tui.core.scoring import log_probabilities
-from nplm_tui.core.tokenizer import windows
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.ngrams.trigram import Trigram, count_tokens, count_trigrams
+from nplm_tui.core.predict.scoring import log_probabilities
+from nplm_tui.core.text.tokenizer import windows
 from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import MEDIUM, PAPER, Recipe

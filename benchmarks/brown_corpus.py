@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.tokenizer import UNKNOWN, Tokenizer
+from nplm_tui.core.text.tokenizer import UNKNOWN, Tokenizer
 
 TRAIN, VALID = 800_000, 200_000  # tokens; the rest is the test text
 MIN_COUNT = 4

@@ -7,7 +7,7 @@ import torch
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
-from nplm_tui.core.sampling import Sampling
+from nplm_tui.core.predict.sampling import Sampling
 
 NAME = "distilbert/distilgpt2"
 # Once it has been downloaded, a fresh process need not ask the network about it.

@@ -5,8 +5,8 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.model import Network
-from nplm_tui.core.tokenizer import windows
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.text.tokenizer import windows
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.trainer import schedule
 

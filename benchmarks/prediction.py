@@ -12,9 +12,9 @@ from benchmarks.gpt2 import FIRST_PREDICTION, Gpt2
 from benchmarks.measuring import medians, report
 from nplm_tui import LanguageModel
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.sampling import PRESETS
-from nplm_tui.core.scoring import log_probabilities, score, stream_bits
-from nplm_tui.core.tokenizer import PAD, PARAGRAPH, windows
+from nplm_tui.core.predict.sampling import PRESETS
+from nplm_tui.core.predict.scoring import log_probabilities, score, stream_bits
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, windows
 from nplm_tui.files.text import Reader
 
 # An unpruned Kneser-Ney 5-gram of the bundled model's training text, by the scored file's size.

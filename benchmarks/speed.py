@@ -20,7 +20,7 @@ from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import Recipe
 from nplm_tui.training.trainer import Trainer
-from nplm_tui.tui.tabs import HOME, TABS
+from nplm_tui.tui.shell.tabs import HOME, TABS
 
 EMPTY_APP = """
 from textual.app import App

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from resvg_py import svg_to_bytes
 
 import nplm_tui
-from nplm_tui.core.toy import STEPS
+from nplm_tui.core.network.toy import STEPS
 from nplm_tui.tui.app import NplmApp
-from nplm_tui.tui.train.toy import ToyView
+from nplm_tui.tui.views.train.toy import ToyView
 
 FONT = "DejaVu Sans Mono"
 

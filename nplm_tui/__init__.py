@@ -5,7 +5,7 @@
 >>> prediction = model.predict("the cat is", top=5)
 """
 
-from nplm_tui.core.sampling import Sampling
+from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import NplmError
 from nplm_tui.language_model import LanguageModel, load
 

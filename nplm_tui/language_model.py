@@ -10,27 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from nplm_tui.core import (
-    company,
-    counting,
-    generation,
-    geometry,
-    inspection,
-    learning,
-    scoring,
-    usage,
-)
-from nplm_tui.core.context import Context, ContextReader
-from nplm_tui.core.embeddings import Neighbors, WordVectors, cosine
-from nplm_tui.core.lexicon import Lexicon
-from nplm_tui.core.ngrams import Trigram
-from nplm_tui.core.prediction import Comparison, Prediction, Predictor
-from nplm_tui.core.query import parse_list
-from nplm_tui.core.sampling import PRESETS, RAW, Sampling
-from nplm_tui.core.softmax_steps import Scores
-from nplm_tui.core.tidy import Tidier
-from nplm_tui.core.tokenizer import Tokenizer
-from nplm_tui.core.word_space import WordSpace
+from nplm_tui.core.network import explanation, gradient
+from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
+from nplm_tui.core.ngrams.trigram import Trigram
+from nplm_tui.core.predict import generation, scoring
+from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
+from nplm_tui.core.predict.sampling import PRESETS, RAW, Sampling
+from nplm_tui.core.predict.softmax_steps import Scores
+from nplm_tui.core.predict.tidy import Tidier
+from nplm_tui.core.text.context import Context, ContextReader
+from nplm_tui.core.text.lexicon import Lexicon
+from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.words import company, geometry, usage
+from nplm_tui.core.words.neighbors import Neighbors, WordVectors, cosine
+from nplm_tui.core.words.query import parse_list
+from nplm_tui.core.words.vectors import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.counts_file import counts_path, read_counts
@@ -174,17 +168,17 @@ class LanguageModel:
         )
 
     def explain(
-        self, text: Text, word: str | int | None = None, paths: inspection.Paths | None = None
-    ) -> inspection.Explanation:
+        self, text: Text, word: str | int | None = None, paths: explanation.Paths | None = None
+    ) -> explanation.Explanation:
         """The score of a word's first token, or of the likeliest, as three terms."""
         context = self._context(text)
         token = self._token(context, word)
-        return inspection.explain(
+        return explanation.explain(
             self.network,
             self.tokenizer,
             self.predictor.window(context),
             token,
-            paths or inspection.Paths(),
+            paths or explanation.Paths(),
         )
 
     def scores(self, text: Text) -> Scores:
@@ -192,35 +186,35 @@ class LanguageModel:
         result = self.predictor.distribution(self._context(text), RAW)
         return self.predictor.scores(result, self.network.b)
 
-    def forward_pass(self, text: Text) -> inspection.ForwardPass:
+    def forward_pass(self, text: Text) -> explanation.ForwardPass:
         window = self.predictor.window(self._context(text))
-        return inspection.forward_pass(self.network, self.tokenizer, window)
+        return explanation.forward_pass(self.network, self.tokenizer, window)
 
-    def predict_through(self, text: Text, paths: inspection.Paths, top: int = 10) -> Prediction:
+    def predict_through(self, text: Text, paths: explanation.Paths, top: int = 10) -> Prediction:
         """The network's own bars, with some of its paths switched off."""
         context = self._context(text)
-        logits = inspection.logits_through(self.network, self.predictor.window(context), paths)
+        logits = explanation.logits_through(self.network, self.predictor.window(context), paths)
         return self.predictor.listing(
             self.predictor.distribution(context, RAW, logits), _counted("top", top)
         )
 
-    def counts(self, text: Text, word: str | int | None = None) -> counting.Counts:
+    def counts(self, text: Text, word: str | int | None = None) -> Counts:
         """How often the text's end was seen, and followed by a word's first token."""
         context, trigram = self._context(text), self.predictor.trigram()
         counted = self.predictor.distribution(context, Sampling(mix=1))
         token = int(counted.top(1)[0]) if word is None else self._token(context, word)
-        return counting.Counts(
+        return Counts(
             token=self.tokenizer.label(token),
             probability=float(counted.probabilities[token]),
-            orders=counting.count_orders(trigram, self.tokenizer, context, token),
-            order_used=counting.order_used(trigram, context),
+            orders=count_orders(trigram, self.tokenizer, context, token),
+            order_used=order_used(trigram, context),
             min_count=trigram.min_count,
         )
 
-    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", learning.Lesson]:
+    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", gradient.Lesson]:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
         context = self._context(text)
-        network, lesson = learning.teach(
+        network, lesson = gradient.teach(
             self.network, self.predictor.window(context), self._token(context, word)
         )
         # The validation figure described the weights before the lesson.

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from nplm_tui.core.model import Network, Shape
+from nplm_tui.core.network.model import Network, Shape
 
 ANIMALS = ["cat", "dog", "fox", "hen", "goat", "mouse"]
 VERBS = ["walking", "sleeping", "eating", "hiding", "running"]

@@ -7,7 +7,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import nplm_tui
-from nplm_tui.core.scoring import SurpriseMeter
+from nplm_tui.core.predict.scoring import SurpriseMeter
 from nplm_tui.errors import MissingPartError, QueryError, SettingError, UnknownWordError
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, NoReturn
 
-from nplm_tui.core.sampling import PRESETS, Sampling
+from nplm_tui.core.predict.sampling import PRESETS, Sampling
 from nplm_tui.errors import SettingError
 from nplm_tui.files.text import Reader
 from nplm_tui.language_model import sampling_from
@@ -57,10 +57,16 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
             " hard-wrapped)"
         ),
     )
+    group.add_argument(
+        "--documents",
+        choices=["files", "blocks", "lines"],
+        default="files",
+        help="memory starts afresh at each file (the default), block between blank lines, or line",
+    )
 
 
 def reader(args: argparse.Namespace) -> Reader:
-    return Reader(args.encoding, args.paragraphs)
+    return Reader(args.encoding, args.paragraphs, args.documents)
 
 
 def add_sampling(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from nplm_tui.cli.options import add_reading, number, reader
-from nplm_tui.core.ngrams import MOST_ENTRIES
+from nplm_tui.core.ngrams.trigram import MOST_ENTRIES
 from nplm_tui.files.model_file import bundled_path
 from nplm_tui.training.job import Job
 from nplm_tui.training.recipe import SHAPES, Recipe

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.ngrams import Trigram
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.ngrams.trigram import Trigram
+from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, as_tensor, beside
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.arrays import Floats
-from nplm_tui.core.model import Network
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.files.writing import check_writable, replacing
 
 FORMATS = ("word2vec", "projector", "npz")

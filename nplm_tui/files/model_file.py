@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.model import Network, Shape
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.network.model import Network, Shape
+from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, Tensors, as_tensor
 from nplm_tui.files.writing import reporting

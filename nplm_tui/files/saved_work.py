@@ -7,7 +7,7 @@ from typing import Any
 
 from platformdirs import user_state_path
 
-from nplm_tui.core.sampling import Sampling
+from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.writing import replacing, reporting
 

@@ -15,7 +15,7 @@ from typing import IO, Any, Literal
 
 import regex
 
-from nplm_tui.core.tokenizer import normalize
+from nplm_tui.core.text.tokenizer import normalize
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.writing import reporting
 
@@ -33,12 +33,14 @@ DOCUMENTS = {
 SENTENCE_ENDS = tuple('.!?"。！？')
 
 Layout = Literal["auto", "lines", "blocks"]
+Documents = Literal["files", "blocks", "lines"]  # where a model's memory starts afresh
 
 
 @dataclass(frozen=True)
 class Reader:
     encoding: str | None = None
     layout: Layout = "auto"
+    document: Documents = "files"
 
     def __post_init__(self) -> None:
         try:
@@ -50,15 +52,27 @@ class Reader:
 
     def paragraphs(self, paths: Sequence[Path]) -> Iterator[str]:
         """Every paragraph of some files and folders, as the model sees it."""
+        return filter(None, self._marked(paths))
+
+    def documents(self, paths: Sequence[Path]) -> Iterator[Iterator[str]]:
+        """The same paragraphs, by document. Each must be read before the next is asked for."""
+        return (each for has_text, each in groupby(self._marked(paths), bool) if has_text)
+
+    def _marked(self, paths: Sequence[Path]) -> Iterator[str]:
+        """The paragraphs, with an empty one wherever a document ends."""
         text_files(paths)  # whatever is missing or too large is refused before any reading
         size = 0
         for path in paths:
             size_before = size
             for file in text_files([path]):
                 for paragraph in self._paragraphs_of(file):
-                    size += len(paragraph) + 1
+                    size += len(paragraph) + bool(paragraph)
                     _check_size(size, file)
-                    yield paragraph
+                    if paragraph or self.document == "blocks":
+                        yield paragraph
+                    if self.document == "lines":
+                        yield ""
+                yield ""
             if size == size_before:
                 raise FileError(f"{_name(path)} is empty: there is no text in it.")
 
@@ -111,12 +125,13 @@ def text_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def split_paragraphs(lines: Iterable[str], layout: Layout = "auto") -> Iterator[str]:
+    """With an empty one for each gap between blocks."""
     lines = map(normalize, lines)
     head = list(islice(lines, 5000))
     lines = chain(head, lines)
     if layout == "blocks" or (layout == "auto" and _is_hard_wrapped(head)):
-        return (_unwrap(block) for has_text, block in groupby(lines, bool) if has_text)
-    return filter(None, lines)
+        return (_unwrap(block) if has_text else "" for has_text, block in groupby(lines, bool))
+    return lines
 
 
 def _unwrap(lines: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nplm_tui.core.arrays import Flags, Floats, Ints
-from nplm_tui.core.tokenizer import PAD, PARAGRAPH, windows
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, windows
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.recipe import Recipe
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.tokenizer import PARAGRAPH, Tokenizer
+from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
 
 BLOCK = 1 << 20  # characters read back at once
 MOST_CHUNKS = 3_000_000  # distinct ones held in memory while counting

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.model import Network
-from nplm_tui.core.ngrams import MOST_ENTRIES, Trigram, count_tokens, count_trigrams
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.ngrams.trigram import MOST_ENTRIES, Trigram, count_tokens, count_trigrams
+from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError, TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model

@@ -1,4 +1,4 @@
-"""The network of `core/model.py` again, in PyTorch, so that it can learn.
+"""The network of `core/network/model.py` again, in PyTorch, so that it can learn.
 
 Started around zero, tanh units stay in the straight part of their curve and add little to
 the direct path. So here they start switched off, near -1, and learn when to come on. That
@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.model import Network, Shape, centre_U
+from nplm_tui.core.network.model import Network, Shape, centre_U
 
 MATRICES = ("H", "P_U", "P_W", "A")  # small, and every example uses all of each
 TABLES = ("C", "UW")  # a row for each token

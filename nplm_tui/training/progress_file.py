@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.model import Network
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.files.container import Format, beside
 from nplm_tui.files.model_file import pack_tokenizer, unpack_tokenizer
 from nplm_tui.training.recipe import Recipe

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nplm_tui.core.model import Shape
+from nplm_tui.core.network.model import Shape
 from nplm_tui.errors import SettingError
 
 MOST_PARAMETERS = 500_000_000  # about 10 GB while training

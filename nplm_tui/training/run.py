@@ -13,8 +13,8 @@ from typing import Literal
 
 import numpy as np
 
-from nplm_tui.core.model import Network
-from nplm_tui.core.ngrams import count_tokens
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.ngrams.trigram import count_tokens
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, write_model

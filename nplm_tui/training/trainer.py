@@ -8,8 +8,8 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.model import Network
-from nplm_tui.core.tokenizer import windows
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.text.tokenizer import windows
 from nplm_tui.training.batches import Batches, Negatives, Part
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.losses import Losses

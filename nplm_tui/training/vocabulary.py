@@ -5,7 +5,7 @@ from collections import Counter
 
 from sentencepiece import SentencePieceTrainer
 
-from nplm_tui.core.tokenizer import (
+from nplm_tui.core.text.tokenizer import (
     PAD,
     PARAGRAPH,
     SPECIAL_LABELS,

@@ -14,23 +14,23 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input
 
-from nplm_tui.core.generation import new_seed
-from nplm_tui.core.sampling import RAW, Sampling
+from nplm_tui.core.predict.generation import new_seed
+from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.display import visible
 from nplm_tui.files.saved_work import Work
 from nplm_tui.files.writing import write_text
 from nplm_tui.language_model import LanguageModel
-from nplm_tui.tui import keys
-from nplm_tui.tui.frame import Frame
-from nplm_tui.tui.help import Help
-from nplm_tui.tui.keeper import Keeper
-from nplm_tui.tui.palette import Palette
-from nplm_tui.tui.tabs import HOME, TABS
+from nplm_tui.tui.shell import keys
+from nplm_tui.tui.shell.frame import Frame
+from nplm_tui.tui.shell.help import Help
+from nplm_tui.tui.shell.palette import Palette
+from nplm_tui.tui.shell.tabs import HOME, TABS
+from nplm_tui.tui.shell.writer import Writer
+from nplm_tui.tui.state.keeper import Keeper
+from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.view import View
-from nplm_tui.tui.workspace import Workspace
-from nplm_tui.tui.writer import Writer
 
 FIRST_TEXT = "It was a warm evening in June, and she opened the"
 UNSAVED = "Unsaved teaching will be lost."

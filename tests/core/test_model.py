@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from nplm_tui.core.inspection import Paths, explain, logits_through
-from nplm_tui.core.learning import gradient, teach
-from nplm_tui.core.sampling import softmax
-from nplm_tui.core.scoring import log_probabilities
-from nplm_tui.core.tokenizer import PAD, Tokenizer
-from nplm_tui.core.toy import KINDS, STEPS, WITHHELD, Toy
+from nplm_tui.core.network.explanation import Paths, explain, logits_through
+from nplm_tui.core.network.gradient import gradient, teach
+from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
+from nplm_tui.core.predict.sampling import softmax
+from nplm_tui.core.predict.scoring import log_probabilities
+from nplm_tui.core.text.tokenizer import PAD, Tokenizer
 from nplm_tui.training.network import TorchNetwork
 from tests.support import SHAPES, random_network
 

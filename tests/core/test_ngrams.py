@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from nplm_tui.core import ngrams
-from nplm_tui.core.tokenizer import PARAGRAPH, windows
+from nplm_tui.core.ngrams import trigram as ngrams
+from nplm_tui.core.text.tokenizer import PARAGRAPH, windows
 
 V = 14  # the last token never occurs
 

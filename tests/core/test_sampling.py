@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nplm_tui.core.sampling import Sampling, distribution, entropy_bits
-from nplm_tui.core.softmax_steps import Scores, softmax_steps
+from nplm_tui.core.predict.sampling import Sampling, distribution, entropy_bits
+from nplm_tui.core.predict.softmax_steps import Scores, softmax_steps
 from nplm_tui.errors import QueryError, SettingError
 
 SCORES = np.array([2.0, 1.0, 0.0])

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nplm_tui.core.query import parse_list, parse_query
-from nplm_tui.core.tokenizer import normalize
+from nplm_tui.core.text.tokenizer import normalize
+from nplm_tui.core.words.query import parse_list, parse_query
 from nplm_tui.errors import QueryError
 
 TEXT = st.text() | st.lists(

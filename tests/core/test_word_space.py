@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nplm_tui.core import word_space
-from nplm_tui.core.embeddings import Meaning, WordVectors, unit
-from nplm_tui.core.geometry import senses
-from nplm_tui.core.lexicon import Lexicon
-from nplm_tui.core.model import Shape
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.network.model import Shape
+from nplm_tui.core.text.lexicon import Lexicon
+from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.words import vectors as word_space
+from nplm_tui.core.words.geometry import senses
+from nplm_tui.core.words.neighbors import Meaning, WordVectors, unit
 from tests.support import random_network
 
 WORDS = [first + second for first in "abcdefgh" for second in "abcdefgh"]

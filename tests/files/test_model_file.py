@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nplm_tui
-from nplm_tui.core.sampling import Sampling
-from nplm_tui.core.tokenizer import Tokenizer
+from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.model_file import MODEL, StoredModel, read_model, write_model

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nplm_tui.core.tokenizer import PARAGRAPH
+from nplm_tui.core.text.tokenizer import PARAGRAPH
 from nplm_tui.training.batches import Batches, Company, Negatives, NextWords
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.losses import Losses

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from nplm_tui.core.sampling import Sampling
+from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.display import percent
-from nplm_tui.tui.draft import Draft
+from nplm_tui.tui.state.draft import Draft
 from tests.tui.driving import using
 
 
@@ -93,7 +93,7 @@ async def test_a_paragraph_is_the_commands_and_replays_and_undoes_in_one_step(ti
 
 
 async def test_escape_stops_and_a_resize_does_not(tiny, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.writer.TOKENS_PER_SECOND", 2)
+    monkeypatch.setattr("nplm_tui.tui.shell.writer.TOKENS_PER_SECOND", 2)
     async with using(tiny) as user:
         await user.press("ctrl+g")
         await user.pilot.resize_terminal(40, 12)

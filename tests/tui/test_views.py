@@ -11,11 +11,11 @@ from textual.color import Color
 from textual.errors import NoWidget
 from textual.pilot import OutOfBounds
 
-from nplm_tui.core.toy import STEPS as TOY_STEPS
+from nplm_tui.core.network.toy import STEPS as TOY_STEPS
 from nplm_tui.display import percent
-from nplm_tui.tui.keys import every_action
-from nplm_tui.tui.tabs import VIEWS
-from nplm_tui.tui.tour import STEPS
+from nplm_tui.tui.shell.keys import every_action
+from nplm_tui.tui.shell.tabs import VIEWS
+from nplm_tui.tui.shell.tour import STEPS
 from nplm_tui.tui.widgets.plots import Point, scatter
 from tests.support import story
 from tests.tui.driving import using
@@ -235,7 +235,7 @@ async def test_the_trainers_refusal_is_shown_and_nothing_can_be_opened(tiny):
 
 
 async def test_without_pytorch_the_tab_gives_the_install_command(tiny, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.train.own_text.find_spec", lambda _: None)
+    monkeypatch.setattr("nplm_tui.tui.views.train.own_text.find_spec", lambda _: None)
     async with using(tiny) as user:
         await user.open("Your text")
         assert "make train-setup" in user.screen
@@ -247,7 +247,7 @@ def test_the_app_does_not_import_pytorch():
 
 
 async def test_the_whole_tour(english, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.train.toy.SECONDS", 1)
+    monkeypatch.setattr("nplm_tui.tui.views.train.toy.SECONDS", 1)
     typing = [" ", "w"]
     answers = [
         typing,
@@ -304,7 +304,7 @@ async def test_every_action_in_the_palette_runs(bare):
 
 @pytest.mark.parametrize("name", ["tiny", "bare"])
 async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.train.own_text.find_spec", lambda _: None)
+    monkeypatch.setattr("nplm_tui.tui.views.train.own_text.find_spec", lambda _: None)
     monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0)
     rng = random.Random(name)
     keys = [

@@ -9,14 +9,14 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
-from nplm_tui.core.sampling import PRESETS
+from nplm_tui.core.predict.sampling import PRESETS
 from nplm_tui.errors import SettingError
+from nplm_tui.tui.shell.writer import Writer
+from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.dialogs import ask
 from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, line
 from nplm_tui.tui.widgets.menu import Item, Menu
 from nplm_tui.tui.widgets.notice import as_notice
-from nplm_tui.tui.workspace import Workspace
-from nplm_tui.tui.writer import Writer
 
 
 def next_stop(stops: Sequence[float], value: float, direction: int) -> float:

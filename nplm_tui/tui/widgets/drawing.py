@@ -8,8 +8,8 @@ import numpy as np
 from textual.content import Content
 
 from nplm_tui.core.arrays import Floats
-from nplm_tui.core.embeddings import Neighbor
-from nplm_tui.core.prediction import Candidate, Prediction
+from nplm_tui.core.predict.prediction import Candidate, Prediction
+from nplm_tui.core.words.neighbors import Neighbor
 from nplm_tui.display import bar, fit, gauge, percent, shortened, visible
 
 BAR, SECOND_BAR, NEGATIVE = "$primary", "$success 75%", "$error"

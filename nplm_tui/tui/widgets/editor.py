@@ -9,9 +9,9 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from nplm_tui.display import ending, visible
-from nplm_tui.tui.draft import with_plain_breaks
+from nplm_tui.tui.state.draft import with_plain_breaks
+from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import line
-from nplm_tui.tui.workspace import Workspace
 
 # Wrapping a long text again at every key is slow, so the start of one is folded out of
 # sight. It is still part of the text, and comes back as the end is deleted.

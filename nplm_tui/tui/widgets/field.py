@@ -15,8 +15,8 @@ from textual.reactive import reactive
 from textual.widgets import Input, Label
 
 from nplm_tui.display import visible
+from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import line
-from nplm_tui.tui.workspace import Workspace
 
 LONGEST = 2000  # characters
 

@@ -5,11 +5,11 @@ import math
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.softmax_steps import Scores, Step, Steps, softmax_steps
+from nplm_tui.core.predict.softmax_steps import Scores, Step, Steps, softmax_steps
 from nplm_tui.display import bar, exp_of, percent
+from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import BAR, GAIN, HEADING, LOSS, QUIET, label, line, signed_bar
 from nplm_tui.tui.widgets.view import ListView
-from nplm_tui.tui.workspace import Workspace
 
 PUSH = 0.5
 STRETCH, MOST_STRETCH = 0.25, 4

@@ -9,11 +9,11 @@ from textual.message import Message
 
 from nplm_tui.errors import NplmError
 from nplm_tui.language_model import LanguageModel
+from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
 from nplm_tui.tui.widgets.field import Entry
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.panel import Panel
-from nplm_tui.tui.workspace import Workspace
 
 NARROWEST, SHORTEST = 60, 20  # the smallest terminal that the views are drawn in
 

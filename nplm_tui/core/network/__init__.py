@@ -1,0 +1,1 @@
+"""The network: its forward pass, its gradient, and one score opened up."""

@@ -1,0 +1,1 @@
+"""The trigram and its counts."""

@@ -1,0 +1,177 @@
+"""An interpolated Kneser-Ney trigram: what counting alone says comes next.
+
+Each order gives a token its discounted count, and hands what is left to the order below
+(Chen and Goodman, 1998, with their three discounts). A pruned entry's share is handed
+down as well, so the probabilities sum to 1 whatever was pruned.
+
+An n-gram is one integer, its tokens as digits in base V, so that the continuations of a
+context are one slice of a sorted array.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
+
+MOST_ENTRIES = 3_000_000  # about 40 MB in memory and 10 MB on disk
+SLICE = 4_000_000  # tokens handled at once while counting
+
+
+@dataclass(frozen=True, eq=False)
+class Trigram:
+    min_count: int  # pairs and triples seen fewer times are left out; 1 is unpruned
+    unigram_counts: Ints  # (V,)
+    unigram_contexts: Ints  # (V,) how many different tokens came before each token
+    bigrams: Ints  # sorted keys
+    bigram_counts: Ints
+    bigram_contexts: Ints  # how many different tokens came before each pair
+    bigram_totals: Ints  # (V,) bigram_contexts summed by first token, before pruning
+    trigrams: Ints  # sorted keys
+    trigram_counts: Ints
+    discounts: Floats  # (3, 4) by order, for counts of 0, 1, 2 and more
+
+    def counts(self, context: tuple[int, ...]) -> Ints:
+        """How often each token followed zero, one or two tokens; 0 where pruned."""
+        if not context:
+            return self.unigram_counts
+        return self._row(context, self.bigram_counts if len(context) == 1 else self.trigram_counts)
+
+    def count(self, ngram: tuple[int, ...]) -> int:
+        return int(self.counts(ngram[:-1])[ngram[-1]])
+
+    def probabilities(self, window: Ints) -> Floats:
+        """The distribution of the token after a window's last two: (V,)."""
+        u, v = last_two(window)
+        p = self._interpolate(
+            2, self._row((v,), self.bigram_contexts), self.bigram_totals[v], self._unigram()
+        )
+        seen = 0 if v == PARAGRAPH else self.count((u, v))
+        return self._interpolate(3, self.counts((u, v)), seen, p)
+
+    def probabilities_of(self, windows: Ints, tokens: Ints) -> Floats:
+        """The same numbers for many positions at once, one token each."""
+        V = len(self.unigram_counts)
+        u, v = np.where(windows[:, -2:] == PAD, PARAGRAPH, windows[:, -2:]).T
+        seen = np.where(v == PARAGRAPH, 0, _look_up(self.bigrams, self.bigram_counts, u * V + v))
+        p = self._unigram()[tokens]
+        for order, keys, counts, context, total in (
+            (2, self.bigrams, self.bigram_contexts, v, self.bigram_totals[v]),
+            (3, self.trigrams, self.trigram_counts, u * V + v, seen),
+        ):
+            kept = self._discounted(order, counts)
+            running = np.concatenate([[0], np.cumsum(kept)])
+            first, last = np.searchsorted(keys, [context * V, (context + 1) * V])
+            divisor = np.maximum(total, 1)
+            left_over = 1 - (running[last] - running[first]) / divisor
+            p = _look_up(keys, kept, context * V + tokens) / divisor + left_over * p
+        return p
+
+    def _unigram(self) -> Floats:
+        uniform = np.full(len(self.unigram_counts), 1 / len(self.unigram_counts))
+        return self._interpolate(1, self.unigram_contexts, self.unigram_contexts.sum(), uniform)
+
+    def _interpolate(self, order: int, counts: Ints, total: int, lower: Floats) -> Floats:
+        own = self._discounted(order, counts) / max(total, 1)
+        return own + (1 - own.sum()) * lower
+
+    def _discounted(self, order: int, counts: Ints) -> Floats:
+        return counts - self.discounts[order - 1, np.minimum(counts, 3)]
+
+    def _row(self, context: tuple[int, ...], values: Ints) -> Ints:
+        V = len(self.unigram_counts)
+        keys = self.bigrams if len(context) == 1 else self.trigrams
+        start = int(np.ravel_multi_index((*context, 0), (V,) * (len(context) + 1)))
+        first, last = np.searchsorted(keys, [start, start + V])
+        row = np.zeros(V, np.int64)
+        row[keys[first:last] - start] = values[first:last]
+        return row
+
+
+def last_two(window: Ints) -> tuple[int, int]:
+    """The trigram's context. Where the network has padding, it has a paragraph's start."""
+    u, v = (PARAGRAPH if token == PAD else int(token) for token in window[-2:])
+    return u, v
+
+
+def count_trigrams(stream: Ints, V: int, most_entries: int = MOST_ENTRIES) -> Trigram:
+    """Count a stream of tokens, pruning as little as `most_entries` allows."""
+    unigram_counts = count_tokens(stream, V)
+    unigram_contexts, bigram_totals = np.zeros((2, V), np.int64)
+    spectra = np.zeros((3, 6), np.int64)  # by order: how many n-grams have each small count
+    pairs, triples = np.empty((3, 0), np.int64), np.empty((2, 0), np.int64)  # key, count, ...
+    min_count = 1
+
+    for keys in _trigrams_by_middle_token(stream, unigram_counts):
+        keys, counts = np.unique(keys, return_counts=True)
+        bigrams, which, contexts = np.unique(keys % V**2, return_inverse=True, return_counts=True)
+        bigram_counts = np.bincount(which, counts).astype(np.int64)
+        # Nothing comes before a paragraph's start, so there the plain counts stand in.
+        contexts = np.where(bigrams // V == PARAGRAPH, bigram_counts, contexts)
+        new_triples = np.stack([keys, counts])[:, keys // V % V != PARAGRAPH]
+
+        unigram_contexts += np.bincount(bigrams % V, minlength=V)
+        bigram_totals += np.bincount(bigrams // V, contexts, V).astype(np.int64)
+        spectra[1:] += [_spectrum(contexts), _spectrum(new_triples[1])]
+        pairs = np.hstack([pairs, [bigrams, bigram_counts, contexts]])
+        triples = np.hstack([triples, new_triples])
+        while (pairs[1] >= min_count).sum() + (triples[1] >= min_count).sum() > most_entries:
+            min_count += 1
+        pairs, triples = pairs[:, pairs[1] >= min_count], triples[:, triples[1] >= min_count]
+
+    spectra[0] = _spectrum(unigram_contexts)
+    triples = triples[:, np.argsort(triples[0])]
+    return Trigram(
+        min_count=min_count,
+        unigram_counts=unigram_counts,
+        unigram_contexts=unigram_contexts,
+        bigrams=pairs[0],
+        bigram_counts=pairs[1],
+        bigram_contexts=pairs[2],
+        bigram_totals=bigram_totals,
+        trigrams=triples[0],
+        trigram_counts=triples[1],
+        discounts=np.array([_discounts(spectrum) for spectrum in spectra]),
+    )
+
+
+def count_tokens(stream: Ints, V: int) -> Ints:
+    counts = np.zeros(V, np.int64)
+    for start in range(0, len(stream), SLICE):
+        counts += np.bincount(stream[start : start + SLICE], minlength=V)
+    return counts
+
+
+def _trigrams_by_middle_token(stream: Ints, counts: Ints) -> Iterator[Ints]:
+    """Every trigram's key, in groups that fit in memory and share no last two tokens."""
+    V = len(counts)
+    group_of = np.cumsum(counts) // SLICE
+    for group in np.unique(group_of):
+        members = group_of == group
+        keys = []
+        for start in range(0, len(stream), SLICE):
+            lead_in = np.full(max(2 - start, 0), PARAGRAPH, stream.dtype)
+            part = np.concatenate([lead_in, stream[max(start - 2, 0) : start + SLICE]])
+            at = np.flatnonzero(members[part[1:-1]])
+            keys.append(np.ravel_multi_index((part[at], part[at + 1], part[at + 2]), (V, V, V)))
+        yield np.concatenate(keys)
+
+
+def _spectrum(counts: Ints) -> Ints:
+    return np.bincount(np.minimum(counts, 5), minlength=6)
+
+
+def _discounts(spectrum: Ints) -> list[float]:
+    """Chen and Goodman's estimates, held in range for texts too small to give them."""
+    n = np.maximum(spectrum, 1)
+    Y = n[1] / (n[1] + 2 * n[2])
+    return [0.0, *(np.clip(c - (c + 1) * Y * n[c + 1] / n[c], 0.1, c - 0.05) for c in (1, 2, 3))]
+
+
+def _look_up(keys: Ints, values: Ints | Floats, wanted: Ints) -> Floats:
+    if not len(keys):
+        return np.zeros(len(wanted))
+    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[at] == wanted, values[at], 0.0)

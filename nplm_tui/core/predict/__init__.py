@@ -1,0 +1,1 @@
+"""From scores to words: sampling, generation and scoring."""

@@ -1,0 +1,178 @@
+"""What comes next: the distribution for a context, read out in words."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.ngrams.trigram import Trigram
+from nplm_tui.core.predict.sampling import Distribution, Sampling, distribution, entropy_bits
+from nplm_tui.core.predict.softmax_steps import Scores
+from nplm_tui.core.predict.tidy import Tidier
+from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.lexicon import Lexicon
+from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer
+from nplm_tui.errors import QueryError, UnknownWordError
+
+LONGEST_PHRASE = 100  # tokens
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: int
+    token: str
+    probability: float
+    logit: float
+    removed: bool
+    removed_by: str | None  # the filter's name
+
+
+@dataclass(frozen=True)
+class WordProbability:
+    word: str
+    probability: float
+    rank: int  # how many single tokens are likelier at temperature 1, unfiltered, plus one
+    removed_by: str | None  # the filter that removed one of its tokens
+
+
+@dataclass(frozen=True)
+class Prediction:
+    candidates: list[Candidate]
+    other: float  # the probability of every token that is not listed
+    entropy_bits: float
+    words: list[WordProbability]
+    distribution: Distribution = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Shift:
+    token: str
+    first: float
+    second: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Prediction
+    second: Prediction
+    gains: list[Shift]  # from the first context to the second
+    losses: list[Shift]
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    network: Network
+    tokenizer: Tokenizer
+    lexicon: Lexicon
+    tidier: Tidier
+    trigram: Callable[[], Trigram]  # read from disk on first use
+
+    def window(self, context: Context) -> Ints:
+        return context.window(self.network.shape.context)
+
+    def distribution(
+        self,
+        context: Context,
+        sampling: Sampling,
+        logits: Floats | None = None,
+        allow: int | None = None,
+    ) -> Distribution:
+        """For the next token. `logits` stand in for the network's own in an experiment."""
+        if logits is None:
+            logits = self.network.logits(self.window(context))
+        masked = self.tokenizer.unwritable
+        if context.half_typed:
+            masked = np.delete(np.arange(len(logits)), self.lexicon.completions(context.half_typed))
+        if allow is not None:
+            masked = masked[masked != allow]
+        ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
+        barred = (
+            self.tidier.barred(self.window(context))
+            if sampling.tidy and not context.half_typed
+            else None
+        )
+        return distribution(logits, sampling, masked, ngram, barred)
+
+    def predict(
+        self, context: Context, sampling: Sampling, top: int, words: Iterable[str] = ()
+    ) -> Prediction:
+        result = self.distribution(context, sampling)
+        return self.listing(
+            result, top, [self._follow(context, sampling, word, result) for word in words]
+        )
+
+    def probability(self, context: Context, token: int) -> float:
+        """The network's own, with nothing masked: the one that the loss is made of."""
+        return float(distribution(self.network.logits(self.window(context))).probabilities[token])
+
+    def listing(
+        self, result: Distribution, top: int, words: Sequence[WordProbability] = ()
+    ) -> Prediction:
+        candidates = self.candidates(result, result.top(top))
+        other = max(1 - sum(candidate.probability for candidate in candidates), 0)
+        return Prediction(
+            candidates,
+            other if other > 1e-14 else 0.0,
+            entropy_bits(result.probabilities),
+            list(words),
+            result,
+        )
+
+    def candidates(self, result: Distribution, tokens: Ints) -> list[Candidate]:
+        def candidate(token: int) -> Candidate:
+            p, logit = result.probabilities.item(token), result.logits.item(token)
+            by = result.removed_by(token)
+            return Candidate(token, self.tokenizer.label(token), p, logit, by is not None, by)
+
+        return [candidate(token) for token in tokens.tolist()]
+
+    def compare(self, first: Context, second: Context, sampling: Sampling, top: int) -> Comparison:
+        one, other = self.predict(first, sampling, top), self.predict(second, sampling, top)
+        p, q = one.distribution.probabilities, other.distribution.probabilities
+
+        def greatest(change: Floats) -> list[Shift]:
+            tokens = [token for token in largest(change, top).tolist() if change[token] > 0]
+            return [Shift(self.tokenizer.label(token), p[token], q[token]) for token in tokens]
+
+        return Comparison(one, other, greatest(q - p), greatest(p - q))
+
+    def scores(self, result: Distribution, bias: Floats) -> Scores:
+        return Scores(result.scores, result.logits - bias, self.tokenizer.label)
+
+    def tokens_of(self, word: str) -> list[int]:
+        """A word or phrase that someone asks about, as it would follow a context."""
+        tokens = [PARAGRAPH] if word.strip() == "¶" else self.tokenizer.encode(word)
+        if not 0 < len(tokens) <= LONGEST_PHRASE:
+            raise QueryError(f"Name a word, or a phrase of up to {LONGEST_PHRASE} tokens.")
+        if UNKNOWN in tokens:
+            missing = word.split()[min(tokens.index(UNKNOWN), len(word.split()) - 1)]
+            raise UnknownWordError(missing, self.lexicon.suggestions(missing))
+        # `.` and `'s` follow a word with no space, and are written here as the bars show them.
+        if (
+            self.tokenizer.speller
+            and (word == "'s" or not any(map(str.isalnum, word)))
+            and tokens != [PARAGRAPH]
+        ):
+            attached = self.tokenizer.spell(word.strip())
+            return attached if len(attached) == 1 else tokens
+        return tokens
+
+    def _follow(
+        self, context: Context, sampling: Sampling, word: str, first: Distribution
+    ) -> WordProbability:
+        """The chain rule. A token that generation may not write still has its probability."""
+        tokens, probability, plain = self.tokens_of(word), 1.0, 1.0
+        removed_by = None
+        for place, token in enumerate(tokens):
+            result = first
+            if token in self.tokenizer.unwritable and not context.half_typed:
+                result = self.distribution(context, sampling, allow=token)
+            elif place:
+                result = self.distribution(context, sampling)
+            probability *= float(result.probabilities[token])
+            plain *= float(result.plain[token])
+            removed_by = removed_by or result.removed_by(token)
+            context = context.then(token)
+        return WordProbability(word, probability, 1 + int((first.plain > plain).sum()), removed_by)

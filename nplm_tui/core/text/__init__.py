@@ -1,0 +1,1 @@
+"""Text as tokens: tokenizers, the context and the lexicon."""

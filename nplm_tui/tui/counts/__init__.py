@@ -1,6 +1,0 @@
-"""Counts: what would counting n-grams say, and why does the network do better?"""
-
-from nplm_tui.tui.counts.curse import CurseView
-from nplm_tui.tui.counts.trigram import TrigramView
-
-VIEWS = (TrigramView, CurseView)

@@ -1,8 +1,0 @@
-"""Predict: what comes next, how sure is the model, and what does sampling do to that?"""
-
-from nplm_tui.tui.predict.bars import BarsView
-from nplm_tui.tui.predict.compare import CompareView
-from nplm_tui.tui.predict.steps import StepsView
-from nplm_tui.tui.predict.surprise import SurpriseView
-
-VIEWS = (BarsView, StepsView, CompareView, SurpriseView)

@@ -1,0 +1,1 @@
+"""What surrounds a view: the frame, tabs, keys, help and palette."""

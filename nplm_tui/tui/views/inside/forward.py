@@ -1,0 +1,131 @@
+"""The forward pass as one picture."""
+
+from textual.binding import Binding
+from textual.content import Content
+
+from nplm_tui.core.network.explanation import ForwardPass, liveliest
+from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.display import fit, gauge, percent, rounded_to_sum
+from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
+from nplm_tui.tui.widgets.view import View
+
+NAME, SIZE, SHARE = 18, 9, 13  # widths of the columns around the strips
+
+
+def shares_of_work(stages: ForwardPass) -> dict[str, float]:
+    """In whole percentages that add up to 100."""
+    names = list(stages.multiplications)
+    return dict(zip(names, rounded_to_sum([*map(stages.share, names)], 2), strict=True))
+
+
+class ForwardView(View):
+    TITLE = "Forward pass"
+    ABOUT = (
+        "From the context's tokens to the next word's probabilities, with each stage's real size"
+        " and its share of the multiplications. A strip shows a vector's first numbers, low to"
+        " high."
+    )
+    SHOWS = ("context", "temperature")
+    BINDINGS = [
+        Binding(
+            "e", "app.open('Score')", "Explain a score", tooltip="Split a score into its terms"
+        ),
+        Binding("t", "app.open('Teach')", "Teach", tooltip="Teach the model a word"),
+    ]
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        model, shape = self.model, self.model.network.shape
+        stages = model.forward_pass(self.workspace.complete_context)
+        strip = width - NAME - SIZE - SHARE
+        self.frame(
+            "y = b + "
+            + " + ".join(["Wx"] * shape.direct + ["U tanh(d + Hx)"] * bool(shape.hidden)),
+            "strips: first numbers, ▁ low █ high; for tanh, each run's highest",
+        )
+
+        shares = shares_of_work(stages)
+
+        def stage(name: str, picture: Content, size: int, cost: str = "") -> Content:
+            share = shares.get(cost, 0)
+            work = f" {gauge(share, 6)} {share:4.0%}" if share else ""
+            return line(
+                (fit(name, NAME), HEADING),
+                picture.truncate(strip, pad=True),
+                f"{size:>{SIZE},}",
+                (work, MARK if share > 0.5 else ""),
+            )
+
+        paths = "+".join(["hidden"] * bool(shape.hidden) + ["direct"] * shape.direct)
+        hidden = line("this model has no hidden layer")
+        if shape.hidden:
+            hidden = heat(liveliest(stages.hidden, strip), strip, 1)
+        gap = [BLANK] * (height >= 26)
+        return [
+            *self._look_up(stages, width, rows=4 if height >= 26 else 1),
+            line((f"{'numbers':>{width - SHARE}}{'arithmetic':>{SHARE - 1}}", QUIET)),
+            stage("x: rows in a line", heat(stages.x, strip), len(stages.x)),
+            *gap,
+            stage("tanh(d + Hx)", hidden, shape.hidden, "hidden"),
+            *gap,
+            stage(f"v: {paths}", heat(stages.v, strip), len(stages.v), "v"),
+            *gap,
+            stage(
+                "y = b + v·E",
+                heat(stages.logits[model.lexicon.tokens[:strip]], strip),
+                len(stages.logits),
+                "scores",
+            ),
+            *gap,
+            self._softmax(stages, width),
+            BLANK,
+            *prose(self._note(stages), width, QUIET),
+        ]
+
+    def _softmax(self, stages: ForwardPass, width: int) -> Content:
+        """At the slider's temperature. The filters and the mix are no part of the network."""
+        predictor, workspace = self.model.predictor, self.workspace
+        sampling = Sampling(workspace.sampling.temperature)
+        result = predictor.distribution(workspace.complete_context, sampling, stages.logits)
+        best = [
+            line((each.token, "bold"), f" {percent(each.probability)}   ")
+            for each in predictor.candidates(result, result.top(8))
+        ]
+        while sum(each.cell_length for each in best) > width - NAME + 3:
+            best.pop()
+        name = "softmax(y)" if sampling.temperature == 1 else "softmax(β × y)"
+        return line((fit(name, NAME), HEADING), *best)
+
+    def _note(self, stages: ForwardPass) -> str:
+        shape = self.model.network.shape
+        note = (
+            f"Every one of the {len(stages.logits):,} tokens needs a score, its row of E times v: "
+            f"{stages.multiplications['scores']:,} multiplications. "
+        )
+        if shape.tied:
+            note += (
+                "With U and W stored whole, as in 2003, this stage would be"
+                f" {percent(stages.paper_output_share)} of the work: its bottleneck."
+            )
+        return note + ("" if shape.direct else " This model has no direct path, Wx.")
+
+    def _look_up(self, stages: ForwardPass, width: int, rows: int) -> list[Content]:
+        """Each token over the start of its row of C; the latest, if not all fit."""
+        count = min(len(stages.tokens), (width - NAME) // 5)
+        cell = min((width - NAME) // count, 17) - 1
+        limit = float(abs(stages.rows).max())
+        tokens = [fit(token, cell) + " " for token in stages.tokens[-count:]]
+        name = f"{count} of " * (count < len(stages.tokens)) + f"{len(stages.tokens)} tokens"
+        lines = [line((fit(name, NAME), HEADING), *tokens)]
+        for row in range(min(rows, -(-stages.rows.shape[1] // cell))):
+            strips = [
+                part
+                for vector in stages.rows[-count:]
+                for part in (heat(vector[row * cell :], cell, limit / 2), " ")
+            ]
+            lines.append(
+                line(
+                    (fit("" if row else f"rows of C ({stages.rows.shape[1]})", NAME), HEADING),
+                    *strips,
+                )
+            )
+        return lines

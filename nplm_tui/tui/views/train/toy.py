@@ -1,0 +1,103 @@
+"""Meaning emerging, live: a toy language and a network whose vectors are points."""
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.timer import Timer
+
+from nplm_tui.core.network.toy import KINDS, SCRAMBLED, STEPS, WITHHELD, Toy
+from nplm_tui.display import fit, percent
+from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.widgets.drawing import HEADING, QUIET, line
+from nplm_tui.tui.widgets.plots import Point, scatter
+from nplm_tui.tui.widgets.view import View
+
+SECONDS, FRAMES_PER_SECOND = 20, 10
+LOOKS = {
+    "animal": ("$text-success", "●"),
+    "verb": ("$text-error", "▲"),
+    "place": ("$text-primary", "■"),
+    "article": ("$text-warning", "◇"),
+    "preposition": ("$foreground", "○"),
+}
+
+
+class ToyView(View):
+    TITLE = "Toy language"
+    ABOUT = (
+        "A network with two numbers per word learns a tiny language before your eyes. It is never"
+        " told what an animal is, and one sentence is withheld from it."
+    )
+    BINDINGS = [
+        Binding(
+            "enter,space", "play", "Start or pause", tooltip="Start or pause the toy's learning"
+        ),
+        Binding(
+            "r",
+            "restart",
+            "New random start",
+            tooltip="Start the toy again from other random points",
+        ),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._seed = 0
+        self.toy = Toy(self._seed)
+        self._timer: Timer | None = None
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        now, sentences = self.toy.snapshot(), self.toy.sentences
+        progress = (
+            f"step {now.step:,} of {STEPS:,}"
+            if now.step
+            else "random points: Enter starts the learning"
+        )
+        self.frame(
+            f"Each word at its row of C (m = 2), learning from {len(sentences):,} sentences",
+            progress,
+        )
+        points = [
+            Point(word, *now.points[word], *LOOKS[kind])
+            for kind, words in KINDS.items()
+            for word in words
+        ]
+        legend = [(f"{mark} {kind}  ", style) for kind, (style, mark) in LOOKS.items()]
+
+        def row(name: str, sentence: str, count: int, probability: float) -> Content:
+            return line(
+                (fit(name, 10), HEADING),
+                fit(sentence, min(width - 30, 29)),
+                f" count {count}  P {percent(probability)}",
+            )
+
+        return [
+            *scatter(points, width, max(height - 4, 3)),
+            line(*legend, ("(unknown to it)", QUIET)),
+            row("seen", "a typical sentence", 1, now.typical),
+            row("withheld", WITHHELD, sentences.count(WITHHELD), now.withheld),
+            row("scrambled", SCRAMBLED, sentences.count(SCRAMBLED), now.scrambled),
+        ]
+
+    def stop(self) -> bool:
+        timer, self._timer = self._timer, None
+        if timer:
+            timer.stop()
+        return timer is not None
+
+    def action_play(self) -> None:
+        if self.toy.finished:
+            self.action_restart()
+        if not self.stop():
+            self._timer = self.set_interval(1 / FRAMES_PER_SECOND, self._frame)
+
+    def action_restart(self) -> None:
+        self.stop()
+        self._seed += 1
+        self.toy = Toy(self._seed)
+        self.redraw()
+
+    def _frame(self) -> None:
+        self.toy.learn(STEPS // (SECONDS * FRAMES_PER_SECOND))
+        if self.toy.finished:
+            self.stop()
+        self.redraw()
