@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +28,10 @@ from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.counts_file import counts_path, read_counts
 from nplm_tui.files.model_file import MODEL, StoredModel, bundled_path, read_model, write_model
+from nplm_tui.files.paths import PathName, user_path
 from nplm_tui.files.text import Layout, Reader
 from nplm_tui.files.writing import check_writable
 
-PathName = str | PathLike[str]
 Text = str | Context  # a string is taken as complete, with no half-typed word
 
 
@@ -56,7 +55,7 @@ class Info:
 
 def load(path: PathName | None = None) -> "LanguageModel":
     """Open a model file, or the bundled English model."""
-    path = bundled_path() if path is None else Path(path)
+    path = bundled_path() if path is None else user_path(path)
     return LanguageModel(read_model(path), path)
 
 
@@ -124,7 +123,7 @@ class LanguageModel:
     ) -> scoring.Score:
         if not files:
             raise QueryError("Name at least one file to score.")
-        text = Reader(encoding, paragraphs).paragraphs([Path(file) for file in files])
+        text = Reader(encoding, paragraphs).paragraphs([user_path(file) for file in files])
         return scoring.score(self.predictor, text, Sampling(mix=mix).mix)
 
     def neighbors(self, query: str, top: int = 10) -> Neighbors:
@@ -228,18 +227,20 @@ class LanguageModel:
         return taught, lesson
 
     def save(self, path: PathName, force: bool = False) -> None:
-        self._protect_own_files(Path(path))
-        check_writable(Path(path), force=force)
-        write_model(Path(path), self.stored)
+        self._protect_own_files(user_path(path))
+        check_writable(user_path(path), force=force)
+        write_model(user_path(path), self.stored)
 
     def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
         if format not in exports.FORMATS:
             raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
-        self._protect_own_files(Path(out))
+        self._protect_own_files(user_path(out))
         if format == "npz":
-            return exports.write_npz(Path(out), self.network, self.tokenizer, force=force)
+            return exports.write_npz(user_path(out), self.network, self.tokenizer, force=force)
         write = exports.write_word2vec if format == "word2vec" else exports.write_projector
-        return write(Path(out), self.lexicon.words, self.vectors[self.lexicon.tokens], force=force)
+        return write(
+            user_path(out), self.lexicon.words, self.vectors[self.lexicon.tokens], force=force
+        )
 
     def info(self) -> Info:
         return Info(

@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
@@ -12,6 +11,7 @@ from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
 from nplm_tui.cli.train_options import add_training
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
+from nplm_tui.files.paths import user_path
 from nplm_tui.language_model import load
 
 MOST_TOKENS = 1_000_000
@@ -36,7 +36,7 @@ def _build_parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"nplm-tui {__version__}")
     parser.add_argument(
-        "--model", type=Path, metavar="PATH", help="default: the bundled English model"
+        "--model", type=user_path, metavar="PATH", help="default: the bundled English model"
     )
     parser.add_argument("--context", metavar="TEXT", help="the text that the app opens with")
     parser.add_argument(
@@ -55,7 +55,7 @@ def _build_parser() -> Parser:
         )
         sub.set_defaults(run=run)
         about = "the same as --init" if name == "train" else "default: the bundled English model"
-        sub.add_argument("--model", type=Path, metavar="PATH", help=about)
+        sub.add_argument("--model", type=user_path, metavar="PATH", help=about)
         sub.add_argument("--json", action="store_true", help="print JSON, for scripts")
         if top:
             sub.add_argument(
@@ -129,7 +129,7 @@ def _build_parser() -> Parser:
 
     sub = command("export", commands.export, "write the vectors or weights for other programs")
     sub.add_argument("--format", required=True, choices=FORMATS)
-    sub.add_argument("--out", required=True, type=Path, metavar="PATH")
+    sub.add_argument("--out", required=True, type=user_path, metavar="PATH")
     sub.add_argument("--force", action="store_true", help="replace what is at --out")
 
     add_training(command("train", train.train, "train a model on your own text"))

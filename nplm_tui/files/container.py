@@ -24,7 +24,7 @@ ENTRY = "nplm-tui"
 class Format:
     kind: str
     version: int
-    private: bool = False  # readable by its owner alone
+    private: bool = True  # readable by its owner alone
 
     def write(self, path: Path, tensors: Tensors, header: Mapping[str, Any]) -> None:
         # safetensors writes wrong values for an array that is not contiguous.
