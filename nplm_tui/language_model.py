@@ -14,7 +14,7 @@ from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
 from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict import generation, scoring
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
-from nplm_tui.core.predict.sampling import PRESETS, RAW, Sampling
+from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling, sampling_from
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader
@@ -101,8 +101,12 @@ class LanguageModel:
     ) -> generation.Generation:
         """A paragraph that follows `text`, or exactly `tokens` tokens."""
         seed = generation.new_seed() if seed is None else _counted("seed", seed)
+        settings.setdefault("sampling", DEFAULT)
         stream = generation.write(
-            self.predictor, self._context(text), sampling_from(**settings), seed
+            self.predictor,
+            self._context(text),
+            sampling_from(**settings),
+            seed,
         )
         stream = (
             generation.one_paragraph(stream)
@@ -270,14 +274,6 @@ class LanguageModel:
     def _protect_own_files(self, path: Path) -> None:
         if path.resolve() in (self.path.resolve(), counts_path(self.path).resolve()):
             raise QueryError(f"{path} is the loaded model's own file; choose another name.")
-
-
-def sampling_from(preset: str | None = None, sampling: Sampling = RAW, **settings: Any) -> Sampling:
-    """A preset, with any single settings laid over it."""
-    if preset is not None and preset not in PRESETS:
-        raise SettingError(f"preset must be one of {', '.join(PRESETS)}, not {preset}.")
-    base = PRESETS[preset] if preset else sampling
-    return replace(base, **settings) if settings else base
 
 
 def _counted(name: str, value: int) -> int:

@@ -252,7 +252,7 @@ def test_tidy_removes_pieces_and_uncommon_repeats_before_the_other_filters(engli
 
 def test_tidy_text_has_no_invented_words_or_stray_marks(english):
     def invented(**settings):
-        text = english.generate("The town of", 600, seed=0, **settings).text
+        text = english.generate("The town of", 600, seed=0, preset="raw", **settings).text
         unknown = [w for w in text.split() if w.isalpha() and not english.lexicon.find(w)]
         return bool(unknown), bool(set(text) & set('"()'))
 

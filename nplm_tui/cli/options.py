@@ -3,13 +3,13 @@
 import argparse
 import math
 from collections.abc import Callable
-from dataclasses import fields
+from functools import partial
 from typing import Any, NoReturn
 
-from nplm_tui.core.predict.sampling import PRESETS, Sampling
+from nplm_tui.core.predict.sampling import PRESETS, SETTINGS, Sampling, sampling_from
+from nplm_tui.core.predict.setting import Setting
 from nplm_tui.errors import SettingError
 from nplm_tui.files.text import Reader
-from nplm_tui.language_model import sampling_from
 
 
 class Parser(argparse.ArgumentParser):
@@ -69,41 +69,32 @@ def reader(args: argparse.Namespace) -> Reader:
     return Reader(args.encoding, args.paragraphs, args.documents)
 
 
-def add_sampling(parser: argparse.ArgumentParser) -> None:
+def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:
+    """With none of these options, the settings are those of `preset`."""
     add = parser.add_argument_group("sampling", argument_default=argparse.SUPPRESS).add_argument
-    add("--preset", choices=list(PRESETS), help="named settings, which the options below override")
     add(
-        "--temperature",
-        type=number(float, 0),
-        metavar="T",
-        help="0 always takes the likeliest (default: 1)",
+        "--preset",
+        choices=list(PRESETS),
+        default=preset,
+        help=f"Named settings; each option below changes one of them. (default: {preset})",
     )
-    add(
-        "--top-k",
-        type=number(int, 0),
-        metavar="K",
-        help="keep the K likeliest tokens (default: 0, off)",
-    )
-    add(
-        "--top-p",
-        type=number(float, 0, 1, above=True),
-        metavar="P",
-        help="keep the fewest that hold probability P (default: 1, off)",
-    )
-    add(
-        "--min-p",
-        type=number(float, 0, 1),
-        metavar="P",
-        help="keep those at least P times as likely as the best (default: 0, off)",
-    )
-    add("--mix", type=number(float, 0, 1), metavar="L", help="the n-gram's share (default: 0)")
-    add(
-        "--tidy",
-        action=argparse.BooleanOptionalAction,
-        help="remove starts of rare words, quotes, brackets and repeats (default: no)",
-    )
+    for name, setting in SETTINGS.items():
+        about = f"{setting.about} (default: {setting.show(getattr(PRESETS[preset], name))})"
+        if setting.is_switch:
+            add(f"--{setting.label}", action=argparse.BooleanOptionalAction, help=about)
+        else:
+            add(
+                f"--{setting.label}", type=partial(_setting_value, setting), metavar="N", help=about
+            )
+
+
+def _setting_value(setting: Setting, text: str) -> float:
+    try:
+        return setting.parse(text)
+    except SettingError:
+        raise argparse.ArgumentTypeError(f"must be {setting.allowed}, not {text}") from None
 
 
 def sampling(args: argparse.Namespace) -> Sampling:
-    names = ["preset", *(field.name for field in fields(Sampling))]
+    names = ["preset", *SETTINGS]
     return sampling_from(**{name: getattr(args, name) for name in names if name in args})

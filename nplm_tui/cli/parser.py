@@ -9,6 +9,7 @@ from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
 from nplm_tui.cli.train_options import add_training
+from nplm_tui.core.predict.sampling import DEFAULT_PRESET
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.files.paths import user_path
@@ -43,7 +44,7 @@ def _build_parser() -> Parser:
         "--seed", type=number(int, 0), metavar="N", help="of the app's first generation"
     )
     parser.add_argument("--json", action="store_true", help="with a command: print JSON")
-    add_sampling(parser)
+    add_sampling(parser, DEFAULT_PRESET)
     parser.set_defaults(run=_open_app)
     subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
 
@@ -89,7 +90,7 @@ def _build_parser() -> Parser:
         metavar="N",
         help="default: a new one, which is printed",
     )
-    add_sampling(sub)
+    add_sampling(sub, DEFAULT_PRESET)
 
     sub = command(
         "neighbors", commands.neighbors, "the words nearest to a word, a phrase or a sum", top=True

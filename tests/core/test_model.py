@@ -7,7 +7,7 @@ import torch
 from nplm_tui.core.network.explanation import Paths, explain, logits_through
 from nplm_tui.core.network.gradient import gradient, teach
 from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
-from nplm_tui.core.predict.sampling import softmax
+from nplm_tui.core.predict.distribution import softmax
 from nplm_tui.core.predict.scoring import log_probabilities
 from nplm_tui.core.text.tokenizer import PAD, Tokenizer
 from nplm_tui.training.network import TorchNetwork

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nplm_tui.core.predict.sampling import Sampling, distribution, entropy_bits
+from nplm_tui.core.predict.distribution import distribution, entropy_bits
+from nplm_tui.core.predict.sampling import SETTINGS, Sampling
 from nplm_tui.core.predict.softmax_steps import Scores, softmax_steps
 from nplm_tui.errors import QueryError, SettingError
 
@@ -53,13 +54,32 @@ def test_each_filter():
     ("settings", "filters"),
     [
         ({"top_k": 2, "min_p": 0.01}, [None, None, "top-k"]),
-        ({"top_k": 2, "min_p": 0.5}, [None, "min-p", "min-p"]),
-        ({"top_k": 2, "min_p": 0.2, "top_p": 0.5}, [None, "top-p", "top-p"]),
+        ({"top_k": 2, "min_p": 0.5}, [None, "min-p", "top-k"]),
+        ({"top_k": 2, "min_p": 0.2, "top_p": 0.5}, [None, "top-p", "top-k"]),
         ({"temperature": 0, "top_k": 1}, [None, None, None]),
     ],
 )
-def test_a_removed_token_names_the_strictest_filter(settings, filters):
+def test_a_removed_token_names_the_first_filter_that_cut_it(settings, filters):
     assert [*map(distribution(SCORES, Sampling(**settings)).removed_by, range(3))] == filters
+
+
+def test_top_p_is_measured_on_what_top_k_left():
+    assert np.count_nonzero(probabilities(top_p=0.7)) == 2  # the best has 66.5%
+    assert np.count_nonzero(probabilities(top_k=2, top_p=0.7)) == 1  # and now 73.1%
+
+
+@pytest.mark.parametrize("setting", SETTINGS.values(), ids=SETTINGS)
+def test_every_stop_is_allowed_and_reads_back_as_it_is_shown(setting):
+    for stop in setting.stops:
+        Sampling(**{setting.name: stop})
+        assert setting.parse(setting.show(stop)) == stop
+    assert setting.step(setting.stops[0], 1) == setting.stops[1]
+
+
+@pytest.mark.parametrize("typed", ["", "x", "-1", "1.5", "nan", "inf", "9" * 400])
+def test_a_typed_value_is_checked(typed):
+    with pytest.raises(SettingError, match="top-k must be a whole number of 0 or more"):
+        SETTINGS["top_k"].parse(typed)
 
 
 def test_a_barred_token_is_removed_by_tidy():
@@ -96,7 +116,7 @@ def test_draws_match_the_bars():
         np.array([2, 1, 0, -1, 1.5]), Sampling(1.3, top_k=3), masked=np.array([4])
     )
     rng = np.random.default_rng(0)
-    counts = np.bincount([result.draw(rng) for _ in range(20_000)], minlength=5)
+    counts = np.bincount([result.draw(rng)[0] for _ in range(20_000)], minlength=5)
     assert counts / 20_000 == pytest.approx(result.probabilities, abs=0.01)
     assert counts[3:].sum() == 0
 
@@ -106,7 +126,7 @@ def test_a_draw_is_a_point_on_the_running_sum_of_the_bars(settings):
     result = distribution(np.random.default_rng(0).normal(0, 3, 1000), Sampling(**settings))
     rng, points = np.random.default_rng(1), np.random.default_rng(1).random(500)
     expected = np.searchsorted(np.cumsum(result.probabilities), points, side="right")
-    assert [result.draw(rng) for _ in points] == expected.tolist()
+    assert [result.draw(rng)[0] for _ in points] == expected.tolist()
 
 
 @given(
@@ -124,7 +144,7 @@ def test_any_settings_give_a_distribution_that_keeps_the_best(scores, sampling):
     result = distribution(np.array(scores), sampling)
     assert result.probabilities.sum() == pytest.approx(1)
     assert result.probabilities[np.argmax(scores)] == result.probabilities.max()
-    assert result.probabilities[result.draw(np.random.default_rng(0))] > 0
+    assert result.probabilities[result.draw(np.random.default_rng(0))[0]] > 0
 
 
 @given(

@@ -85,7 +85,9 @@ async def test_a_paragraph_is_the_commands_and_replays_and_undoes_in_one_step(ti
         for key in ("ctrl+g", "ctrl+r"):
             await user.press(key)
             await user.wait_until(lambda: not user.app.writer.writing)
-            assert user.text == "The cat is" + tiny.generate("The cat is", seed=1).text
+            assert (
+                user.text == "The cat is" + tiny.generate("The cat is", seed=1, preset="raw").text
+            )
             assert "seed 1 " in user.screen
         assert user.workspace.draft.generated == ((10, len(user.text)),)
         await user.press("ctrl+z")

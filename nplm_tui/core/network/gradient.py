@@ -6,7 +6,7 @@ import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.model import Network, centre_U
-from nplm_tui.core.predict.sampling import softmax
+from nplm_tui.core.predict.distribution import softmax
 from nplm_tui.core.predict.scoring import log_probabilities
 
 

@@ -44,7 +44,7 @@ def write(
     """Tokens without end."""
     rng = np.random.default_rng(seed)
     while True:
-        token = predictor.distribution(context, sampling).draw(rng)
+        token, _ = predictor.distribution(context, sampling).draw(rng)
         yield written(predictor, context, token)
         context = context.then(token)
 

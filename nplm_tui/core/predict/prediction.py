@@ -8,7 +8,8 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.ngrams.trigram import Trigram
-from nplm_tui.core.predict.sampling import Distribution, Sampling, distribution, entropy_bits
+from nplm_tui.core.predict.distribution import Distribution, distribution
+from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context
@@ -27,6 +28,7 @@ class Candidate:
     logit: float
     removed: bool
     removed_by: str | None  # the filter's name
+    unfiltered: float  # its probability at this temperature, with no filters
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,27 @@ class Prediction:
     entropy_bits: float
     words: list[WordProbability]
     distribution: Distribution = field(repr=False, compare=False)
+
+    @property
+    def kept(self) -> int:
+        """How many tokens pass the filters."""
+        return len(self.distribution.kept)
+
+    @property
+    def kept_share(self) -> float:
+        """The probability that those tokens held before the filters."""
+        return min(float(self.distribution.unfiltered[self.distribution.kept].sum()), 1.0)
+
+    @property
+    def line(self) -> int | None:
+        """How many candidates stand above the filters' line, if it falls among them.
+
+        Nothing below the line can be drawn. Above it, only those that tidy removed cannot.
+        """
+        if not self.distribution.survivors:
+            return None
+        places = np.flatnonzero(np.isin([c.id for c in self.candidates], self.distribution.kept))
+        return int(places[-1]) + 1 if len(places) == self.kept else None
 
 
 @dataclass(frozen=True)
@@ -110,12 +133,11 @@ class Predictor:
     def listing(
         self, result: Distribution, top: int, words: Sequence[WordProbability] = ()
     ) -> Prediction:
-        candidates = self.candidates(result, result.top(top))
-        other = max(1 - sum(candidate.probability for candidate in candidates), 0)
+        tokens = result.top(top)
         return Prediction(
-            candidates,
-            other if other > 1e-14 else 0.0,
-            entropy_bits(result.probabilities),
+            self.candidates(result, tokens),
+            result.beyond(tokens),
+            result.entropy_bits,
             list(words),
             result,
         )
@@ -123,8 +145,9 @@ class Predictor:
     def candidates(self, result: Distribution, tokens: Ints) -> list[Candidate]:
         def candidate(token: int) -> Candidate:
             p, logit = result.probabilities.item(token), result.logits.item(token)
-            by = result.removed_by(token)
-            return Candidate(token, self.tokenizer.label(token), p, logit, by is not None, by)
+            by, unfiltered = result.removed_by(token), result.unfiltered.item(token)
+            label = self.tokenizer.label(token)
+            return Candidate(token, label, p, logit, by is not None, by, unfiltered)
 
         return [candidate(token) for token in tokens.tolist()]
 
@@ -134,7 +157,7 @@ class Predictor:
 
         def greatest(change: Floats) -> list[Shift]:
             tokens = [token for token in largest(change, top).tolist() if change[token] > 0]
-            return [Shift(self.tokenizer.label(token), p[token], q[token]) for token in tokens]
+            return [Shift(self.tokenizer.label(t), p.item(t), q.item(t)) for t in tokens]
 
         return Comparison(one, other, greatest(q - p), greatest(p - q))
 

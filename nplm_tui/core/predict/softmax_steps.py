@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, largest_finite
-from nplm_tui.core.predict.sampling import entropy_bits, softmax
+from nplm_tui.core.predict.distribution import entropy_bits, softmax
 from nplm_tui.errors import QueryError
 
 MOST_TYPED = 50
@@ -72,11 +72,12 @@ def softmax_steps(
     stretch: float,
 ) -> Steps:
     """The steps for some tokens, after pushing scores and stretching the context's vector."""
-    values = scores.values + (stretch - 1) * scores.from_vector
+    before = scores.values.astype(np.float64)  # or rounding would show as a change
+    values = before + (stretch - 1) * scores.from_vector
     for token, push in pushes.items():
         values[token] += push
     probabilities = softmax(values, temperature)
-    changes = probabilities - softmax(scores.values, temperature)
+    changes = probabilities - softmax(before, temperature)
     log_exp = values / temperature if temperature > 1e-100 else np.full_like(values, math.nan)
     log_Z = float(log_exp.max() - np.log(probabilities.max()))
 

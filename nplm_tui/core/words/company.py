@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.predict.distribution import distribution
 from nplm_tui.core.predict.prediction import Candidate, Predictor
-from nplm_tui.core.predict.sampling import distribution
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 from nplm_tui.core.words.neighbors import Meaning

@@ -1,0 +1,172 @@
+"""From scores to probabilities. The bars, the entropy and the draw all come from here.
+
+The steps are those of Hugging Face transformers, each on what the one before left: tidy,
+temperature, top-k, top-p, min-p. A filter leaves few tokens, so a draw that has one needs no
+softmax over the whole vocabulary.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints, largest_finite
+from nplm_tui.core.predict.sampling import RAW, Sampling
+
+BLOCK = 256  # tokens; a running sum over the whole vocabulary costs more than its softmax
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    logits: Floats  # the network's raw scores
+    scores: Floats  # after mixing, and -inf where masked
+    allowed: Floats  # the same, and -inf where tidy has barred a token
+    sampling: Sampling
+    survivors: dict[str, Ints]  # the tokens left after each of top-k, top-p and min-p that is on
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """After the temperature and the filters: what a draw follows."""
+        if not self.survivors:
+            return softmax(self.allowed, self.sampling.temperature)
+        probabilities = np.zeros(len(self.scores))
+        probabilities[self.kept] = self._chances
+        return probabilities
+
+    @cached_property
+    def unfiltered(self) -> Floats:
+        """The softmax at the chosen temperature."""
+        if self.sampling.filters:
+            return softmax(self.scores, self.sampling.temperature)
+        return self.probabilities
+
+    @cached_property
+    def plain(self) -> Floats:
+        """The probabilities at temperature 1, with no filters."""
+        return self.unfiltered if self.sampling.temperature == 1 else softmax(self.scores)
+
+    @cached_property
+    def kept(self) -> Ints:
+        """The tokens that pass every filter, in the vocabulary's order."""
+        if self.survivors:
+            return np.sort([*self.survivors.values()][-1])
+        return np.flatnonzero(self.allowed > -np.inf)
+
+    @property
+    def entropy_bits(self) -> float:
+        return entropy_bits(self._chances if self.survivors else self.probabilities)
+
+    def removed_by(self, token: int) -> str | None:
+        """The filter that took away a token's chance, if it had one."""
+        if self.allowed[token] < self.scores[token]:
+            return "tidy" if self.unfiltered[token] else None
+        cuts = (name for name, left in self.survivors.items() if token not in left)
+        return next(cuts, None) if self.survivors and self.unfiltered[token] else None
+
+    def draw(self, rng: np.random.Generator) -> tuple[int, float]:
+        """Lay the bars end to end and pick a point. Gives the token there, and its probability."""
+        if self.survivors:
+            place, _ = _locate(self._chances, rng.random())
+            return self.kept.item(place), self._chances.item(place)
+        starts = np.arange(0, len(self.probabilities), BLOCK)
+        block, along = _locate(np.add.reduceat(self.probabilities, starts), rng.random())
+        token = block * BLOCK + _locate(self.probabilities[block * BLOCK :][:BLOCK], along)[0]
+        return token, self.probabilities.item(token)
+
+    def top(self, count: int) -> Ints:
+        return largest_finite(self.scores, count)
+
+    def beyond(self, tokens: Ints) -> float:
+        """The probability of all the other tokens."""
+        rest = 1 - float(self.probabilities[tokens].sum(dtype=np.float64))
+        if rest < 1e-3:  # where float32's rounding would show
+            return float(np.delete(self.probabilities, tokens).sum())
+        return rest
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """The probability of each kept token."""
+        return softmax(self.allowed[self.kept].astype(np.float64), self.sampling.temperature)
+
+
+def distribution(
+    logits: Floats,
+    sampling: Sampling = RAW,
+    masked: Ints | None = None,
+    ngram: Floats | None = None,
+    barred: Ints | None = None,
+) -> Distribution:
+    """`masked` tokens were never in the running. `barred` ones are removed by the tidy filter."""
+    scores = logits
+    if ngram is not None:
+        scores = np.log((1 - sampling.mix) * softmax(logits) + sampling.mix * ngram)
+    scores = _without(scores, masked)
+    allowed = _without(scores, barred)
+    if allowed is not scores and allowed.max() == -np.inf:  # something must be written
+        allowed = scores
+    return Distribution(logits, scores, allowed, sampling, _survivors(allowed, sampling))
+
+
+def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
+    """Over the last axis. At temperature 0 the best score takes everything."""
+    if temperature == 0:
+        is_best = np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)
+        return is_best.astype(scores.dtype)
+    p: Floats = scores - scores.max(axis=-1, keepdims=True)  # so that exp cannot overflow
+    if temperature != 1:
+        with np.errstate(over="ignore"):
+            p /= _within_float32(temperature)
+    np.exp(p, out=p)
+    p /= p.sum(axis=-1, keepdims=True)
+    return p
+
+
+def entropy_bits(probabilities: Floats) -> float:
+    p = probabilities.astype(np.float32, copy=False)  # twice as quick, and good to six figures
+    return abs(float(p @ np.log2(p + 1e-37)))  # 0 log 0 is 0
+
+
+def _survivors(scores: Floats, sampling: Sampling) -> dict[str, Ints]:
+    survivors: dict[str, Ints] = {}
+    left = None  # every token
+    if sampling.top_k:
+        left = survivors["top-k"] = largest_finite(scores, sampling.top_k)
+    if sampling.top_p < 1:
+        places = _nucleus(scores if left is None else scores[left], sampling)
+        left = survivors["top-p"] = places if left is None else left[places]
+    if sampling.min_p:
+        # p / p_best = exp((y - y_best) / T), which needs no Z.
+        gap = _within_float32(sampling.temperature) * -math.log(sampling.min_p)
+        floor = scores.max() - gap
+        kept = np.flatnonzero(scores >= floor) if left is None else left[scores[left] >= floor]
+        survivors["min-p"] = kept
+    return survivors
+
+
+def _nucleus(scores: Floats, sampling: Sampling) -> Ints:
+    """The places of the fewest scores that hold `top_p` of the probability."""
+    p = softmax(scores, sampling.temperature)
+    # The tokens below this hold less than 1 - top_p between them, so they need no sorting.
+    likely = np.sort(p[p >= (1 - sampling.top_p) / (len(p) + 1)])[::-1]
+    count = np.cumsum(likely, dtype=np.float64).searchsorted(sampling.top_p - 1e-12) + 1
+    return largest_finite(scores, min(int(count), len(likely)))
+
+
+def _without(scores: Floats, tokens: Ints | None) -> Floats:
+    if tokens is not None:
+        scores = scores.copy()
+        scores[tokens] = -np.inf
+    return scores
+
+
+def _within_float32(temperature: float) -> float:
+    return min(max(temperature, 1e-30), 1e30)
+
+
+def _locate(lengths: Floats, along: float) -> tuple[int, float]:
+    """Which piece is this share of the way along them all, and how far along that piece?"""
+    ends = np.cumsum(lengths, dtype=np.float64)
+    point = along * ends[-1]
+    piece = int(ends.searchsorted(point, side="right"))
+    return piece, min(max(1 - (ends[piece] - point) / lengths[piece], 0), 1 - 1e-12)
