@@ -28,8 +28,9 @@ from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.counts_file import counts_path, read_counts
 from nplm_tui.files.model_file import MODEL, StoredModel, bundled_path, read_model, write_model
+from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, user_path
-from nplm_tui.files.text import Layout, Reader
+from nplm_tui.files.text import Reader
 from nplm_tui.files.writing import check_writable
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
@@ -124,10 +125,13 @@ class LanguageModel:
         mix: float = 0,
         encoding: str | None = None,
         paragraphs: Layout = "auto",
+        column: str | None = None,
     ) -> scoring.Score:
         if not files:
             raise QueryError("Name at least one file to score.")
-        text = Reader(encoding, paragraphs).paragraphs([user_path(file) for file in files])
+        text = Reader(encoding, paragraphs, column=column).paragraphs(
+            [user_path(file) for file in files]
+        )
         return scoring.score(self.predictor, text, Sampling(mix=mix).mix)
 
     def neighbors(self, query: str, top: int = 10) -> Neighbors:

@@ -2,6 +2,7 @@ import asyncio
 import inspect
 import json
 import os
+import re
 from dataclasses import dataclass
 
 # The tests' matrices are too small for threads to help, here or in a subprocess.
@@ -80,7 +81,7 @@ class Outcome:
 
     def refuses(self, *words):
         """Is there a non-zero exit, and one line with these words in it?"""
-        lines = [line for line in self.err.splitlines() if not line.endswith("…")]
+        lines = [line for line in self.err.splitlines() if not re.match("Note: |.*…$", line)]
         return self.status != 0 and len(lines) == 1 and all(str(word) in lines[0] for word in words)
 
 

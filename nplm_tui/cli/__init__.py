@@ -1,21 +1,20 @@
 """The command line. The app and the trainer are imported only when they are asked for."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
 
-from nplm_tui.cli.output import say
+from nplm_tui.cli.output import prepare_streams, say, saying_notes
 from nplm_tui.cli.parser import parse
 from nplm_tui.errors import NplmError, SettingError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     try:
-        args = parse(sys.argv[1:] if argv is None else argv)
-        status: int | None = args.run(args)
+        prepare_streams()
+        with saying_notes():
+            args = parse(sys.argv[1:] if argv is None else argv)
+            status: int | None = args.run(args)
         sys.stdout.flush()
     except NplmError as error:
         say(f"nplm-tui: {error}")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from nplm_tui.cli import options
 from nplm_tui.cli.output import print_json, print_rows, say
+from nplm_tui.cli.progress import progress
 from nplm_tui.display import percent, rounded_to_sum, times, visible
 from nplm_tui.language_model import LanguageModel, load
 
@@ -114,6 +115,7 @@ def score(args: Namespace) -> None:
         mix=options.sampling(args).mix,
         encoding=args.encoding,
         paragraphs=args.paragraphs,
+        column=args.column,
     )
     if args.json:
         return print_json(result)
@@ -128,7 +130,8 @@ def score(args: Namespace) -> None:
 
 
 def export(args: Namespace) -> None:
-    result = load(args.model).export(args.format, args.out, args.force)
+    with progress("Exporting"):
+        result = load(args.model).export(args.format, args.out, args.force)
     if args.json:
         return print_json(result)
     labels = f", and their labels to {result.labels}" if result.labels else ""
@@ -155,7 +158,8 @@ def info(args: Namespace) -> None:
 
 
 def _relative(values: Sequence[float]) -> list[float]:
-    return [value / (max(values) or 1) for value in values]
+    largest = max(values) or 1
+    return [value / largest for value in values]
 
 
 def _composed(parts: Sequence[str]) -> str:

@@ -45,16 +45,17 @@ def number(
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading text")
+    group.add_argument("--encoding", metavar="NAME", help="default: found from the file's bytes")
     group.add_argument(
-        "--encoding", metavar="NAME", help="default: UTF-8, UTF-16 or Windows-1252, whichever fits"
+        "--column", metavar="NAME", help="the text column of a CSV, TSV or JSON Lines file"
     )
     group.add_argument(
         "--paragraphs",
         choices=["auto", "lines", "blocks"],
         default="auto",
         help=(
-            "is a paragraph a line, or a block between blank lines? (default: blocks if"
-            " hard-wrapped)"
+            "is a paragraph a line, or a block between blank lines? (default: lines, unless it is"
+            " plainly wrapped prose)"
         ),
     )
     group.add_argument(
@@ -66,7 +67,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reader(args: argparse.Namespace) -> Reader:
-    return Reader(args.encoding, args.paragraphs, args.documents)
+    return Reader(args.encoding, args.paragraphs, args.documents, args.column)
 
 
 def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:

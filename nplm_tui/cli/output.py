@@ -1,19 +1,51 @@
 """Results go to standard output, as JSON or for people. Messages go to standard error."""
 
+import io
 import json
+import logging
+import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 from rich.cells import cell_len
 
 from nplm_tui.display import bar, fit, visible
+from nplm_tui.errors import NplmError
+from nplm_tui.files.decisions import log
+
+
+def prepare_streams() -> None:
+    """A file or a pipe gets UTF-8 on every system. A terminal gets what it says it reads."""
+    if sys.stderr is None:  # or print would send messages to standard output
+        sys.stderr = io.StringIO()
+    if sys.stdout is None:
+        raise NplmError("Standard output is closed.")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
 
 def say(message: str) -> None:
-    print(visible(message).replace("\n", "␊"), file=sys.stderr, flush=True)
+    sys.stderr.write(visible(message).replace("\n", "␊") + "\n")
+    sys.stderr.flush()
+
+
+@contextmanager
+def saying_notes() -> Iterator[None]:
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if os.environ.get("RANK", "0") == "0":  # under torchrun, one process speaks
+                say(record.getMessage())
+
+    log.addHandler(handler := Handler())
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def print_json(result: Any) -> None:

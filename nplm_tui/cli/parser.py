@@ -13,21 +13,35 @@ from nplm_tui.core.predict.sampling import DEFAULT_PRESET
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.files.paths import user_path
+from nplm_tui.files.text import STDIN, Reader
 from nplm_tui.language_model import load
 
 MOST_TOKENS = 1_000_000
 SPELLINGS = {"neighbors": ["neighbours"]}
-CONTEXT = "the words so far, in quotes"
+CONTEXT = "the words so far, in quotes; - reads them from standard input"
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """Options before a command are read as its own, so it refuses any that it would ignore."""
     parser, rest = _build_parser(), list(words)
     args = parser.parse_args(words)
-    if args.command is None:
-        return args
-    rest.remove(args.command)
-    return parser.parse_args([args.command, *rest])
+    if args.command is not None:
+        rest.remove(args.command)
+        args = parser.parse_args([args.command, *rest])
+    vars(args).update({name: _as_text(value) for name, value in vars(args).items()})
+    if vars(args).get("text") == "-" and list(words[-2:]) != ["--", "-"]:
+        args.text = Reader().whole(STDIN).rstrip("\n")  # as a shell's $(...) would
+    return args
+
+
+def _as_text(value: object) -> object:
+    """Python leaves a surrogate for each byte that the locale could not read. Paths keep them."""
+    if isinstance(value, list):
+        return list(map(_as_text, value))
+    try:
+        return value.encode(errors="surrogateescape").decode() if isinstance(value, str) else value
+    except UnicodeError:
+        raise SettingError(f"{value} is not UTF-8 text; check your terminal's encoding.") from None
 
 
 def _build_parser() -> Parser:
@@ -117,7 +131,11 @@ def _build_parser() -> Parser:
 
     sub = command("score", commands.score, "perplexity and bits per byte of text files")
     sub.add_argument(
-        "files", nargs="+", metavar="FILE", help="text files, folders, .gz or .xz; - is stdin"
+        "files",
+        nargs="+",
+        type=user_path,
+        metavar="FILE",
+        help="text files, tables, folders, .gz or .xz; - is stdin",
     )
     sub.add_argument(
         "--mix",
@@ -141,7 +159,7 @@ def _build_parser() -> Parser:
 def _open_app(args: argparse.Namespace) -> int | None:
     if args.json:
         raise SettingError("--json needs a command, such as predict; --help lists them.")
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise NplmError(
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
             ' cat is"; --help lists them.'

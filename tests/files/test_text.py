@@ -29,7 +29,7 @@ REFUSED = {
     "blank.txt": (b" \n\n", "empty"),
     "paper.pdf": (b"%PDF-1.4\n1 0 obj", "PDF"),
     "letter.docx": (b"PK\x03\x04\x14\x00", "Word"),
-    "russian.txt": (RUSSIAN.encode("cp1251"), "--encoding"),
+    "picture.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
     "zeros.bin": (b"abc\0\0\0" * 99, "not text"),
     "cut.gz": (gzip.compress(CLEAN.encode())[:-20], "truncated"),
     "false.xz": (b"plain text", "damaged"),
@@ -116,6 +116,6 @@ def test_text_past_the_limits_is_refused(cli, monkeypatch):
     with Path("huge.txt").open("wb") as file:
         file.truncate(text_files.MOST_BYTES + 1)
     assert cli("train", "huge.txt", "--out", "model").refuses("huge.txt", "limit of 2 GB")
-    monkeypatch.setattr(text_files, "MOST_LINE", 10)
+    monkeypatch.setattr("nplm_tui.files.decoding.MOST_LINE", 10)
     Path("line.txt").write_text("more than ten characters")
     assert cli("score", "line.txt").refuses("line.txt", "limit")
