@@ -1,6 +1,7 @@
 """The envelope of every binary file: safetensors, a kind, a version and a checksum."""
 
 import json
+import os
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from nplm_tui.files.writing import replacing, reporting
 
 Tensors = dict[str, NDArray[Any]]
 ENTRY = "nplm-tui"
+SUFFIX = ".safetensors"
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,23 @@ def as_tensor(data: bytes) -> NDArray[np.uint8]:
 
 
 def beside(model: Path, kind: str) -> Path:
-    """Where a model's companion file lives: `mine.safetensors` -> `mine.counts.safetensors`."""
-    return model.parent / f"{model.name.removesuffix('.safetensors')}.{kind}.safetensors"
+    """Where a model's companion file lives: `mine.safetensors` -> `mine.counts.safetensors`.
+
+    A link to a model has that model's companions, unless they are linked beside it too.
+    """
+    near, far = (
+        path.parent / f"{path.name.removesuffix(SUFFIX)}.{kind}{SUFFIX}"
+        for path in (model, Path(os.path.realpath(model)))
+    )
+    return far if os.path.islink(model) and not os.path.lexists(near) else near  # noqa: PTH114
+
+
+def is_container(path: Path) -> bool:
+    """Does this file start as safetensors does, with eight bytes of length and then JSON?"""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(9)[4:] == b"\0\0\0\0{"
 
 
 def _checksum(tensors: Tensors, header: Mapping[str, Any]) -> int:
