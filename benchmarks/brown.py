@@ -17,7 +17,7 @@ from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.ngrams.trigram import Trigram, count_tokens, count_trigrams
 from nplm_tui.core.predict.scoring import log_probabilities
-from nplm_tui.core.text.tokenizer import windows
+from nplm_tui.core.text.stream import histories_in
 from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import MEDIUM, PAPER, Recipe
@@ -57,14 +57,12 @@ def perplexity(probabilities: Floats) -> float:
 
 def predicted(network: Network, stream: Ints, every: int = 1) -> Floats:
     at = np.arange(0, len(stream), every)
-    return np.exp(
-        log_probabilities(network, windows(stream, at, network.shape.context), stream[at])
-    )
+    return np.exp(log_probabilities(network, stream, at))
 
 
 def counted(trigram: Trigram, stream: Ints, every: int = 1) -> Floats:
     at = np.arange(0, len(stream), every)
-    return trigram.probabilities_of(windows(stream, at, 2), stream[at].astype(np.int64))
+    return trigram.probabilities_of(histories_in(stream, at, 2), stream[at].astype(np.int64))
 
 
 def fast_trainer(brown: Brown, recipe: Recipe, precision: str = "auto") -> Trainer:

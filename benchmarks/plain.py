@@ -5,8 +5,9 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.arrays import Ints
+from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.text.tokenizer import windows
+from nplm_tui.core.text.stream import histories_in
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.trainer import schedule
 
@@ -25,9 +26,10 @@ class PlainTrainer:
 
     def advance(self) -> float:
         at = self._order.take(self.step * self._batch + np.arange(self._batch), mode="wrap")
-        window = torch.from_numpy(windows(self._stream, at, self.network.shape.context))
+        shape = self.network.shape
+        inputs = read(shape, histories_in(self._stream, at, shape.reach))
         target = torch.from_numpy(self._stream[at].astype(np.int64))
-        loss = cross_entropy(self.network.logits(window), target)
+        loss = cross_entropy(self.network.logits(inputs), target)
         self._optimizer.zero_grad()
         loss.backward()
         self._optimizer.param_groups[0]["lr"] = self._rate * schedule(self.step, self.steps)

@@ -13,8 +13,9 @@ from benchmarks.measuring import medians, report
 from nplm_tui import LanguageModel
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.predict.sampling import PRESETS
-from nplm_tui.core.predict.scoring import log_probabilities, score, stream_bits
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, windows
+from nplm_tui.core.predict.scoring import score, stream_bits
+from nplm_tui.core.text.stream import histories_in
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 from nplm_tui.files.text import Reader
 
 # An unpruned Kneser-Ney 5-gram of the bundled model's training text, by the scored file's size.
@@ -40,26 +41,28 @@ def bits_per_byte(model: LanguageModel, corpus: Path, name: str) -> None:
     text = corpus / f"{name}.txt"
     paragraphs = list(Reader().paragraphs([text]))
     share = _best_share(model, corpus / "valid.txt")
-    alone, mixed = (score(model.predictor, paragraphs, mix).bits_per_byte for mix in (0, share))
+    alone, mixed = (score(model.predictor, [paragraphs], mix).bits_per_byte for mix in (0, share))
     report(f"Bits per byte on {name}.txt", "ours", "peer")
     report("  alone; KenLM 5-gram, quoted", f"{alone:.3f}", KENLM.get(text.stat().st_size, ""))
     report(f"  {share:g} counts, tuned on valid", f"{mixed:.3f}")
 
     some = paragraphs[::10]
-    ours = score(model.predictor, some, 0)
+    ours = score(model.predictor, [[each] for each in some], 0)
     peer = Gpt2().bits(some) / ours.bytes
     report("  a tenth of it; distilgpt2", f"{ours.bits_per_byte:.3f}", f"{peer:.3f}")
 
 
 def use_of_the_window(model: LanguageModel, text: Path) -> None:
     stream, positions = _sample(model, text)
-    size = model.network.shape.context
-    window = windows(stream, positions, size)
+    network, reach = model.network, model.network.shape.reach
     report("Perplexity, shown the last", "ours")
-    for shown in range(1, size + 1):
-        cut = np.where(np.arange(size) < size - shown, PAD, window)
-        nats = -log_probabilities(model.network, cut, stream[positions]).mean()
-        report(f"  {shown} of {size} tokens", f"{math.exp(nats):.1f}")
+    for shown in (size for size in (1, 2, 3, 4, 6, 8, 16, 32, 64, 128) if size <= reach):
+        nats = 0.0
+        for some in np.array_split(positions, len(positions) // 500):
+            histories = histories_in(stream, some, reach)
+            histories[:, :-shown] = PAD
+            nats -= network.log_probabilities(network.x(histories), stream[some]).sum()
+        report(f"  {shown} of {reach} tokens", f"{math.exp(nats / len(positions)):.1f}")
 
     print(f"{'Rank of a word':<52}in full  after the last two words")
     for context, word in CLOZES.items():

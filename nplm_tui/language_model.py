@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from nplm_tui.core.network import explanation, gradient
+from nplm_tui.core.network.model import Paths
 from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
 from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict import generation, scoring
@@ -27,10 +28,10 @@ from nplm_tui.core.words.vectors import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.counts_file import counts_path, read_counts
-from nplm_tui.files.model_file import MODEL, StoredModel, bundled_path, read_model, write_model
+from nplm_tui.files.model_file import StoredModel, bundled_path, read_model, write_model
 from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, user_path
-from nplm_tui.files.text import Reader
+from nplm_tui.files.text import Documents, Reader
 from nplm_tui.files.writing import check_writable
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
@@ -47,6 +48,7 @@ class Info:
     direct: bool
     tied: bool
     company: bool
+    memory: int  # how many tokens back it reaches; 0 for none
     counts: bool
     parameters: int
     training_tokens: int
@@ -66,9 +68,11 @@ class LanguageModel:
     def __init__(self, stored: StoredModel, path: Path) -> None:
         self.stored, self.path = stored, path
         self.network, self.tokenizer = stored.network, stored.tokenizer
+        shape = self.network.shape
+        self.memory = shape.reach * shape.memory  # in tokens; 0 for none
         self.lexicon = Lexicon(self.tokenizer, stored.token_counts)
         self.reader = ContextReader(
-            self.tokenizer, self.lexicon, stored.token_counts, self.network.shape.context
+            self.tokenizer, self.lexicon, stored.token_counts, shape.context, self.memory
         )
         self.predictor = Predictor(
             self.network,
@@ -126,10 +130,11 @@ class LanguageModel:
         encoding: str | None = None,
         paragraphs: Layout = "auto",
         column: str | None = None,
+        documents: Documents = "files",
     ) -> scoring.Score:
         if not files:
             raise QueryError("Name at least one file to score.")
-        text = Reader(encoding, paragraphs, column=column).paragraphs(
+        text = Reader(encoding, paragraphs, documents, column).documents(
             [user_path(file) for file in files]
         )
         return scoring.score(self.predictor, text, Sampling(mix=mix).mix)
@@ -175,7 +180,7 @@ class LanguageModel:
         )
 
     def explain(
-        self, text: Text, word: str | int | None = None, paths: explanation.Paths | None = None
+        self, text: Text, word: str | int | None = None, paths: Paths | None = None
     ) -> explanation.Explanation:
         """The score of a word's first token, or of the likeliest, as three terms."""
         context = self._context(text)
@@ -183,10 +188,18 @@ class LanguageModel:
         return explanation.explain(
             self.network,
             self.tokenizer,
-            self.predictor.window(context),
+            self.predictor.history(context),
             token,
-            paths or explanation.Paths(),
+            paths or Paths(),
         )
+
+    def shares(
+        self, text: Text, word: str | int | None = None, paths: Paths | None = None
+    ) -> explanation.Shares:
+        """The same score, split exactly among the tokens of the text. Quicker than `explain`."""
+        context = self._context(text)
+        history, token = self.predictor.history(context), self._token(context, word)
+        return explanation.shares(self.network, history, token, paths or Paths())
 
     def scores(self, text: Text) -> Scores:
         """What the softmax is given, for following it step by step."""
@@ -194,13 +207,13 @@ class LanguageModel:
         return self.predictor.scores(result, self.network.b)
 
     def forward_pass(self, text: Text) -> explanation.ForwardPass:
-        window = self.predictor.window(self._context(text))
-        return explanation.forward_pass(self.network, self.tokenizer, window)
+        history = self.predictor.history(self._context(text))
+        return explanation.forward_pass(self.network, self.tokenizer, history)
 
-    def predict_through(self, text: Text, paths: explanation.Paths, top: int = 10) -> Prediction:
+    def predict_through(self, text: Text, paths: Paths, top: int = 10) -> Prediction:
         """The network's own bars, with some of its paths switched off."""
         context = self._context(text)
-        logits = explanation.logits_through(self.network, self.predictor.window(context), paths)
+        logits = explanation.logits_through(self.network, self.predictor.history(context), paths)
         return self.predictor.listing(
             self.predictor.distribution(context, RAW, logits), _counted("top", top)
         )
@@ -222,7 +235,7 @@ class LanguageModel:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
         context = self._context(text)
         network, lesson = gradient.teach(
-            self.network, self.predictor.window(context), self._token(context, word)
+            self.network, self.predictor.history(context), self._token(context, word)
         )
         # The validation figure described the weights before the lesson.
         training = {
@@ -251,15 +264,16 @@ class LanguageModel:
         )
 
     def info(self) -> Info:
+        shape: dict[str, Any] = vars(self.network.shape) | {"memory": self.memory}
         return Info(
             name=self.name,
             vocabulary=len(self.tokenizer),
             whole_words=int(self.tokenizer.word_mask.sum()),
-            **vars(self.network.shape),
+            **shape,
             counts=counts_path(self.path).exists(),
             parameters=self.network.parameters,
             training_tokens=int(self.stored.token_counts.sum()),
-            format_version=MODEL.version,
+            format_version=self.stored.format_version,
             training=self.stored.training,
         )
 

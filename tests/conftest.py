@@ -58,6 +58,11 @@ def tiny(corpus):
 
 
 @pytest.fixture(scope="session")
+def remembering(corpus):
+    return trained(corpus, "remembering", "--memory")
+
+
+@pytest.fixture(scope="session")
 def bare(corpus):
     """The paper's network and no more: no direct path, company head or counts."""
     return trained(corpus, "bare", "--no-direct", "--no-tied", "--no-company", "--most-counts", "0")

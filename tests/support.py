@@ -6,7 +6,8 @@ import sys
 
 import numpy as np
 
-from nplm_tui.core.network.model import Network, Shape
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.network.shape import Shape
 
 ANIMALS = ["cat", "dog", "fox", "hen", "goat", "mouse"]
 VERBS = ["walking", "sleeping", "eating", "hiding", "running"]
@@ -17,7 +18,7 @@ SHAPES = [
     Shape(3, 4, hidden, direct, tied, company=tied)
     for tied in (True, False)
     for hidden, direct in ((5, True), (5, False), (1, True), (0, True))
-]
+] + [Shape(3, 4, 5, True, tied, company=tied, memory=True) for tied in (True, False)]
 TINY = [
     "--order",
     "4",

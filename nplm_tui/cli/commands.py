@@ -116,6 +116,7 @@ def score(args: Namespace) -> None:
         encoding=args.encoding,
         paragraphs=args.paragraphs,
         column=args.column,
+        documents=args.documents,
     )
     if args.json:
         return print_json(result)

@@ -30,12 +30,21 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         help="validation text (default: a twentieth is held out)",
     )
     add(
-        "--again",
+        "--weight",
+        dest="weights",
         action="append",
         default=[],
-        type=Path,
+        type=_weighted,
+        metavar="FILE=N",
+        help="go through this one of the texts N times in each epoch; N may be a fraction",
+    )
+    add(
+        "--again",
+        dest="weights",
+        action="append",
+        type=lambda name: (Path(name), 2),
         metavar="FILE",
-        help="go through this one of the texts once more in each epoch; may be repeated",
+        help="go through it once more; may be repeated",
     )
     add(
         "--init",
@@ -78,6 +87,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add("--direct", action=SWITCH, help="the direct path, Wx")
     add("--tied", action=SWITCH, help="use C as the output table too")
     add("--company", action=SWITCH, help="the second head, for the words found near a word")
+    add("--memory", action=SWITCH, help="fading sums of the last 128 tokens, across paragraphs")
 
     add = parser.add_argument_group("vocabulary and counts").add_argument
     add(
@@ -144,6 +154,12 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="share of examples whose window is cut short",
     )
+    add(
+        "--stutter",
+        type=number(float, 0, 1),
+        metavar="P",
+        help="made-up examples for each real one, which teach it not to repeat a word",
+    )
     add("--company-weight", type=number(float, 0), metavar="W", help="of the company head's loss")
     add(
         "--device",
@@ -166,7 +182,7 @@ def job(args: argparse.Namespace) -> Job:
         files=args.files,
         out=args.out,
         valid=args.valid,
-        again=args.again,
+        weights=args.weights,
         reader=reader(args),
         shape=args.shape,
         choices={f.name: given[f.name] for f in fields(Recipe) if given[f.name] is not None},
@@ -178,6 +194,13 @@ def job(args: argparse.Namespace) -> Job:
         device=args.device,
         precision=args.precision,
     )
+
+
+def _weighted(text: str) -> tuple[Path, float]:
+    name, _, weight = text.rpartition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"must be like stories.txt=3, not {text}")
+    return Path(name), number(float, 0, 1000, above=True)(weight)
 
 
 def _model_path(text: str) -> Path:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats
+from nplm_tui.core.network.inputs import fading
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.files.writing import check_writable, replacing
@@ -45,18 +47,16 @@ def write_npz(path: Path, network: Network, tokenizer: Tokenizer, *, force: bool
     """The paper's matrices, with U and W multiplied out, and a label for each row."""
     check_writable(path, force=force)
     tokens = np.array([tokenizer.label(token) for token in range(len(tokenizer))])
+    arrays: dict[str, Any] = {"C": network.C, "d": network.d, "U": network.U(), "b": network.b}
+    window = network.shape.context * network.shape.embedding  # the memory's columns come after
+    for name, matrix in (("H", network.H), ("W", network.W())):
+        arrays[name] = matrix[:, :window]
+        if network.shape.memory:
+            arrays[f"{name}_memory"] = matrix[:, window:]
+    if network.shape.memory:
+        arrays["memory_weights"] = fading(1)[0, :, ::-1]  # (sums, age)
     with replacing(path) as file:
-        np.savez(
-            file,
-            C=network.C,
-            H=network.H,
-            d=network.d,
-            U=network.U(),
-            W=network.W(),
-            b=network.b,
-            tokens=tokens,
-            format_version=1,
-        )
+        np.savez(file, **arrays, tokens=tokens, format_version=2)
     return Export(str(path), len(tokens))
 
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.network.model import Network, Shape
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, Tensors, as_tensor
 from nplm_tui.files.writing import reporting
 
-MODEL = Format("model", version=1)
+MODEL = Format("model", version=2)  # version 1 has no memory, and no joiners
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class StoredModel:
     tokenizer: Tokenizer
     token_counts: Ints  # (V,) how often each token is in the training text
     training: Mapping[str, Any] = field(default_factory=dict)
+    format_version: int = MODEL.version  # of the file that it was read from
 
 
 def bundled_path() -> Path:
@@ -56,7 +58,13 @@ def read_model(path: Path) -> StoredModel:
             name: tensors.pop(name).astype(np.float32).reshape(size) for name, size in sizes.items()
         }
         counts = tensors["token_counts"].reshape(len(tokenizer))
-        return StoredModel(Network(shape, **weights), tokenizer, counts, header["training"])
+        return StoredModel(
+            Network(shape, **weights),
+            tokenizer,
+            counts,
+            header["training"],
+            header["format_version"],
+        )
 
 
 def pack_tokenizer(tokenizer: Tokenizer) -> Tensors:
@@ -64,6 +72,7 @@ def pack_tokenizer(tokenizer: Tokenizer) -> Tensors:
         "terms": as_tensor("\n".join(tokenizer.terms).encode()),
         "sentencepiece": as_tensor(tokenizer.speller),
         "rare_words": as_tensor(tokenizer.rare_words),
+        "reads_joiners": np.array([tokenizer.reads_joiners]),
     }
 
 
@@ -71,4 +80,6 @@ def unpack_tokenizer(tensors: Tensors) -> Tokenizer:
     terms, speller, rare_words = (
         tensors[name].tobytes() for name in ("terms", "sentencepiece", "rare_words")
     )
-    return Tokenizer(terms.decode().split(), speller, rare_words)
+    return Tokenizer(
+        terms.decode().split(), speller, rare_words, bool(tensors.get("reads_joiners", False))
+    )

@@ -9,24 +9,28 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
 
+DOCUMENT_END = "\f"
+ENDS = {"\n": PARAGRAPH, DOCUMENT_END: PAD}
 BLOCK = 1 << 20  # characters read back at once
 MOST_CHUNKS = 3_000_000  # distinct ones held in memory while counting
 MOST_HELD_OUT = 200_000  # tokens
 
 
 class Text:
-    """Paragraphs, read once into a nameless file that goes when the process does."""
+    """Documents, read once into a nameless file that goes when the process does."""
 
-    def __init__(self, paragraphs: Iterable[str], folder: Path) -> None:
+    def __init__(self, documents: Iterable[Iterable[str]], folder: Path) -> None:
         self._folder = folder
         self._file = TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder)  # noqa: SIM115
         self.words = self.characters = 0
-        for paragraph in paragraphs:
-            self._file.write(paragraph + "\n")
-            self.words += paragraph.count(" ") + 1
-            self.characters += len(paragraph) + 1
+        for document in documents:
+            for number, paragraph in enumerate(document):
+                self._file.write("\n" + paragraph if number else paragraph)
+                self.words += paragraph.count(" ") + 1
+                self.characters += len(paragraph) + 1
+            self._file.write(DOCUMENT_END)
 
     def close(self) -> None:
         self._file.close()
@@ -41,13 +45,13 @@ class Text:
         return counts
 
     def encode(self, tokenizer: Tokenizer) -> Ints:
-        """Every token, with PARAGRAPH after each paragraph."""
+        """As a stream: see `core/text/stream.py`."""
 
         def tokens(block: str) -> Iterator[int]:
-            for number, line in enumerate(block.split("\n")):
-                if number:
-                    yield PARAGRAPH
+            for line in block.splitlines(keepends=True):
                 yield from chain.from_iterable(map(tokenizer.encode_chunk, line.split()))
+                if line[-1] in ENDS:
+                    yield ENDS[line[-1]]
 
         dtype = np.min_scalar_type(max(len(tokenizer), 256))
         return on_disk(
@@ -60,7 +64,7 @@ class Text:
         rest = ""
         while block := self._file.read(BLOCK):
             block = rest + block
-            cut = max(block.rfind(" "), block.rfind("\n")) + 1 or len(block)
+            cut = max(map(block.rfind, [" ", *ENDS])) + 1 or len(block)
             yield block[:cut]
             rest = block[cut:]
 
@@ -79,7 +83,7 @@ def hold_out(stream: Ints, folder: Path) -> tuple[Ints, Ints]:
     length = min(len(stream) // 20, MOST_HELD_OUT) // passages
 
     def paragraph_start(position: int) -> int:
-        ends = np.flatnonzero(stream[position : position + length // 2] == PARAGRAPH)
+        ends = np.flatnonzero(stream[position : position + length // 2] <= PARAGRAPH)
         return position + int(ends[0]) + 1 if len(ends) else position
 
     middles = (np.arange(passages) * 2 + 1) * len(stream) // (2 * passages)

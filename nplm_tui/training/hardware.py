@@ -24,7 +24,7 @@ class Hardware:
         return self.rank == 0
 
     @property
-    def part(self) -> int:
+    def microbatch(self) -> int:
         """Examples worked on at once: what fits a CPU's cache, or enough to fill a GPU."""
         return 2048 if self.device.type == "cpu" else 65536
 
@@ -90,7 +90,6 @@ def _device(name: str) -> torch.device:
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
     return device.type == "cpu" and any(
-        capabilities.get(name) for name in ("avx512_bf16", "amx_bf16")
+        torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16", "bf16")
     )

@@ -2,25 +2,30 @@
 
 import math
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.ngrams.trigram import MOST_ENTRIES, Trigram, count_tokens, count_trigrams
+from nplm_tui.core.ngrams.trigram import MOST_ENTRIES, SLICE, Trigram, count_tokens, count_trigrams
+from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError, TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model
-from nplm_tui.files.text import STDIN, Reader, text_files
+from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out, on_disk
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
 from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe, choose_vocabulary
 from nplm_tui.training.vocabulary import fit_tokenizer, fit_whole_words
+from nplm_tui.training.weighting import Source, mix, weigh
 
 FEWEST_TOKENS = 200
 
@@ -32,7 +37,7 @@ class Job:
     files: Sequence[Path]
     out: Path
     valid: Path | None = None
-    again: Sequence[Path] = ()  # parts of the text that an epoch goes through once more
+    weights: Sequence[tuple[Path, float]] = ()  # parts of the text, and how often an epoch has each
     reader: Reader = field(default_factory=Reader)
     shape: str = "auto"
     choices: Mapping[str, Any] = field(default_factory=dict)  # fields of Recipe that the user set
@@ -60,33 +65,43 @@ class Material:
 
     @property
     def checksum(self) -> int:
-        return zlib.crc32(self.valid.data, zlib.crc32(self.train.data))
+        """Of the text as the network reads it: only a memory notices where documents end."""
+        checksum = 0
+        for stream in (self.train, self.valid):
+            for part in np.array_split(stream, len(stream) // SLICE + 1):
+                read = part if self.recipe.memory else without_document_ends(part)
+                checksum = zlib.crc32(read.data, checksum)
+        return checksum
 
 
 def prepare(job: Job, say: Say) -> Material:
-    _check_again(job)
+    sources = weigh(job.files, job.weights)
     progress = _saved_progress(job)
     parent = read_model(job.init) if job.init and not progress else None
     choices = _choices(job, parent, progress)
 
     say("Reading the text…")
-    with _text(job, job.files) as text:
+    folder = job.out.parent
+    with ExitStack() as stack:
+        texts = {source: stack.enter_context(_text(job, source.files)) for source in sources}
         earlier = progress or parent
-        tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, text, choices, say)
-        stream = text.encode(tokenizer)
+        tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, texts, choices, say)
+        streams = [text.encode(tokenizer) for text in texts.values()]
         tokenizer.encode_chunk.cache_clear()
-        if len(stream) < FEWEST_TOKENS:
-            raise TrainingError(
-                f"That is too little text: {text.words:,} words. Training needs about "
-                f"{FEWEST_TOKENS} words, and gives a useful model from about 20,000."
-            )
+        stream = streams[0] if len(streams) == 1 else on_disk(streams, folder)
         if job.valid:
-            train, valid = stream, _encode(job, [job.valid], tokenizer)
+            kept, valid = streams, _encode(job, [job.valid], tokenizer)
         else:
-            train, valid = hold_out(stream, job.out.parent)
-        recipe = choose_recipe(len(train), job.shape, choices, further=parent is not None)
-        if job.again:
-            train = on_disk([train, _encode(job, job.again, tokenizer)], job.out.parent)
+            parts = [hold_out(each, folder) for each in streams]
+            kept, valid = [each for each, _ in parts], np.concatenate([each for _, each in parts])
+        if len(stream) < FEWEST_TOKENS or not len(valid):
+            raise TrainingError(
+                f"That is too little text: {sum(text.words for text in texts.values()):,} words. "
+                f"Training needs about {FEWEST_TOKENS} words, and gives a useful model from about "
+                "20,000."
+            )
+        recipe = choose_recipe(sum(map(len, kept)), job.shape, choices, further=parent is not None)
+        train = on_disk(mix(sources, kept), folder) if job.weights else kept[0]
 
     parameters = sum(map(math.prod, recipe.shape.tensors(len(tokenizer)).values()))
     if parameters > MOST_PARAMETERS:
@@ -120,7 +135,7 @@ def rebuild_counts(job: Job) -> Trigram:
 @contextmanager
 def _text(job: Job, files: Sequence[Path]) -> Iterator[Text]:
     folder = job.out.parent
-    with reporting("write in", folder), closing(Text(job.reader.paragraphs(files), folder)) as text:
+    with reporting("write in", folder), closing(Text(job.reader.documents(files), folder)) as text:
         yield text
 
 
@@ -129,23 +144,19 @@ def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
         return text.encode(tokenizer)
 
 
-def _new_tokenizer(job: Job, text: Text, choices: dict[str, Any], say: Say) -> Tokenizer:
-    """Its size joins the `choices`, to be stored with the model."""
-    say(f"Choosing a vocabulary for {text.words:,} words…")
-    size = choices.setdefault("vocabulary", choose_vocabulary(text.characters // 4, job.shape))
+def _new_tokenizer(
+    job: Job, texts: Mapping[Source, Text], choices: dict[str, Any], say: Say
+) -> Tokenizer:
+    """For the texts as they are weighted. Its size joins the `choices`, to be stored."""
+    say(f"Choosing a vocabulary for {sum(text.words for text in texts.values()):,} words…")
+    characters = sum(text.characters for text in texts.values())
+    size = choices.setdefault("vocabulary", choose_vocabulary(characters // 4, job.shape))
+    chunks: Counter[str] = Counter()
+    for source, text in texts.items():
+        counts = text.chunk_counts()
+        chunks.update({chunk: math.ceil(n * source.weight) for chunk, n in counts.items()})
     fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
-    return fit(text.chunk_counts(), size, choices.get("min_count", Recipe.min_count))
-
-
-def _check_again(job: Job) -> None:
-    if not job.again:
-        return
-    if not job.valid:
-        raise TrainingError("--again needs --valid, or held-out passages would be trained on.")
-    texts = {path.resolve() for path in text_files(job.files)}
-    for path in text_files(job.again):
-        if path == STDIN or path.resolve() not in texts:
-            raise TrainingError(f"--again takes a file among the texts, and {path} is not one.")
+    return fit(chunks, size, choices.get("min_count", Recipe.min_count))
 
 
 def _saved_progress(job: Job) -> Progress | None:

@@ -1,11 +1,22 @@
-"""Two operations with their gradients written out, to keep a step in matrix products."""
+"""Operations written out by hand, to keep a step in matrix products."""
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 ROWS = 2048  # converted at once on a CPU, so that their float32 copy stays in the cache
+
+
+def to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    """From pinned memory, a copy does not wait for the GPU to finish what it is doing."""
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    return (
+        tensor.pin_memory().to(device, non_blocking=True)
+        if device.type == "cuda"
+        else tensor.to(device)
+    )
 
 
 def rows(table: Tensor, ids: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -37,7 +48,7 @@ class _Rows(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None]:
         by_row, size = gradient.reshape(len(ctx.ids), *ctx.table.shape[1:]), ctx.at_once
         for some, values in zip(ctx.ids.split(size), by_row.split(size), strict=True):
-            ctx.table.grad.index_add_(0, some, values.float())
+            ctx.table.grad.index_add_(0, some, values.float().contiguous())
         return None, None, None
 
 

@@ -12,7 +12,8 @@ from torch.nn.functional import dropout, softplus
 
 from nplm_tui.core.arrays import Flags, Floats, Ints
 from nplm_tui.training.batches import Negatives
-from nplm_tui.training.kernels import log_partition, rows
+from nplm_tui.training.examples import Examples
+from nplm_tui.training.kernels import log_partition, rows, to_device
 from nplm_tui.training.network import TorchNetwork
 
 
@@ -23,21 +24,30 @@ class Losses:
         self._network, self._dtype, self._dropout = network, dtype, dropout
 
     def next_word(
-        self, window: Ints, target: Ints, negatives: Negatives, rng: np.random.Generator
-    ) -> Tensor:
-        network = self._network
-        x = self._rows(network["C"], window[:, ::-1]).flatten(1)  # (batch, km)
+        self, examples: Examples, negatives: Negatives, rng: np.random.Generator
+    ) -> tuple[Tensor, Tensor]:
+        """The mean surprise at the next word, and the penalty for going on with a stutter."""
+        network, target, real = self._network, examples.target, len(examples.target)
+        x = network.x(examples.inputs, lambda ids: rows(network["C"], ids, self._dtype))
         x = self._drop(x, self._dropout[0], rng)
         with torch.autocast(x.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
-            v = network.v(self._drop(network.a(x), self._dropout[1], rng), x)
+            v = network.v(self._drop(network.on(x), self._dropout[1], rng), x)
 
         drawn = negatives.draw(rng)
         log_Z = log_partition(
             v, self._rows(network.E, drawn), self._bias("b", drawn, negatives.chance)
         )
-        y = (v * self._rows(network.E, target)).sum(dim=1)
-        y = y + self._bias("b", target, negatives.chance)
-        return self._surprise(y, log_Z, np.isin(target, drawn, kind="table")).mean()
+        words = np.concatenate([target, examples.stuttered])
+        y = (v * self._rows(network.E, words)).sum(dim=1) + rows(network["b"], self._tensor(words))
+        corrected = y - self._log(negatives.chance[words])
+        was_drawn = np.isin(words, drawn, kind="table")
+        surprise = self._surprise(corrected[:real], log_Z[:real], was_drawn[:real])
+
+        # -log(1 - p) of the stuttered word, which must first leave Z if it was drawn.
+        of_Z = (corrected[real:] - log_Z[real:]).clamp(max=-0.01).exp()
+        log_rest = log_Z[real:] + (-of_Z * self._tensor(was_drawn[real:])).log1p()
+        again = softplus(y[real:] - log_rest) * self._tensor(examples.is_stutter)
+        return surprise.mean(), again.sum() / real
 
     def company(
         self,
@@ -70,8 +80,10 @@ class Losses:
         return rows(table, self._tensor(ids), self._dtype)
 
     def _bias(self, name: str, ids: Ints, chance: Floats) -> Tensor:
-        correction = np.log(chance[ids], dtype=np.float32)
-        return rows(self._network[name], self._tensor(ids)) - self._tensor(correction)
+        return rows(self._network[name], self._tensor(ids)) - self._log(chance[ids])
+
+    def _log(self, chances: Floats) -> Tensor:
+        return self._tensor(np.log(chances, dtype=np.float32))
 
     def _drop(self, values: Tensor, share: float, rng: np.random.Generator) -> Tensor:
         """Dropout from random bytes, several times quicker on a CPU than PyTorch's own."""
@@ -86,5 +98,4 @@ class Losses:
         return values * kept.to(values.dtype).mul_(256 / (256 - threshold))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        device = self._network.E.device
-        return torch.from_numpy(array.copy()).to(device, non_blocking=device.type == "cuda")
+        return to_device(array, self._network.E.device)

@@ -7,7 +7,7 @@ same subtraction on the rows of U gives the same scores, which is how `to_numpy`
 to the paper's equation exactly.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import torch
@@ -15,7 +15,10 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.network.model import Network, Shape, centre_U
+from nplm_tui.core.network.inputs import Inputs, fading
+from nplm_tui.core.network.model import Network, centre_U
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.training.kernels import to_device
 
 MATRICES = ("H", "P_U", "P_W", "A")  # small, and every example uses all of each
 TABLES = ("C", "UW")  # a row for each token
@@ -33,25 +36,43 @@ class TorchNetwork(nn.ParameterDict):
         table: Tensor = self["C" if self.shape.tied else "UW"]
         return table
 
-    def logits(self, window: Tensor) -> Tensor:
-        x = self["C"][window.flip(-1)].flatten(-2)  # (batch, km)
-        return linear(self.v(self.a(x), x), self.E, self["b"])  # (batch, V)
+    def logits(self, inputs: Inputs) -> Tensor:
+        x = self.x(inputs, lambda ids: self["C"][ids])
+        return linear(self.v(self.on(x), x), self.E, self["b"])  # (positions, V)
 
-    def a(self, x: Tensor) -> Tensor:
-        # This is tanh + 1, in a form that bfloat16 can still resolve near tanh = -1.
-        a = 2 * torch.sigmoid(2 * linear(x, self["H"], self["d"]))  # (batch, h)
-        return a - (a.mean(dim=-1, keepdim=True) if self.shape.hidden > 1 else 1)
+    def x(self, inputs: Inputs, rows_of: Callable[[Tensor], Tensor]) -> Tensor:
+        """`Inputs.x`, with the runs end to end: (positions, slots × m)."""
+        device = self.E.device
+        slots = rows_of(to_device(inputs.window, device))  # (runs, length, k, m)
+        if inputs.remembered is not None:
+            weights = to_device(fading(slots.shape[1]), device).to(slots.dtype)
+            weights = weights * to_device(inputs.remembered, device)[:, :, None]
+            sums = weights.flatten(1, 2) @ rows_of(to_device(inputs.tokens, device))
+            slots = torch.cat([slots, sums.unflatten(1, weights.shape[1:3])], dim=2)
+        return slots.flatten(2).flatten(0, 1)
 
-    def v(self, a: Tensor, x: Tensor) -> Tensor:
-        if not self.shape.tied:
-            return torch.cat([a, x], dim=-1) if self.shape.direct else a
-        v = linear(a, self["P_U"])  # (batch, m)
+    def on(self, x: Tensor) -> Tensor:
+        """How far each unit is on, (1 + tanh) / 2, which bfloat16 can still resolve at rest."""
+        return linear(x, 2 * self["H"], 2 * self["d"]).sigmoid_()  # (positions, h)
+
+    def v(self, on: Tensor, x: Tensor) -> Tensor:
+        if self.shape.tied and self.shape.hidden > 1:  # P_U is far smaller than the layer
+            v = linear(on, 2 * _centred(self["P_U"]))  # (positions, m)
+        else:
+            a = 2 * _centred(on) if self.shape.hidden > 1 else 2 * on - 1
+            if not self.shape.tied:
+                return torch.cat([a, x], dim=-1) if self.shape.direct else a
+            v = linear(a, self["P_U"])
         return v + linear(x, self["P_W"]) if self.shape.direct else v
 
     def to_numpy(self) -> Network:
         weights = {name: weight.numpy(force=True).copy() for name, weight in self.items()}
         centre_U(self.shape, weights)
         return Network(self.shape, **weights)
+
+
+def _centred(rows: Tensor) -> Tensor:
+    return rows - rows.mean(dim=-1, keepdim=True)
 
 
 def untrained(shape: Shape, token_counts: Ints, seed: int) -> Network:

@@ -10,7 +10,7 @@ from nplm_tui.files.container import Format, beside
 from nplm_tui.files.model_file import pack_tokenizer, unpack_tokenizer
 from nplm_tui.training.recipe import Recipe
 
-PROGRESS = Format("training progress", version=1, private=True)
+PROGRESS = Format("training progress", version=2, private=True)
 
 
 @dataclass
@@ -64,7 +64,7 @@ def read_progress(path: Path) -> Progress:
                 if name.startswith(prefix)
             }
 
-        recipe = Recipe(**header["recipe"])
+        recipe = Recipe(**{"memory": False} | header["recipe"])  # version 1 has no memory
         return Progress(
             recipe=recipe,
             tokenizer=unpack_tokenizer(tensors),

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nplm_tui.core.network.model import Shape
+from nplm_tui.core.network.shape import Shape
 from nplm_tui.errors import SettingError
 
 MOST_PARAMETERS = 500_000_000  # about 10 GB while training
+FEWEST_RUNS, LONGEST_RUN = 64, 32
+STUTTER = 0.03  # for a network with memory
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults suit tens of millions of words, and made the bundled model's first stage."""
+    """The defaults suit tens of millions of words."""
 
     context: int = 8
     embedding: int = 192
@@ -20,6 +22,7 @@ class Recipe:
     direct: bool = True
     tied: bool = True
     company: bool = True
+    memory: bool = True
 
     vocabulary: int = 32768  # at most
     min_count: int = 3  # for a word to have a token of its own
@@ -37,6 +40,7 @@ class Recipe:
     dropout: float = 0.0  # of x
     hidden_dropout: float = 0.0
     fragments: float = 0.12  # share of examples whose window is cut short
+    stutter: float = 0.0  # made-up examples that repeat a word, for each real one
     company_weight: float = 1.0
     seed: int = 0
 
@@ -47,13 +51,24 @@ class Recipe:
     @property
     def shape(self) -> Shape:
         return Shape(
-            self.context, self.embedding, self.hidden, self.direct, self.tied, self.company
+            self.context,
+            self.embedding,
+            self.hidden,
+            self.direct,
+            self.tied,
+            self.company,
+            self.memory,
         )
+
+    @property
+    def run(self) -> int:
+        """Consecutive examples share the rows that they remember. A batch needs many runs."""
+        return min(max(self.batch // FEWEST_RUNS, 1), LONGEST_RUN) if self.memory else 1
 
 
 # A small text is gone through many times, so its network is smaller and held back harder.
 SMALL = Recipe(
-    context=5, embedding=64, hidden=128, epochs=12, batch=1024, negatives=1024,
+    context=5, embedding=64, hidden=128, memory=False, epochs=12, batch=1024, negatives=1024,
     rate=0.008, decay=0.3, table_rate=0.02, table_decay=0.5, table_momentum=0.5, table_epsilon=1e-5,
     dropout=0.35, hidden_dropout=0.2, company_weight=0.5,
 )  # fmt: skip
@@ -102,4 +117,6 @@ def choose_recipe(
         recipe = replace(recipe, epochs=min(max(round(20_000_000 / tokens, 1), recipe.epochs), 3))
     # A trained model needs fewer steps, and a large one's are dear however small the batch.
     batch = int(recipe.epochs * tokens / (FEWEST_STEPS / 4 if further else FEWEST_STEPS))
-    return replace(recipe, **{"batch": min(recipe.batch, max(batch, 32)), **choices})
+    stutter = STUTTER * choices.get("memory", recipe.memory)
+    recipe = replace(recipe, batch=min(recipe.batch, max(batch, 32)), stutter=stutter)
+    return replace(recipe, **choices)

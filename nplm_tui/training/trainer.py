@@ -8,10 +8,12 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.text.tokenizer import windows
-from nplm_tui.training.batches import Batches, Negatives, Part
+from nplm_tui.core.text.stream import histories_in, without_document_ends
+from nplm_tui.training.batches import Batches, Microbatch, Negatives
 from nplm_tui.training.hardware import Hardware
+from nplm_tui.training.kernels import to_device
 from nplm_tui.training.losses import Losses
 from nplm_tui.training.muon import Muon
 from nplm_tui.training.network import H_GAIN, MATRICES, TABLES, TorchNetwork
@@ -56,16 +58,15 @@ class Trainer:
         self.step += 1
         return self.hardware.total(float(loss))
 
-    def _add_gradient(self, part: Part) -> torch.Tensor:
-        loss = next_word = self._losses.next_word(
-            part.window, part.target, self._negatives, part.rng
-        )
+    def _add_gradient(self, part: Microbatch) -> torch.Tensor:
+        next_word, stutter = self._losses.next_word(part.examples, self._negatives, part.rng)
+        loss = next_word + stutter
         if part.company:
             company = self._losses.company(
                 *part.company, self._batches.company.keep, self._company_negatives, part.rng
             )
-            loss = next_word + self.recipe.company_weight * company
-        share = len(part.target) / self.recipe.batch
+            loss = loss + self.recipe.company_weight * company
+        share = len(part.examples.target) / self.recipe.batch
         (share * loss).backward()
         return share * next_word.detach()
 
@@ -102,11 +103,11 @@ def measure_perplexity(
     positions = np.arange(count) * len(stream) // count
     mine = positions[hardware.rank :: hardware.processes]
     nats = 0.0
-    at_once = hardware.part // 16  # the whole vocabulary's scores take that much more room
-    for at in np.array_split(mine, len(mine) // at_once + 1):
-        window = torch.from_numpy(windows(stream, at, network.shape.context))
-        target = torch.from_numpy(stream[at].astype(np.int64)).to(hardware.device)
-        logits = network.logits(window.to(hardware.device))
+    at_once = hardware.microbatch // 16  # the whole vocabulary's scores take that much more room
+    for start in range(0, len(mine), at_once):
+        at = mine[start : start + at_once]
+        logits = network.logits(read(network.shape, histories_in(stream, at, network.shape.reach)))
+        target = to_device(without_document_ends(stream[at]).astype(np.int64), hardware.device)
         nats += cross_entropy(logits, target, reduction="sum").item()
     return math.exp(min(hardware.total(nats) / count, 700))
 

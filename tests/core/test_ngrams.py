@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nplm_tui.core.ngrams import trigram as ngrams
-from nplm_tui.core.text.tokenizer import PARAGRAPH, windows
+from nplm_tui.core.text.tokenizer import PARAGRAPH
 
 V = 14  # the last token never occurs
 
@@ -57,8 +57,3 @@ def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
     ]
     p = ngrams.count_trigrams(np.array(text), V).probabilities(np.array([new, new]))
     assert p[glasses] > p[francisco]
-
-
-def test_windows_stop_at_a_paragraph():
-    stream = np.array([5, 6, PARAGRAPH, 7, 8])
-    assert windows(stream, np.arange(5), 2).tolist() == [[0, 0], [0, 5], [5, 6], [0, 0], [0, 7]]

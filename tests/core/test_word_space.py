@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nplm_tui.core.network.model import Shape
+from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.core.words import vectors as word_space

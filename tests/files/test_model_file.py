@@ -38,7 +38,7 @@ def test_every_shape_is_stored_whole(shape):
         (lambda data: data[: len(data) // 2], "truncated"),
         (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "altered"),
         (lambda data: data.replace(b'\\"seed\\": 0', b'\\"seed\\": 1'), "altered"),
-        (lambda data: data.replace(b'version\\": 1', b'version\\": 2'), "newer format"),
+        (lambda data: data.replace(b'version\\": 2', b'version\\": 3'), "newer format"),
         (lambda _: safetensors.numpy.save({"weight": np.ones(3)}), "another program"),
         (lambda _: b"Just some text, not a model.", "not an nplm-tui model"),
         (lambda _: b"", "empty"),

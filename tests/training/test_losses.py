@@ -7,13 +7,15 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nplm_tui.core.text.tokenizer import PARAGRAPH
-from nplm_tui.training.batches import Batches, Company, Negatives, NextWords
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
+from nplm_tui.training.batches import Batches, Negatives
+from nplm_tui.training.examples import Companions, NextWords
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.losses import Losses
 from nplm_tui.training.muon import Muon
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.recipe import Recipe
+from tests.core.network.equation import the_x
 from tests.support import SHAPES, random_network
 
 EVERY_TOKEN = Negatives.by_frequency(np.arange(12), 12)
@@ -35,13 +37,19 @@ def gradients(shape, loss_of):
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
 def test_with_every_token_drawn_the_sampled_softmax_is_the_exact_one(shape, dtype, tolerance):
     rng = np.random.default_rng(0)
-    window, target = rng.integers(12, size=(40, 3)), rng.integers(12, size=40)
+    recipe = Recipe(**vars(shape), batch=256, stutter=0.5)
+    examples = NextWords(rng.integers(12, size=500), 12, recipe).take(0, 40 // recipe.run, rng)
+    assert examples.is_stutter.any()
+
+    def plainly(net):
+        y, made_up = net.logits(examples.inputs).tensor_split([40])
+        again = made_up.softmax(1)[range(len(made_up)), examples.stuttered][examples.is_stutter]
+        return cross_entropy(y, torch.tensor(examples.target)) - (1 - again).log().sum() / 40
+
     fast = gradients(
-        shape, lambda net: Losses(net, dtype, (0, 0)).next_word(window, target, EVERY_TOKEN, rng)
+        shape, lambda net: sum(Losses(net, dtype, (0, 0)).next_word(examples, EVERY_TOKEN, rng))
     )
-    plain = gradients(
-        shape, lambda net: cross_entropy(net.logits(torch.tensor(window)), torch.tensor(target))
-    )
+    plain = gradients(shape, plainly)
     assert fast == pytest.approx(plain, abs=tolerance)
 
 
@@ -74,11 +82,26 @@ def test_negatives_are_distinct_and_drawn_with_their_chance():
     )
 
 
-def test_an_epoch_visits_every_position_once():
-    batches = NextWords(np.arange(3, 1003), 2, fragments=0, seed=0)
-    window, target = batches.take(0, 2000, np.random.default_rng(0))
-    assert sorted(target[:1000]) == sorted(target[1000:]) == list(range(3, 1003))
-    assert (window[target > 4] == target[target > 4, None] - [2, 1]).all()
+@pytest.mark.parametrize("memory", [False, True])
+def test_an_epoch_visits_every_position_once_with_the_text_before_it(memory):
+    stream, recipe = np.arange(3, 1027), Recipe(context=2, memory=memory, fragments=0)
+    stream[[200, 1023]], stream[600] = PAD, PARAGRAPH
+    examples = NextWords(stream, 1027, recipe).take(0, 2048 // recipe.run, np.random.default_rng(0))
+    once = sorted(np.maximum(stream, PARAGRAPH))
+    assert sorted(examples.target[:1024]) == sorted(examples.target[1024:]) == once
+    C = np.random.default_rng(0).normal(size=(1027, 2))
+    for x, target in [*zip(examples.inputs.x(C).reshape(2048, -1), examples.target, strict=True)][
+        ::7
+    ]:
+        if target != PARAGRAPH:
+            assert x == pytest.approx(the_x(C, recipe.shape, stream[: target - 3]), abs=1e-5)
+
+
+def test_a_fragment_forgets_all_that_was_cut_off():
+    recipe = Recipe(context=4, fragments=1)
+    inputs = NextWords(np.arange(3, 999), 999, recipe).take(0, 9, np.random.default_rng(0)).inputs
+    in_window = (inputs.window != PAD).sum(axis=2)
+    assert (inputs.remembered.sum(axis=2) == in_window).all() and in_window.max() == 3
 
 
 def test_batches_drawn_ahead_are_the_same_batches(monkeypatch):
@@ -88,7 +111,9 @@ def test_batches_drawn_ahead_are_the_same_batches(monkeypatch):
         hardware = Hardware(torch.device("cpu"), torch.float32)
         batches = Batches(stream, np.bincount(stream), Recipe(batch=64), hardware)
         steps = islice(batches.starting_at(7), 9)
-        return [(part.window.tolist(), part.company[0].tolist()) for [part] in steps]
+        return [
+            (part.examples.inputs.window.tolist(), part.company[0].tolist()) for [part] in steps
+        ]
 
     in_turn = drawn()
     monkeypatch.setattr(Hardware, "spare_cores", 3)
@@ -98,7 +123,7 @@ def test_batches_drawn_ahead_are_the_same_batches(monkeypatch):
 def test_company_pairs_are_near_and_in_one_paragraph():
     stream = np.arange(20_000)
     stream[::50] = PARAGRAPH
-    tokens, near = Company(stream, np.bincount(stream)).take(512, np.random.default_rng(0))
+    tokens, near = Companions(stream, np.bincount(stream)).take(512, np.random.default_rng(0))
     group, i, j = np.nonzero(near)
     one, other = tokens[group, i], tokens[group, j]
     assert set(np.abs(one - other)) == set(range(1, 9)) and (one // 50 == other // 50).all()

@@ -4,16 +4,20 @@ import random
 import signal
 import socket
 import subprocess
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 import nplm_tui
+from nplm_tui.core.ngrams.trigram import count_tokens
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.training import run
+from nplm_tui.training.job import Job, prepare
 from nplm_tui.training.trainer import Trainer
-from tests.support import TINY, nplm, run_nplm, story
+from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, run_nplm, story
 
 OUT = Path("out.safetensors")
 
@@ -193,7 +197,7 @@ def test_the_papers_shape_on_text_that_is_already_split(cli, corpus):
         == 0
     )
     model = nplm_tui.load(OUT)
-    assert tuple(vars(model.network.shape).values()) == (4, 30, 100, False, False, False)
+    assert tuple(vars(model.network.shape).values()) == (4, 30, 100, *[False] * 4)
     assert list(map(model.tokenizer.label, model.tokenizer.encode("garden. zebra"))) == [
         "garden.",
         "(rare word)",
@@ -283,7 +287,8 @@ def test_init_counts_new_text_and_not_the_same_text_twice(cli, corpus, tiny):
 
 def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, corpus):
     Path("part.txt").write_text("The cat is a goat.\n" * 60)
-    assert train("--again", corpus).refuses("--again needs --valid")
+    assert train("--weight", corpus).refuses("like stories.txt=3")
+    assert train("--weight", f"{corpus}=0.5", "--again", corpus).refuses("two weights")
     assert train("--again", "part.txt", "--valid", corpus).refuses("part.txt is not one")
 
     def trained(*options):
@@ -295,3 +300,51 @@ def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, 
 
     (plain, *counts), (weighted, *same) = trained(), trained(*["--again", "part.txt"] * 3)
     assert weighted > plain + 0.1 and same == counts and counts[1] == 60
+    assert trained("--weight", "part.txt=4") == (weighted, *counts)
+    assert trained("--weight", "part.txt=0.2")[0] < plain
+
+
+def test_a_text_with_more_weight_is_still_held_out(corpus):
+    Path("part.txt").write_text("".join(f"word{number} is a goat\n" for number in range(300)))
+    job = Job([corpus, Path("part.txt")], OUT, weights=[(Path("part.txt"), 2.5)])
+    material = prepare(replace(job, choices={"min_count": 1}), print)
+    words = material.tokenizer.encode(" ".join(f"word{number}" for number in range(300)))
+    trained_on, held_out = (
+        count_tokens(s, max(words) + 9999)[words] for s in (material.train, material.valid)
+    )
+    assert held_out.any() and not trained_on[held_out > 0].any()
+    assert trained_on[held_out == 0].mean() == pytest.approx(2.5, abs=0.1)
+
+
+def test_memory_carries_a_cue_across_a_paragraph_and_stops_at_a_document(train):
+    rng = random.Random(0)
+    pets = [rng.choice(["cat", "dog", "fox"]) for _ in range(300)]
+    Path("pets.txt").write_text(
+        "".join(f"I have a {pet} at home.\nIt is a {pet}\n\n" for pet in pets)
+    )
+    options = "--memory", "--documents", "blocks", "--valid", "pets.txt", "--epochs", 12
+    options += "--dropout", 0, "--hidden-dropout", 0, "--rate", 0.03, "--fragments", 0
+    reported = train(*options, "--json", text="pets.txt").json["valid_perplexity"]
+    model = nplm_tui.load(OUT)
+    assert model.info().memory == 128
+    for pet in ("cat", "dog", "fox"):
+        assert model.predict(f"I have a {pet} at home.\nIt is a", 1).candidates[0].token == pet
+    by_block, by_line = (model.score("pets.txt", documents=each) for each in ("blocks", "lines"))
+    assert by_block.perplexity == pytest.approx(reported, rel=2e-3)
+    assert by_block.perplexity < 0.95 * by_line.perplexity
+
+
+def test_stutters_teach_a_network_not_to_go_on_repeating(train):
+    rng, words = random.Random(0), [*ANIMALS, *PLACES, *PEOPLE]
+    lines = [f"{word} {word} {rng.choice(words)}" for word in rng.choices(words, k=1500)]
+    Path("echo.txt").write_text("\n".join(f"{a} {b}" for a, b in pairwise(lines)), "utf-8")
+
+    def chance_again(share):
+        assert (
+            train("--memory", "--stutter", share, "--rate", 0.03, "--force", text="echo.txt").status
+            == 0
+        )
+        model = nplm_tui.load(OUT)
+        return max(model.predict(f"{w} " * 5, 0, [w]).words[0].probability for w in words)
+
+    assert chance_again(1) < 0.5 * chance_again(0)

@@ -1,28 +1,21 @@
-"""Opening one prediction up: each stage, each term of a score, each path switched off."""
+"""Opening one prediction up: each stage, each term of a score, each word's share of it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.network.model import Network
+from nplm_tui.core.network.inputs import read
+from nplm_tui.core.network.model import Network, Paths
 from nplm_tui.core.text.tokenizer import PAD, Tokenizer
-
-
-@dataclass(frozen=True)
-class Paths:
-    """Which parts of the equation are switched on."""
-
-    bias: bool = True
-    direct: bool = True
-    hidden: bool = True
-    tanh: bool = True  # off is a straight line: U(d + Hx)
 
 
 @dataclass(frozen=True, eq=False)
 class ForwardPass:
-    tokens: list[str]  # in reading order, padding included
+    tokens: list[str]  # the window, in reading order, padding included
     rows: Floats  # (k, m)
+    memory: Floats  # (spans, m), the quickest to fade first; no rows without a memory
+    remembered: int  # how many different tokens are in those sums
     x: Floats
     hidden: Floats
     v: Floats
@@ -38,7 +31,8 @@ class ForwardPass:
 class Contribution:
     token: str
     direct: float  # these sum to the direct term
-    blanked: float  # how the hidden term changes with padding in its place; these do not sum
+    blanked: float  # how the hidden term changes without this token; these do not sum
+    share: float  # with the baseline, these sum to the whole score
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,18 @@ class Explanation:
     bias: float
     direct: float
     hidden: float
-    context: list[Contribution]
+    baseline: float  # the score after an empty text
+    context: list[Contribution]  # the window and all that is remembered, in reading order
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """A score, split exactly among the tokens that the network can see."""
+
+    logit: float
+    baseline: float  # the score after an empty text
+    tokens: Ints  # in reading order, with any padding in the window
+    shares: Floats  # one each; 0 for padding, and for a remembered word that came again later
 
 
 def liveliest(hidden: Floats, groups: int) -> Floats:
@@ -56,51 +61,74 @@ def liveliest(hidden: Floats, groups: int) -> Floats:
     return np.array([group.max() for group in np.array_split(hidden, min(groups, len(hidden)))])
 
 
-def forward_pass(network: Network, tokenizer: Tokenizer, window: Ints) -> ForwardPass:
-    x = network.x(window)
-    a = np.tanh(network.preactivation(x))
-    v = network.v(a, x)
+def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> ForwardPass:
+    shape, inputs = network.shape, read(network.shape, history[None])
+    stages = network.forward(inputs.x(network.C)[0, 0])
+    window = inputs.window[0, 0, ::-1]
     projections = sum(P.size for P in (network.P_U, network.P_W) if P is not None)
-    whole_output = len(network.b) * (len(a) + len(x) * network.shape.direct)
+    whole_output = len(network.b) * (shape.hidden + len(stages.x) * shape.direct)
     return ForwardPass(
         tokens=[tokenizer.label(token) for token in window.tolist()],
         rows=network.C[window],
-        x=x,
-        hidden=a,
-        v=v,
-        logits=network.scores(v),
+        memory=stages.x.reshape(shape.slots, -1)[shape.context :],
+        remembered=0 if inputs.remembered is None else int(inputs.remembered.sum()),
+        x=stages.x,
+        hidden=stages.a,
+        v=stages.v,
+        logits=network.scores(stages.v),
         multiplications={"hidden": network.H.size, "v": projections, "scores": network.E.size},
         paper_output_share=whole_output / (whole_output + network.H.size),
     )
 
 
-def logits_through(network: Network, window: Ints, paths: Paths) -> Floats:
-    x = network.x(window)
-    v = network.v(_hidden(network, x, paths), x * paths.direct)
+def logits_through(network: Network, history: Ints, paths: Paths) -> Floats:
+    v = network.forward(network.x(history), paths).v
     return network.scores(v) if paths.bias else network.E @ v
 
 
+def shares(network: Network, history: Ints, token: int, paths: Paths) -> Shares:
+    """Between an empty text and this one, each hidden unit moves along a chord of tanh. With
+    the chords' slopes the score is linear in x, so it splits as x does. This equals integrated
+    gradients (Sundararajan and others, 2017)."""
+    tokens, _, changes = _parts_of_x(network, history)
+    both = network.forward(network.x(np.stack([np.full_like(history, PAD), history])), paths)
+    (z0, z), (a0, a) = both.z.astype(np.float64), both.a.astype(np.float64)
+    # A unit that has hardly moved adds next to nothing, and its chord would be all rounding.
+    slopes = np.divide(a - a0, z - z0, out=np.zeros_like(z), where=np.abs(z - z0) > 1e-6)
+    through_hidden = (network.U(token) * slopes).astype(network.H.dtype) @ network.H
+    split = changes @ (through_hidden + network.W(token) * paths.direct).astype(np.float64)
+    baseline = float(network.b[token] * paths.bias + both.v[0] @ network.E[token])
+    return Shares(baseline + float(split.sum()), baseline, tokens, split)
+
+
 def explain(
-    network: Network, tokenizer: Tokenizer, window: Ints, token: int, paths: Paths
+    network: Network, tokenizer: Tokenizer, history: Ints, token: int, paths: Paths
 ) -> Explanation:
     """One token's score as b + Wx + U tanh(d + Hx)."""
-    k = len(window)
-    x = network.x(window).astype(np.float64)
-    direct = (network.W(token) * x * paths.direct).reshape(k, -1).sum(axis=1)[::-1].tolist()
-
-    variants = np.vstack([np.where(np.eye(k, dtype=bool), PAD, window), window])
-    *blanked, hidden = (_hidden(network, network.x(variants), paths) @ network.U(token)).tolist()
-    bias = float(network.b[token]) if paths.bias else 0.0
-
-    context = [
-        Contribution(tokenizer.label(each), direct[i], 0.0 if each == PAD else blanked[i] - hidden)
-        for i, each in enumerate(window.tolist())
-    ]
-    return Explanation(
-        tokenizer.label(token), bias + sum(direct) + hidden, bias, sum(direct), hidden, context
-    )
+    tokens, parts, changes = _parts_of_x(network, history)
+    direct = (parts @ (network.W(token) * paths.direct).astype(np.float64)).tolist()
+    x = parts.sum(axis=0)
+    hiddens = network.forward(np.vstack([x - changes, x]), paths).a @ network.U(token)
+    hidden, blanked = hiddens[-1], np.where(changes.any(axis=1), hiddens[:-1] - hiddens[-1], 0)
+    bias, split = float(network.b[token] * paths.bias), shares(network, history, token, paths)
+    labels = map(tokenizer.label, tokens.tolist())
+    context = list(map(Contribution, labels, direct, blanked.tolist(), split.shares.tolist()))
+    terms = bias, sum(direct), float(hidden)
+    return Explanation(tokenizer.label(token), sum(terms), *terms, split.baseline, context)
 
 
-def _hidden(network: Network, x: Floats, paths: Paths) -> Floats:
-    z = network.preactivation(x)
-    return (np.tanh(z) if paths.tanh else z) * paths.hidden
+def _parts_of_x(network: Network, history: Ints) -> tuple[Ints, Floats, Floats]:
+    """The tokens in sight, what each adds to x, and how that differs from padding in its place."""
+    shape, inputs = network.shape, read(network.shape, history[None])
+    k, tokens = shape.context, history.copy()
+    tokens[-k:] = inputs.window[0, 0, ::-1]
+    in_window = np.eye(len(tokens), shape.slots, dtype=np.float32)[::-1]  # (tokens, slots)
+    in_window[:, k:] = 0
+    weights = in_window.copy()
+    if shape.memory:
+        weights[:, k:] = inputs.memory_weights()[0].T
+    padding = np.flatnonzero(tokens[:-k] == PAD)
+    first = padding[-1] + 1 if len(padding) else 0
+    parts = weights[first:, :, None] * network.C[tokens[first:], None]  # (tokens, slots, m)
+    changes = parts - in_window[first:, :, None] * network.C[PAD]
+    return tokens[first:], parts.reshape(len(parts), -1), changes.reshape(len(parts), -1)

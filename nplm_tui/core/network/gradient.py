@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network, centre_U
-from nplm_tui.core.predict.distribution import softmax
-from nplm_tui.core.predict.scoring import log_probabilities
 
 
 @dataclass(frozen=True, eq=False)
 class Gradient:
-    loss: float  # mean of -ln P(target | window)
+    loss: float  # mean of -ln P(target | history)
     weights: dict[str, Floats]
-    inputs: Floats  # (batch, k, m) the part of C's gradient that came through x
+    read: Ints  # the different tokens whose rows are in x
+    inputs: Floats  # (read, m) the part of C's gradient that came through x
     errors: Floats  # (batch, V) by each score: predicted minus observed
     v: Floats  # (batch, width); the output table's gradient is errors.T @ v
 
@@ -26,17 +26,18 @@ class Lesson:
     rate: float
     loss_before: float
     loss_after: float
-    as_inputs: dict[int, float]  # how far each token's row of C moved for being in the window
+    as_inputs: dict[int, float]  # how far each token's row of C moved for being in x
     as_outputs: Floats  # (V,) how far each row of the output table moved
 
 
-def gradient(network: Network, windows: Ints, targets: Ints) -> Gradient:
+def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
     """Backpropagation. `d_q` is the derivative of the loss by `q`."""
     batch, h = np.arange(len(targets)), network.shape.hidden
-    x = network.x(windows)
-    a = np.tanh(network.preactivation(x))
-    v = network.v(a, x)
-    d_y = softmax(network.scores(v))
+    inputs = read(network.shape, histories)
+    stages = network.forward(inputs.x(network.C)[:, 0])
+    x, a, v, y = stages.x, stages.a, stages.v, network.scores(stages.v)
+    d_y = np.exp(y - y.max(axis=1, keepdims=True))
+    d_y /= d_y.sum(axis=1, keepdims=True)
     loss = -float(np.log(np.maximum(d_y[batch, targets], 1e-38)).mean())
 
     d_y[batch, targets] -= 1
@@ -60,15 +61,15 @@ def gradient(network: Network, windows: Ints, targets: Ints) -> Gradient:
     d_x += d_z @ network.H
     weights |= {"H": np.dot(d_z.T, x), "d": d_z.sum(axis=0)}
 
-    inputs = d_x.reshape(*windows.shape, -1)[:, ::-1]  # x has the latest word first
-    np.add.at(weights["C"], windows, inputs)
-    return Gradient(loss, weights, inputs, d_y, v)
+    tokens, d_rows = inputs.gradient(d_x[:, None])
+    weights["C"][tokens] += d_rows
+    return Gradient(loss, weights, tokens, d_rows, d_y, v)
 
 
-def teach(network: Network, window: Ints, target: int) -> tuple[Network, Lesson]:
-    """A new network, one gradient step towards `target` following `window`."""
-    example = window[None], np.array([target])
-    found = gradient(network, *example)
+def teach(network: Network, history: Ints, target: int) -> tuple[Network, Lesson]:
+    """A new network, one gradient step towards `target` following `history`."""
+    histories, targets = history[None], np.array([target])
+    found = gradient(network, histories, targets)
     centre_U(network.shape, found.weights)
     if network.shape.tied:
         output_slopes = np.abs(found.errors[0]) * np.linalg.norm(found.v)
@@ -87,10 +88,10 @@ def teach(network: Network, window: Ints, target: int) -> tuple[Network, Lesson]
     return taught, Lesson(
         rate=rate,
         loss_before=found.loss,
-        loss_after=-float(log_probabilities(taught, *example)[0]),
+        loss_after=-float(taught.log_probabilities(taught.x(histories), targets)[0]),
         as_inputs={
-            token: rate * float(np.linalg.norm(found.inputs[0, window == token].sum(axis=0)))
-            for token in window.tolist()
+            token: rate * float(np.linalg.norm(row))
+            for token, row in zip(found.read.tolist(), found.inputs, strict=True)
         },
         as_outputs=rate * output_slopes,
     )

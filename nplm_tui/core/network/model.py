@@ -3,8 +3,10 @@
     y = b + Wx + U tanh(d + Hx)
 
 V is the size of the vocabulary, m of a word's vector, h of the hidden layer, and the
-window holds k = n - 1 tokens. U and W have a row for every token, so they are kept as
-one table E of output vectors, and each score is one dot product: y_i = b_i + v·E_i.
+window holds k = n - 1 tokens (`inputs.py` says how they become x).
+
+U and W have a row for every token, so they are kept as one table E of output vectors, and
+each score is one dot product: y_i = b_i + v·E_i.
 
     free table   E = [U W]    v = [a x]              as in the paper
     tied table   E = C        v = P_U a + P_W x      so U = C P_U and W = C P_W
@@ -15,42 +17,43 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.network.inputs import read
+from nplm_tui.core.network.shape import Shape
+
+TILE = 1024  # tokens scored at once, so that their scores stay in the cache
 
 
 @dataclass(frozen=True)
-class Shape:
-    context: int  # k
-    embedding: int  # m
-    hidden: int  # h, which may be 0
-    direct: bool  # is there a W?
-    tied: bool  # is E the same table as C?
-    company: bool  # is there a second head, for the words found near a word?
+class Paths:
+    """Which parts of the equation are switched on."""
 
-    def tensors(self, vocabulary: int) -> dict[str, tuple[int, ...]]:
-        """The name and size of each weight in a network of this shape."""
-        V, m, h, km = vocabulary, self.embedding, self.hidden, self.context * self.embedding
-        sizes: dict[str, tuple[int, ...]] = {"C": (V, m), "H": (h, km), "d": (h,), "b": (V,)}
-        if self.tied:
-            sizes["P_U"] = (m, h)
-        if self.tied and self.direct:
-            sizes["P_W"] = (m, km)
-        if not self.tied:
-            sizes["UW"] = (V, h + km * self.direct)
-        if self.company:
-            sizes |= {"A": (m, m), "b_company": (V,)}
-        return sizes
+    bias: bool = True
+    direct: bool = True
+    hidden: bool = True
+    tanh: bool = True  # off is a straight line: U(d + Hx)
+
+
+EVERY_PATH = Paths()
+
+
+@dataclass(frozen=True, eq=False)
+class Activations:
+    x: Floats  # (..., slots × m) the context
+    z: Floats  # (..., h) d + Hx
+    a: Floats  # (..., h) tanh(z), the hidden layer
+    v: Floats  # both paths, ready to meet the output table
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
     shape: Shape
     C: Floats  # (V, m)
-    H: Floats  # (h, km)
+    H: Floats  # (h, len(x))
     d: Floats  # (h,)
     b: Floats  # (V,)
     P_U: Floats | None = None  # (m, h), tied table
-    P_W: Floats | None = None  # (m, km), tied table with a direct path
-    UW: Floats | None = None  # (V, h + km), free table; (V, h) with no direct path
+    P_W: Floats | None = None  # (m, len(x)), tied table with a direct path
+    UW: Floats | None = None  # (V, h + len(x)), free table; (V, h) with no direct path
     A: Floats | None = None  # (m, m), company head
     b_company: Floats | None = None  # (V,), company head
 
@@ -58,29 +61,42 @@ class Network:
     def E(self) -> Floats:
         return self.C if self.UW is None else self.UW
 
-    def logits(self, window: Ints) -> Floats:
-        """A score for every token that could follow: (..., k) -> (..., V)."""
-        x = self.x(window)  # (..., km)
-        a = np.tanh(self.preactivation(x))  # (..., h)
-        return self.scores(self.v(a, x))  # (..., V)
+    def logits(self, history: Ints) -> Floats:
+        """A score for every token that could follow: (..., reach) -> (..., V)."""
+        return self.scores(self.forward(self.x(history)).v)
 
-    def x(self, window: Ints) -> Floats:
-        """The window's rows of C, end to end, the latest word first."""
-        return self.C[window[..., ::-1]].reshape(*window.shape[:-1], -1)
+    def x(self, history: Ints) -> Floats:
+        """From the last `shape.reach` tokens of a text, padded on the left."""
+        inputs = read(self.shape, history.reshape(-1, self.shape.reach))
+        return inputs.x(self.C).reshape(*history.shape[:-1], -1)
 
-    def preactivation(self, x: Floats) -> Floats:
-        return self.d + x @ self.H.T
-
-    def v(self, a: Floats, x: Floats) -> Floats:
-        """The context's vector: both paths, ready to meet the output table."""
+    def forward(self, x: Floats, paths: Paths = EVERY_PATH) -> Activations:
+        z = self.d + x @ self.H.T
+        a = np.tanh(z) if paths.tanh else z
+        a = a if paths.hidden else np.zeros_like(a)
+        direct = x if paths.direct else np.zeros_like(x)
         if self.P_U is None:
-            return np.concatenate([a, x], axis=-1) if self.shape.direct else a
-        return a @ self.P_U.T if self.P_W is None else a @ self.P_U.T + x @ self.P_W.T
+            v = np.concatenate([a, direct], axis=-1) if self.shape.direct else a
+        else:
+            v = a @ self.P_U.T if self.P_W is None else a @ self.P_U.T + direct @ self.P_W.T
+        return Activations(x, z, a, v)
 
     def scores(self, v: Floats) -> Floats:
         y: Floats = v @ self.E.T
         y += self.b
         return y
+
+    def log_probabilities(self, x: Floats, tokens: Ints) -> Floats:
+        """ln P(token | x) for each row, under the exact softmax with nothing masked."""
+        v = self.forward(x).v
+        log_Z = np.full(len(v), -np.inf)
+        for start in range(0, len(self.b), TILE):
+            y = self.E[start : start + TILE] @ v.T  # (tile, rows)
+            y += self.b[start : start + TILE, None]
+            best = y.max(axis=0)
+            y -= best
+            log_Z = np.logaddexp(log_Z, best + np.log(np.exp(y, out=y).sum(axis=0)))
+        return self.b[tokens] + np.einsum("ij,ij->i", v, self.E[tokens]) - log_Z
 
     def U(self, tokens: int | slice = slice(None)) -> Floats:
         """Rows of the paper's U, (V, h) in all."""
@@ -88,7 +104,7 @@ class Network:
         return rows[..., : self.shape.hidden] if self.P_U is None else rows @ self.P_U
 
     def W(self, tokens: int | slice = slice(None)) -> Floats:
-        """Rows of the paper's W, (V, km) in all: zero when there is no direct path."""
+        """Rows of the paper's W, (V, len(x)) in all: zero when there is no direct path."""
         rows = self.E[tokens]
         if not self.shape.direct:
             return np.zeros((*rows.shape[:-1], self.H.shape[1]), rows.dtype)

@@ -7,9 +7,10 @@ from itertools import product
 import numpy as np
 
 from nplm_tui.core.network.gradient import gradient
-from nplm_tui.core.network.model import Network, Shape
-from nplm_tui.core.predict.scoring import log_probabilities
-from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer, windows
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.text.stream import histories_in
+from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
 
 KINDS = {
     "article": ("the", "a"),
@@ -41,7 +42,7 @@ class Toy:
         self._tokenizer = Tokenizer([word for words in KINDS.values() for word in words])
         language = (" ".join(words) for words in product(*(KINDS[kind] for kind in GRAMMAR)))
         self.sentences = [sentence for sentence in language if sentence != WITHHELD]
-        self._windows, self._targets = self._examples(self.sentences)
+        self._histories, self._targets = self._examples(self.sentences)
 
         sizes = SHAPE.tensors(len(self._tokenizer))
         self._network = Network(
@@ -61,7 +62,7 @@ class Toy:
         """Adam, with weight decay: it draws together the words that nothing tells apart."""
         for _ in range(min(steps, STEPS - self.step)):
             batch = self._rng.integers(len(self._targets), size=BATCH)
-            slopes = gradient(self._network, self._windows[batch], self._targets[batch]).weights
+            slopes = gradient(self._network, self._histories[batch], self._targets[batch]).weights
             self.step += 1
             rate = RATE * min(self.step / 400, 1, 3 * (1 - self.step / STEPS))
             for name, weight in self._network.weights.items():
@@ -79,12 +80,12 @@ class Toy:
         return Snapshot(self.step, points, *map(self._probability, groups))
 
     def _probability(self, sentences: list[str]) -> float:
-        return math.exp(
-            log_probabilities(self._network, *self._examples(sentences)).sum() / len(sentences)
-        )
+        histories, targets = self._examples(sentences)
+        log_p = self._network.log_probabilities(self._network.x(histories), targets)
+        return math.exp(log_p.sum() / len(sentences))
 
     def _examples(self, sentences: list[str]) -> tuple[np.ndarray, np.ndarray]:
         stream = np.array(
             [t for each in sentences for t in (*self._tokenizer.encode(each), PARAGRAPH)]
         )
-        return windows(stream, np.arange(len(stream)), SHAPE.context), stream
+        return histories_in(stream, np.arange(len(stream)), SHAPE.context), stream

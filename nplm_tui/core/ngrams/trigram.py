@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 
 MOST_ENTRIES = 3_000_000  # about 40 MB in memory and 10 MB on disk
@@ -140,7 +141,7 @@ def count_trigrams(stream: Ints, V: int, most_entries: int = MOST_ENTRIES) -> Tr
 def count_tokens(stream: Ints, V: int) -> Ints:
     counts = np.zeros(V, np.int64)
     for start in range(0, len(stream), SLICE):
-        counts += np.bincount(stream[start : start + SLICE], minlength=V)
+        counts += np.bincount(without_document_ends(stream[start : start + SLICE]), minlength=V)
     return counts
 
 
@@ -154,6 +155,7 @@ def _trigrams_by_middle_token(stream: Ints, counts: Ints) -> Iterator[Ints]:
         for start in range(0, len(stream), SLICE):
             lead_in = np.full(max(2 - start, 0), PARAGRAPH, stream.dtype)
             part = np.concatenate([lead_in, stream[max(start - 2, 0) : start + SLICE]])
+            part = without_document_ends(part)
             at = np.flatnonzero(members[part[1:-1]])
             keys.append(np.ravel_multi_index((part[at], part[at + 1], part[at + 2]), (V, V, V)))
         yield np.concatenate(keys)

@@ -92,8 +92,9 @@ class Predictor:
     tidier: Tidier
     trigram: Callable[[], Trigram]  # read from disk on first use
 
-    def window(self, context: Context) -> Ints:
-        return context.window(self.network.shape.context)
+    def history(self, context: Context) -> Ints:
+        """What the network is given: as many tokens as it can see, padded on the left."""
+        return context.window(self.network.shape.reach)
 
     def distribution(
         self,
@@ -104,7 +105,7 @@ class Predictor:
     ) -> Distribution:
         """For the next token. `logits` stand in for the network's own in an experiment."""
         if logits is None:
-            logits = self.network.logits(self.window(context))
+            logits = self.network.logits(self.history(context))
         masked = self.tokenizer.unwritable
         if context.half_typed:
             masked = np.delete(np.arange(len(logits)), self.lexicon.completions(context.half_typed))
@@ -112,7 +113,7 @@ class Predictor:
             masked = masked[masked != allow]
         ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
         barred = (
-            self.tidier.barred(self.window(context))
+            self.tidier.barred(Context(context.paragraph).window(self.network.shape.context))
             if sampling.tidy and not context.half_typed
             else None
         )
@@ -128,7 +129,7 @@ class Predictor:
 
     def probability(self, context: Context, token: int) -> float:
         """The network's own, with nothing masked: the one that the loss is made of."""
-        return float(distribution(self.network.logits(self.window(context))).probabilities[token])
+        return float(distribution(self.network.logits(self.history(context))).probabilities[token])
 
     def listing(
         self, result: Distribution, top: int, words: Sequence[WordProbability] = ()

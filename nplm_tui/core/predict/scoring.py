@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.predict.prediction import Predictor
-from nplm_tui.core.text.context import Context, Span
-from nplm_tui.core.text.tokenizer import PARAGRAPH, windows
+from nplm_tui.core.text.context import MOST_KEPT, Context, Span
+from nplm_tui.core.text.stream import histories_in, runs_in, without_document_ends
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 
-BATCH, TILE = 1024, 1024  # positions by tokens: a block of scores that stays in the cache
-RUN = 50_000  # tokens scored before more text is read
+BATCH = 1024  # positions scored at once
+RUN = 32  # consecutive positions, whose memories share their rows
+PIECE = 50_000  # tokens scored before more text is read
 
 
 @dataclass(frozen=True)
@@ -38,62 +41,57 @@ class Surprise:
     perplexity: float
 
 
-def log_probabilities(network: Network, window: Ints, tokens: Ints) -> Floats:
-    """ln P(token | window) for each row, under the exact softmax with nothing masked."""
-    result = np.empty(len(tokens))
-    for start in range(0, len(tokens), BATCH):
-        rows = slice(start, start + BATCH)
-        x = network.x(window[rows])
-        v = network.v(np.tanh(network.preactivation(x)), x)
-        y = network.b[tokens[rows]] + np.einsum("ij,ij->i", v, network.E[tokens[rows]])
-        result[rows] = y - _log_partition(network, v)
+def log_probabilities(network: Network, stream: Ints, positions: Ints) -> Floats:
+    """ln P of the token at each of some positions, under the exact softmax with nothing masked."""
+    shape, result = network.shape, np.empty(len(positions))
+    # Positions that are far apart have no rows to share.
+    length = RUN if shape.memory and (np.diff(positions) == 1).sum() > len(positions) / 2 else 1
+    for start in range(0, len(positions), BATCH):
+        some = positions[start : start + BATCH]
+        runs, which = np.unique(some // length, return_inverse=True)
+        x = read(shape, runs_in(stream, runs * length, length, shape.reach)).x(network.C)
+        result[start : start + BATCH] = network.log_probabilities(
+            x[which, some % length], without_document_ends(stream[some])
+        )
     return result
 
 
-def _log_partition(network: Network, v: Floats) -> Floats:
-    log_Z = np.full(len(v), -np.inf)
-    for start in range(0, len(network.b), TILE):
-        y = network.E[start : start + TILE] @ v.T  # (tile, batch)
-        y += network.b[start : start + TILE, None]
-        best = y.max(axis=0)
-        y -= best
-        log_Z = np.logaddexp(log_Z, best + np.log(np.exp(y, out=y).sum(axis=0)))
-    return log_Z
-
-
 def stream_bits(predictor: Predictor, stream: Ints, positions: Ints, mix: float) -> Floats:
-    tokens = stream[positions].astype(np.int64)
-    window = windows(stream, positions, predictor.network.shape.context)
-    log_p = (
-        log_probabilities(predictor.network, window, tokens) if mix < 1 else np.zeros(len(tokens))
-    )
+    log_p: Floats = np.zeros(len(positions))
+    if mix < 1:
+        log_p = log_probabilities(predictor.network, stream, positions)
     if mix:
-        counted = predictor.trigram().probabilities_of(windows(stream, positions, 2), tokens)
+        tokens = without_document_ends(stream[positions]).astype(np.int64)
+        counted = predictor.trigram().probabilities_of(histories_in(stream, positions, 2), tokens)
         log_p = np.log((1 - mix) * np.exp(log_p) + mix * counted)
     return -log_p / math.log(2)
 
 
-def score(predictor: Predictor, paragraphs: Iterable[str], mix: float) -> Score:
+def score(predictor: Predictor, documents: Iterable[Iterable[str]], mix: float) -> Score:
     """Predict every token of each paragraph, and its end."""
     count = size = tokens = 0
 
-    def runs() -> Iterator[list[int]]:
+    def pieces() -> Iterator[list[int]]:
         nonlocal count, size
-        run: list[int] = []
-        for paragraph in paragraphs:
-            count, size = count + 1, size + len(paragraph.encode()) + 1
-            run += [*predictor.tokenizer.encode(paragraph), PARAGRAPH]
-            if len(run) >= RUN:
-                yield run
-                run = []
-        yield run
+        piece: list[int] = []
+        for document in documents:
+            for number, paragraph in enumerate(document):
+                if count:  # only now is it known how the last paragraph ended
+                    piece.append(PARAGRAPH if number else PAD)
+                if len(piece) >= PIECE:
+                    yield piece
+                    piece = []
+                count, size = count + 1, size + len(paragraph.encode()) + 1
+                piece += predictor.tokenizer.encode(paragraph)
+        yield [*piece, PAD]
 
-    bits = 0.0
-    for stream in map(np.array, runs()):
-        tokens += len(stream)
-        for start in range(0, len(stream), 2 * RUN):
-            positions = np.arange(start, min(start + 2 * RUN, len(stream)))
+    bits, before = 0.0, np.empty(0, np.int64)
+    for piece in pieces():
+        stream = np.concatenate([before, piece])
+        for start in range(len(before), len(stream), 2 * PIECE):
+            positions = np.arange(start, min(start + 2 * PIECE, len(stream)))
             bits += float(stream_bits(predictor, stream, positions, mix).sum())
+        tokens, before = tokens + len(piece), stream[-MOST_KEPT:]
     return Score(count, tokens, size, bits / size, 2 ** (bits / tokens))
 
 
@@ -102,27 +100,29 @@ class SurpriseMeter:
 
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
-        self._known: dict[bytes, float] = {}  # by mix, window and token
+        self._known: dict[bytes, float] = {}  # by mix, history and token
 
-    def measure(self, spans: list[Span], mix: float) -> Surprise:
-        stream = np.array([token for span in spans for token in span.tokens], np.int64)
-        before = windows(
-            stream, np.arange(len(stream)), max(self._predictor.network.shape.context, 2)
-        )
-        keys = [
-            row.tobytes() for row in np.column_stack([np.full(len(stream), mix), before, stream])
-        ]
+    def measure(self, spans: list[Span], mix: float, before: Context | None = None) -> Surprise:
+        """`before` is the context at the first span, if the text starts earlier."""
+        earlier = before.tokens if before else ()
+        stream = np.array([*earlier, *(token for span in spans for token in span.tokens)], np.int64)
+        reach = max(self._predictor.network.shape.reach, 2)
+        histories = histories_in(stream, np.arange(len(stream)), reach).astype(np.int32)
+        setting = np.float64(mix).tobytes()
+        rows = np.column_stack([histories, stream.astype(np.int32)])[len(earlier) :]
+        keys = [setting + row.tobytes() for row in rows]
         if new := [position for position, key in enumerate(keys) if key not in self._known]:
-            bits = stream_bits(self._predictor, stream, np.array(new), mix)
+            bits = stream_bits(self._predictor, stream, len(earlier) + np.array(new), mix)
             self._known.update(
                 zip((keys[position] for position in new), bits.tolist(), strict=True)
             )
         self._known = {key: self._known[key] for key in keys}
 
-        words, position = [], 0
+        words, position, tokens = [], 0, tuple(stream.tolist())
         for span in spans:
-            context = Context(tuple(token for token in before[position].tolist() if token))
+            end = len(earlier) + position
+            context = Context(tokens[max(end - reach, 0) : end])
             own = keys[position : position + len(span.tokens)]
             words.append(SurprisingWord(span, context, sum(self._known[key] for key in own)))
             position += len(span.tokens)
-        return Surprise(words, 2 ** (sum(word.bits for word in words) / max(len(stream), 1)))
+        return Surprise(words, 2 ** (sum(word.bits for word in words) / max(len(keys), 1)))

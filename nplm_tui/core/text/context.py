@@ -1,7 +1,8 @@
 """What the model sees of a text, and where in the text that is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import regex
@@ -10,9 +11,11 @@ from nplm_tui.core.arrays import Ints
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.tokenizer import GLUE, PAD, PARAGRAPH, Tokenizer, is_word, normalize, units
 
+MOST_KEPT = 128  # tokens; no network sees further
 LONGEST_CHUNK = 300  # of a longer run with no spaces, only the end is read
 _CHUNK = r"[^\s\x1c-\x1f]+"  # the same spaces as str.split
-_CHUNKS_BACKWARDS = regex.compile(_CHUNK, regex.REVERSE)
+_CHUNKS_AND_BREAKS = regex.compile(rf"{_CHUNK}|[\r\n]")
+_BACKWARDS = regex.compile(_CHUNKS_AND_BREAKS.pattern, regex.REVERSE)
 
 
 @dataclass(frozen=True)
@@ -26,67 +29,106 @@ class Span:
 
 @dataclass(frozen=True)
 class Context:
-    tokens: tuple[int, ...] = ()  # the paragraph's last few; none at its start
+    tokens: tuple[int, ...] = ()  # the text's last, at least as many as the network can see
     half_typed: str = ""  # the start of a word, which comes after them
 
     def window(self, size: int) -> Ints:
         return np.array(((PAD,) * size + self.tokens)[-size:])
 
     def then(self, token: int) -> "Context":
-        return Context(() if token == PARAGRAPH else (*self.tokens[-63:], token))
+        return Context((*self.tokens[1 - MOST_KEPT :], token))
+
+    @property
+    def paragraph(self) -> tuple[int, ...]:
+        """The tokens since the last paragraph ended; none at the start of one."""
+        backwards = (*self.tokens[::-1], PARAGRAPH)
+        return self.tokens[len(self.tokens) - backwards.index(PARAGRAPH) :]
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Where in a text the network's view begins."""
+
+    window: int  # the offset of the window's first word
+    words: str  # the window, as text
+    remembered: tuple[int, ...]  # the offset of each earlier word in memory, the latest first
 
 
 class ContextReader:
     def __init__(
-        self, tokenizer: Tokenizer, lexicon: Lexicon, token_counts: Ints, size: int
+        self,
+        tokenizer: Tokenizer,
+        lexicon: Lexicon,
+        token_counts: Ints,
+        window: int,
+        memory: int = 0,
     ) -> None:
+        """With a `memory` of so many tokens, earlier paragraphs are read too."""
         self._tokenizer, self._lexicon, self._token_counts = tokenizer, lexicon, token_counts
-        self._window = size
-        self._size = max(size, 3)  # enough for the text's last trigram
+        self._window, self._memory = window, memory
+        self._size = max(window, memory, 3)  # enough for the text's last trigram
+        self._spans_of = lru_cache(maxsize=2048)(self._spans_in)  # a key changes one chunk
 
     def read(self, text: str, *, typing: bool = False) -> Context:
         """The context at a text's end. While `typing`, its last word may be unfinished."""
-        spans = self._last_spans(text)
+        words = self._last_words(text)
         half_typed = ""
-        if typing and spans and spans[-1].end == len(text):
-            word = normalize(text[spans[-1].start :])
+        if typing and words and words[0][0] + words[0][1].end == len(text):
+            word = normalize(text[words[0][0] + words[0][1].start :])
             if (
                 is_word(word)
                 and word not in self._tokenizer.term_ids
                 and self._lexicon.completions(word).size
             ):
                 half_typed = word
-                spans.pop()
-        if spans and not half_typed:
-            spans[-1] = self._expecting_word(spans[-1])
-        tokens = [token for span in spans for token in span.tokens]
+                del words[0]
+        tokens = [token for _, span in reversed(words) for token in span.tokens]
+        if tokens and not half_typed:
+            tokens[-1] = self._expecting_word(tokens[-1])
         return Context(tuple(tokens[-self._size :]), half_typed)
 
-    def window_in(self, text: str, context: Context) -> tuple[int, str]:
-        """Where the network's window starts in a text, and the words that are in it."""
-        tokens = context.tokens[-self._window :]
-        start, needed = len(text), len(tokens)
-        for span in reversed(self._last_spans(text)[: -1 if context.half_typed else None]):
-            if needed > 0:
-                start, needed = span.start, needed - len(span.tokens)
-        start = min(start, len(text) - len(context.half_typed))
-        return start, "…" * (needed < 0) + self._tokenizer.decode(tokens)
+    def sight(self, text: str, context: Context) -> Sight:
+        """Which of a text's words are in the window, and which are only remembered."""
+        tokens = (context.tokens if self._memory else context.paragraph)[-self._window :]
+        start, needed, remembered = len(text) - len(context.half_typed), len(tokens), []
+        age, is_cut = 0, False
+        for offset, span in self._last_words(text)[bool(context.half_typed) :]:
+            if age < needed:
+                start, is_cut = offset + span.start, age + len(span.tokens) > needed
+            elif age < self._memory:
+                remembered.append(offset + span.start)
+            age += len(span.tokens)
+        words = self._tokenizer.decode(tokens).replace("\n", " ¶ ").strip()
+        return Sight(start, "…" * is_cut + words, tuple(remembered))
 
-    def _last_spans(self, text: str) -> list[Span]:
-        """Enough of the last paragraph to fill a window, and one word more."""
-        paragraph = max(text.rfind("\n"), text.rfind("\r")) + 1
-        spans: list[Span] = []
-        for chunk in _CHUNKS_BACKWARDS.finditer(text, pos=paragraph):
-            start = max(chunk.start(), chunk.end() - LONGEST_CHUNK)
-            spans[:0] = self._spans_in(text[start : chunk.end()], start)
-            if len(spans) > self._size:
+    def _last_words(self, text: str) -> list[tuple[int, Span]]:
+        """All that the network can see and one word more, the latest first.
+
+        Each span is measured from the offset beside it.
+        """
+        words: list[tuple[int, Span]] = []
+        paragraph_end = None
+        for chunk in _BACKWARDS.finditer(text):
+            start, end = chunk.span()
+            if text[start] in "\r\n":
+                if not self._memory:
+                    break
+                paragraph_end = start  # of several breaks in a row, only the first counts
+                continue
+            start = max(start, end - LONGEST_CHUNK)
+            spans = self._spans_of(text[start:end])
+            if spans and paragraph_end is not None:
+                words.append((paragraph_end, Span(0, 1, (PARAGRAPH,))))
+                paragraph_end = None
+            words += [(start, span) for span in reversed(spans)]
+            if len(words) > self._size:
                 break
-        return spans
+        return words
 
     def spans(self, text: str) -> Iterator[Span]:
         """All of a text, with a span for the line break that ends each paragraph."""
         in_paragraph = False
-        for chunk in regex.finditer(rf"{_CHUNK}|[\r\n]", text):
+        for chunk in _CHUNKS_AND_BREAKS.finditer(text):
             if chunk[0] not in "\r\n":
                 spans = self._spans_in(chunk[0], chunk.start())
                 in_paragraph |= bool(spans)
@@ -95,7 +137,7 @@ class ContextReader:
                 in_paragraph = False
                 yield Span(*chunk.span(), (PARAGRAPH,))
 
-    def _spans_in(self, chunk: str, start: int) -> list[Span]:
+    def _spans_in(self, chunk: str, start: int = 0) -> list[Span]:
         if whole := self._tokenizer.term_ids.get(chunk):
             return [Span(start, start + len(chunk), (whole,))]
         plain = normalize(chunk)
@@ -110,14 +152,13 @@ class ContextReader:
             start = end
         return spans
 
-    def _expecting_word(self, span: Span) -> Span:
+    def _expecting_word(self, last: int) -> int:
         """Read final punctuation as touching the next word if it usually does, like `(`."""
-        last = span.tokens[-1]
-        if last < self._tokenizer.first_term:
+        if PARAGRAPH < last < self._tokenizer.first_term:
             glued = self._tokenizer.spell(
                 self._tokenizer.spelling(last).decode(errors="ignore") + GLUE
             )
             if len(glued) == 1 and self._token_counts[glued[0]] > self._token_counts[last]:
                 alone = self._tokenizer.spelling(glued[0]) == GLUE.encode()
-                return span if alone else replace(span, tokens=(*span.tokens[:-1], glued[0]))
-        return span
+                return last if alone else glued[0]
+        return last

@@ -25,22 +25,29 @@ SPECIAL_LABELS = ("(pad)", "¶", "(rare word)")
 GLUE = "\u2060"
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
+_JOINERS = "\u200c\u200d"
 _POSSESSIVE = rf"(?<={_LETTER})'s(?!{_LETTER})"
 _JOINT = rf"(?!{_POSSESSIVE})'|(?<=\d)[.,](?=\d)"  # don't, O'Neill, 3.14, 1,000
+_LETTERS = rf"{_LETTER}[\p{{L}}\p{{M}}\p{{N}}{_JOINERS}]*"
 _UNIT = regex.compile(
-    rf"{_POSSESSIVE}|(?P<term>{_LETTER}+(?:(?:{_JOINT}){_LETTER}+)*)|[^\p{{L}}\p{{M}}\p{{N}}]+"
+    rf"{_POSSESSIVE}|(?P<term>{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*)|[^\p{{L}}\p{{M}}\p{{N}}]+"
 )
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}'.\-]*")
-_ZERO_WIDTH = regex.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_WORD = regex.compile(rf"\p{{L}}[\p{{L}}\p{{M}}'.\-{_JOINERS}]*")
+_ZERO_WIDTH = regex.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+# A joiner is spelling after a letter that joins (Persian), a mark (Hindi) or an emoji.
+_JOINS = r"\p{jt=D}\p{jt=R}\p{jt=L}\p{InSC=Consonant}\p{M}\p{ExtPict}\p{Emoji_Modifier}"
+_STRAY_JOINERS = regex.compile(rf"[{_JOINERS}](?<![{_JOINS}].)")
+_WITHOUT_JOINERS = str.maketrans("", "", _JOINERS)
 _UNWRITABLE = regex.compile(r"[\p{Cc}\p{Bidi_Control}\ufffd]")
 # U+2581 is SentencePiece's own sign for a space.
 _PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u2581": " "}
 
 
 def normalize(text: str) -> str:
-    """What the model sees: NFC, straight quotes, single spaces, nothing of zero width."""
+    """What the model sees: NFC, straight quotes, single spaces, and nothing invisible."""
     if not text.isascii():
         text = _ZERO_WIDTH.sub("", text.encode(errors="replace").decode())
+        text = _STRAY_JOINERS.sub("", text)
         for fancy, plain in _PLAIN.items():
             text = text.replace(fancy, plain)
         text = unicodedata.normalize("NFC", text)
@@ -69,8 +76,15 @@ class Tokenizer:
     not in `terms` is UNKNOWN, as in the paper.
     """
 
-    def __init__(self, terms: Sequence[str], speller: bytes = b"", rare_words: bytes = b"") -> None:
+    def __init__(
+        self,
+        terms: Sequence[str],
+        speller: bytes = b"",
+        rare_words: bytes = b"",
+        reads_joiners: bool = True,
+    ) -> None:
         self.terms = list(terms)
+        self.reads_joiners = reads_joiners  # a format 1 model was trained without them
         self.rare_words = rare_words  # spelled-out words, a line each, to tell them from typos
         self.speller = speller
         self._pieces = SentencePieceProcessor(model_proto=speller) if speller else None
@@ -88,12 +102,16 @@ class Tokenizer:
 
     def _encode_chunk(self, chunk: str) -> tuple[int, ...]:
         if chunk in self.term_ids or not self._pieces:
-            return (self.term_ids.get(chunk, UNKNOWN),)
+            return (self.term_ids.get(self._as_trained(chunk), UNKNOWN),)
         return tuple(token for unit in units(chunk) for token in self.encode_unit(*unit))
 
     def encode_unit(self, unit: str, is_term: bool) -> list[int]:
+        unit = self._as_trained(unit)
         whole = self.term_ids.get(unit[1:]) if is_term else None
         return [whole] if whole else self.spell(unit)
+
+    def _as_trained(self, text: str) -> str:
+        return text if self.reads_joiners else text.translate(_WITHOUT_JOINERS)
 
     def _spell(self, unit: str) -> list[int]:
         return list(self._pieces.encode(unit)) if self._pieces else [UNKNOWN]
@@ -166,12 +184,3 @@ class Tokenizer:
     @cached_property
     def fingerprint(self) -> int:
         return zlib.crc32("\n".join(self.terms).encode() + self.speller)
-
-
-def windows(stream: Ints, positions: Ints, size: int) -> Ints:
-    """The `size` tokens before each position, with PAD for those of an earlier paragraph."""
-    before = positions[:, None] + np.arange(-size, 0)  # (positions, size)
-    window = stream[np.maximum(before, 0)].astype(np.int64)
-    ends = (window == PARAGRAPH) | (before < 0)
-    window[np.logical_or.accumulate(ends[:, ::-1], axis=1)[:, ::-1]] = PAD
-    return window

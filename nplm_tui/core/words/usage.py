@@ -57,7 +57,7 @@ def two_uses(
 
     def use(text: str) -> Use:
         context = reader.read(text)
-        stages = forward_pass(predictor.network, tokenizer, predictor.window(context))
+        stages = forward_pass(predictor.network, tokenizer, predictor.history(context))
         return Use(stages.rows[-1], stages.hidden, predictor.predict(context, RAW, top).candidates)
 
     one, other = use(first[shared[-1]]), use(second[shared[-1]])

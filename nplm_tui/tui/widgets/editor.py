@@ -58,9 +58,8 @@ class Editor(TextArea):
             self.load_text(text[len(self._folded) :])
             self.move_cursor(self.document.end)
 
-        self._window_start, seen = self.workspace.model.reader.window_in(
-            text, self.workspace.context
-        )
+        sight = self.workspace.model.reader.sight(text, self.workspace.context)
+        self._window_start, seen = sight.window, sight.words
         folded = (
             f" ({len(self._folded):,} earlier characters are kept, out of sight)"
             if self._folded

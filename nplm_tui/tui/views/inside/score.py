@@ -5,7 +5,8 @@ from dataclasses import replace
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.network.explanation import Explanation, Paths
+from nplm_tui.core.network.explanation import Explanation
+from nplm_tui.core.network.model import Paths
 from nplm_tui.display import fit, rounded_to_sum
 from nplm_tui.errors import MissingPartError
 from nplm_tui.tui.widgets.drawing import (

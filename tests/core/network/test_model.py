@@ -1,0 +1,157 @@
+"""The network, its explanations and its gradient, against the equation and against PyTorch."""
+
+import numpy as np
+import pytest
+import torch
+
+from nplm_tui.core.network.explanation import explain, logits_through, shares
+from nplm_tui.core.network.gradient import gradient, teach
+from nplm_tui.core.network.inputs import read
+from nplm_tui.core.network.model import Paths
+from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
+from nplm_tui.core.predict.scoring import log_probabilities
+from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
+from nplm_tui.training.network import TorchNetwork
+from tests.core.network.equation import log_softmax, the_equation, the_scores, the_x
+from tests.support import SHAPES, random_network
+
+# Two paragraphs, with words that come again inside the window and beyond it.
+TEXT = (9, 8, 6, 9, PARAGRAPH, 8, 3, 4, 7, 4)
+TOKENIZER = Tokenizer(list("abcdefghi"))
+every_shape = pytest.mark.parametrize("shape", SHAPES, ids=str)
+every_text = pytest.mark.parametrize("text", [TEXT, TEXT[:6], TEXT[:1], ()], ids=str)
+
+
+def history(shape, text=TEXT):
+    return Context(text).window(shape.reach)
+
+
+@every_shape
+@every_text
+def test_numpy_pytorch_and_the_equation_agree(shape, text):
+    in_torch = TorchNetwork(shape, random_network(shape).weights)
+    network, tokens = in_torch.to_numpy(), history(shape, text)
+    expected = pytest.approx(log_softmax(the_equation(network.weights, shape, text)), abs=1e-5)
+    assert log_softmax(network.logits(tokens)) == expected
+    assert in_torch.logits(read(shape, tokens[None]))[0].log_softmax(0).tolist() == expected
+    assert log_softmax(TorchNetwork(shape, network.weights).to_numpy().logits(tokens)) == expected
+
+
+@pytest.mark.parametrize("shape", [SHAPES[0], SHAPES[4], *SHAPES[-2:]], ids=str)
+@pytest.mark.parametrize("step", [1, 7], ids=["every position", "a few"])
+def test_batched_scoring_is_the_exact_softmax(shape, step):
+    network, rng = random_network(shape, vocabulary=1500), np.random.default_rng(0)
+    stream = np.where(
+        rng.random(1100) < 0.5, rng.integers(1, 20, 1100), rng.integers(1, 1500, 1100)
+    )
+    stream[[300, 310]] = PAD  # the ends of documents
+    positions = np.arange(3, 1100, step)
+    found = log_probabilities(network, stream, positions)
+    for at, log_p in [*zip(positions, found, strict=True)][::9]:
+        expected = log_softmax(the_equation(network.weights, shape, stream[:at]))
+        assert log_p == pytest.approx(expected[max(stream[at], PARAGRAPH)], abs=1e-4)
+
+
+@every_shape
+@every_text
+def test_the_terms_of_a_score_and_the_shares_of_its_words_sum_to_it(shape, text):
+    network = random_network(shape)
+    for paths in (Paths(), *(Paths(**{name: False}) for name in vars(Paths()))):
+        result = explain(network, TOKENIZER, history(shape, text), 5, paths)
+        score, empty = (
+            logits_through(network, history(shape, each), paths)[5] for each in (text, ())
+        )
+        assert (result.logit, result.baseline) == pytest.approx((score, empty), abs=1e-5)
+        assert result.bias + result.direct + result.hidden == result.logit
+        assert sum(each.direct for each in result.context) == pytest.approx(result.direct)
+        total = result.baseline + sum(each.share for each in result.context)
+        assert total == pytest.approx(score, abs=1e-5)
+
+
+def test_a_share_is_the_integrated_gradient():
+    shape = SHAPES[-2]
+    network = random_network(shape)
+    w = {name: torch.tensor(weight).double() for name, weight in network.weights.items()}
+    x, empty, without_6 = (the_x(w["C"], shape, text, torch.cat) for text in (TEXT, (), TEXT[3:]))
+    along = [(empty + t * (x - empty)).requires_grad_() for t in (np.arange(200) + 0.5) / 200]
+    sum(the_scores(w, shape, each, torch.tanh)[5] for each in along).backward()
+    expected = torch.stack([each.grad for each in along]).mean(0) @ (x - without_6)
+
+    result = shares(network, history(shape), 5, Paths())
+    assert tuple(result.tokens) == TEXT
+    assert result.shares[:3].tolist() == pytest.approx([0, 0, expected.item()], abs=1e-4)
+
+
+def test_blanking_a_word_is_having_padding_in_its_place():
+    network = random_network(SHAPES[0])
+    whole, blanked = (
+        explain(network, TOKENIZER, np.array(window), 5, Paths())
+        for window in ([4, 7, 4], [PAD, 7, 4])
+    )
+    assert whole.context[0].blanked == pytest.approx(blanked.hidden - whole.hidden, abs=1e-6)
+    assert [each.direct for each in whole.context[1:]] == [
+        each.direct for each in blanked.context[1:]
+    ]
+    assert whole.context[0].direct != blanked.context[0].direct
+
+
+def test_a_straight_line_in_place_of_tanh():
+    network = random_network(SHAPES[0])
+    expected = the_equation(network.weights, network.shape, TEXT, tanh=lambda z: z)
+    found = logits_through(network, history(network.shape), Paths(tanh=False))
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+@every_shape
+def test_the_gradient_and_the_step_match_autograd(shape):
+    network = random_network(shape)
+    before = {name: weight.copy() for name, weight in network.weights.items()}
+    leaves = {name: torch.tensor(weight, requires_grad=True) for name, weight in before.items()}
+    loss = -the_equation(leaves, shape, TEXT, torch.cat, torch.tanh).log_softmax(0)[5]
+    loss.backward()
+
+    ours = gradient(network, history(shape)[None], np.array([5]))
+    taught, lesson = teach(network, history(shape), 5)
+    assert ours.loss == pytest.approx(loss.item(), abs=1e-5)
+    assert lesson.loss_after < lesson.loss_before
+    for name, leaf in leaves.items():
+        expected = np.zeros_like(before[name]) if leaf.grad is None else leaf.grad.numpy()
+        assert ours.weights.get(name, expected * 0) == pytest.approx(expected, abs=1e-5)
+        if name in ("P_U", "UW") and shape.hidden > 1:  # the step keeps U's row sums
+            expected[:, : shape.hidden] -= expected[:, : shape.hidden].mean(axis=1, keepdims=True)
+        assert taught.weights[name] == pytest.approx(
+            before[name] - lesson.rate * expected, abs=1e-5
+        )
+        assert np.array_equal(network.weights[name], before[name])
+
+
+@pytest.mark.parametrize(("shape", "seen"), [(SHAPES[4], TEXT[-3:]), (SHAPES[-1], TEXT)], ids=str)
+def test_with_a_free_table_only_the_rows_in_sight_move(shape, seen):
+    network = random_network(shape)
+    taught, lesson = teach(network, history(shape), 5)
+    moved = np.linalg.norm(taught.C - network.C, axis=1)
+    assert set(np.flatnonzero(moved)) == set(seen)
+    assert {token: moved[token] for token in seen} == pytest.approx(lesson.as_inputs, abs=1e-6)
+    assert np.linalg.norm(taught.E - network.E, axis=1) == pytest.approx(
+        lesson.as_outputs, abs=1e-6
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_toy_sorts_its_words_and_accepts_the_withheld_sentence(seed):
+    toy = Toy(seed)
+    toy.learn(STEPS)
+    end = toy.snapshot()
+    assert WITHHELD not in toy.sentences
+    assert end.withheld > 0.5 * end.typical > 1000 * end.scrambled
+    for kind in ("animal", "verb", "place"):
+        for word in KINDS[kind]:
+            others = (other for other in end.points if other != word)
+            assert (
+                min(
+                    others,
+                    key=lambda other: np.hypot(*np.subtract(end.points[other], end.points[word])),
+                )
+                in KINDS[kind]
+            )
