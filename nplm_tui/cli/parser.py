@@ -166,6 +166,6 @@ def _open_app(args: argparse.Namespace) -> int | None:
         )
     with ThreadPoolExecutor() as background:  # the weights load while Textual is imported
         model = background.submit(load, args.model)
-        from nplm_tui.tui.app import open_app
+        from nplm_tui.tui.terminal.launch import open_app
 
     return open_app(model.result(), args.context, options.sampling(args), args.seed)

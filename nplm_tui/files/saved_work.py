@@ -1,17 +1,21 @@
 """The text and settings, kept between visits in a file that only its owner can read."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from platformdirs import user_state_path
 
-from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.writing import replacing, reporting
 
-FORMAT_VERSION = 2  # version 1 has no `tidy` among its settings, which reads as off
+FORMAT_VERSION = 3  # earlier versions have fewer settings, which read as off, and no ids
+LOCK_WAIT = 5  # seconds
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,17 @@ class Work:
     branches: tuple[str, ...] = ()  # whole texts that were left for another choice of word
 
 
+@dataclass(frozen=True)
+class Visit:
+    id: str  # by which an open app finds its own among those of other apps
+    work: Work
+
+
 def work_path() -> Path:
     return user_state_path("nplm-tui") / "work.json"
 
 
-def read_visits(path: Path) -> list[Work]:
+def read_visits(path: Path) -> list[Visit]:
     """The latest first."""
     with reporting("read", path):
         if not path.exists():
@@ -37,26 +47,54 @@ def read_visits(path: Path) -> list[Work]:
         saved = json.loads(data)
         if saved["format_version"] > FORMAT_VERSION:
             raise FileError(f"{path} has a newer format than this program reads. Upgrade nplm-tui.")
-        return [_work(visit) for visit in saved["visits"]]
-    except (ValueError, KeyError, TypeError, SettingError) as error:
+        return [_visit(visit) for visit in saved["visits"]]
+    except (ValueError, KeyError, TypeError, OverflowError, SettingError) as error:
         raise FileError(f"{path} is damaged, so the saved work cannot be restored.") from error
 
 
-def write_visits(path: Path, visits: list[Work]) -> None:
-    """With none, the file only records that the app has been opened before."""
+@contextmanager
+def updating_visits(path: Path) -> Iterator[list[Visit]]:
+    """The visits, as a list to change. No other app writes until it is written back."""
+    with _locked(path):
+        try:
+            visits = read_visits(path)
+        except FileError:
+            visits = []
+            path.replace(path.with_suffix(f".unread-{uuid4().hex[:8]}.json"))  # it may be wanted
+        yield visits
+        _write(path, visits)
+
+
+def forget_visits(path: Path) -> None:
+    """Delete the file, any that were set aside as unreadable, and any left half written."""
+    with _locked(path):
+        for copy in [*path.parent.glob(f"{path.stem}*.json"), *path.parent.glob(f".{path.name}*")]:
+            copy.unlink()
+        _write(path, [])
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # slow to import, and not needed to start
+
     with reporting("write", path):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            read_visits(path)
-        except FileError:
-            path.replace(path.with_suffix(".unread.json"))  # someone may still want it
-    saved = {"format_version": FORMAT_VERSION, "visits": [asdict(work) for work in visits]}
-    with replacing(path, private=True) as file:
-        file.write(json.dumps(saved).encode())
+            with FileLock(path.with_suffix(".lock"), timeout=LOCK_WAIT, mode=0o600):
+                yield
+        except Timeout as error:
+            raise FileError(f"Cannot write {path}: another nplm-tui has it locked.") from error
 
 
-def _work(visit: dict[str, Any]) -> Work:
-    pins, branches = (tuple(map(str, visit[key])) for key in ("pins", "branches"))
-    return Work(
-        str(visit["text"]), Sampling(**visit["sampling"]), abs(int(visit["seed"])), pins, branches
-    )
+def _write(path: Path, visits: list[Visit]) -> None:
+    """With no visits, the file only records that the app has been opened before."""
+    records = [{"id": visit.id, **asdict(visit.work)} for visit in visits]
+    with replacing(path) as file:
+        file.write(json.dumps({"format_version": FORMAT_VERSION, "visits": records}).encode())
+
+
+def _visit(record: dict[str, Any]) -> Visit:
+    pins, branches = (tuple(map(str, record[key])) for key in ("pins", "branches"))
+    sampling = replace(RAW, **record["sampling"])
+    work = Work(str(record["text"]), sampling, abs(int(record["seed"])), pins, branches)
+    return Visit(str(record.get("id", "")), work)

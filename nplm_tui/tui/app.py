@@ -1,10 +1,7 @@
 """The app routes keys and messages. The frame and the views do the rest."""
 
-import asyncio
-import gc
-import signal
-import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from textual.actions import ActionParseResult
@@ -17,6 +14,7 @@ from textual.widgets import Input
 from nplm_tui.core.predict.generation import new_seed
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.display import visible
+from nplm_tui.errors import FileError
 from nplm_tui.files.saved_work import Work
 from nplm_tui.files.writing import write_text
 from nplm_tui.language_model import LanguageModel
@@ -26,7 +24,7 @@ from nplm_tui.tui.shell.help import Help
 from nplm_tui.tui.shell.palette import Palette
 from nplm_tui.tui.shell.tabs import HOME, TABS
 from nplm_tui.tui.shell.writer import Writer
-from nplm_tui.tui.state.keeper import Keeper
+from nplm_tui.tui.state.autosave import SAVE_EVERY, Autosave
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
 from nplm_tui.tui.widgets.notice import as_notice
@@ -34,18 +32,6 @@ from nplm_tui.tui.widgets.view import View
 
 FIRST_TEXT = "It was a warm evening in June, and she opened the"
 UNSAVED = "Unsaved teaching will be lost."
-
-
-def open_app(
-    model: LanguageModel, text: str | None, sampling: Sampling, seed: int | None
-) -> int | None:
-    app = NplmApp(model, text, sampling, seed)
-    gc.freeze()  # or the collector walks every imported object again, between two keys
-    try:
-        app.run()
-    finally:
-        app.keep_work()
-    return app.return_code
 
 
 class NplmApp(App[None]):
@@ -66,17 +52,15 @@ class NplmApp(App[None]):
         self.workspace = Workspace(model, FIRST_TEXT if text is None else text, RAW, seed)
         self.workspace.adjust(**vars(sampling))
         self.writer = Writer(self, self.workspace)
-        self._keeper = Keeper(Work(FIRST_TEXT, RAW, seed))
-        self.frame = Frame(self.workspace, self.writer, offers_tour=self._keeper.is_first_visit)
+        self.autosave = Autosave(replace(self.workspace.work, text=FIRST_TEXT))
+        self.frame = Frame(self.workspace, self.writer, self.autosave)
         self.pages = self.frame.pages
 
     def get_default_screen(self) -> Screen[None]:
         return self.frame
 
     def on_mount(self) -> None:
-        if sys.platform != "win32" and not self.is_headless:
-            for closing in (signal.SIGHUP, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(closing, self._leave)
+        self.set_interval(SAVE_EVERY, self._save_in_background)
 
     def on_ready(self) -> None:
         """One prediction is too small to share: waking a second thread often makes a key late."""
@@ -84,15 +68,19 @@ class NplmApp(App[None]):
 
         threadpool_limits(1, user_api="blas")
 
-    def keep_work(self) -> None:
-        set_aside = self.frame.guide.set_aside
-        self._keeper.keep(set_aside.work if set_aside else self.workspace.work)
+    # Saved work
 
-    def _leave(self) -> None:
-        """The terminal may be gone, so the work is kept before anything is drawn."""
+    @property
+    def _own_work(self) -> Work:
+        set_aside = self.frame.guide.set_aside
+        return set_aside.work if set_aside else self.workspace.work
+
+    def save_work(self) -> None:
+        self.autosave.close(self._own_work)
+
+    def _save_in_background(self) -> None:
         with as_notice(self):
-            self.keep_work()
-        self.exit()
+            self.autosave.save_in_background(self._own_work)
 
     # Routing
 
@@ -167,8 +155,14 @@ class NplmApp(App[None]):
         can_ask = self.check_action("ask", ())
         set_aside = self.frame.guide.set_aside
         only_the_tours = set_aside is not None and not set_aside.lessons
-        if self.workspace.has_unsaved_teaching and can_ask and not only_the_tours:
-            confirm(self, UNSAVED, self.exit)
+        losses = [UNSAVED] * (self.workspace.has_unsaved_teaching and not only_the_tours)
+        try:
+            self.save_work()
+        except FileError as error:
+            self.notify(visible(str(error)), severity="error", markup=False)
+            losses.append("Your text could not be saved.")
+        if losses and can_ask:
+            confirm(self, " ".join(losses), self.exit)
         else:
             self.exit()
 
@@ -187,9 +181,18 @@ class NplmApp(App[None]):
         self.writer.word()
 
     async def action_restore(self) -> None:
-        work = self._keeper.recall()
+        work = self.autosave.recall(self._own_work)
+        self.writer.stop()
         await self.frame.show_text()
         self.workspace.restore(work)
+
+    def action_forget(self) -> None:
+        def forget() -> None:
+            self.autosave.forget(self._own_work)
+            self.workspace.on_change()
+            self.notify("Saved work is deleted. This text is saved again only if you change it.")
+
+        confirm(self, "All saved work will be deleted.", forget)
 
     def action_undo(self) -> None:
         if not self.pages.view.undo() and self.frame.editor.display:

@@ -188,23 +188,3 @@ async def test_choosing_another_word_leaves_a_branch(tiny):
         assert user.text == "The cat is king in the barn"
         await user.press("b")
         assert user.text == chosen
-
-
-async def test_work_is_kept_but_shown_only_when_asked_for(tiny):
-    async with using(tiny, None) as user:
-        assert "New here?" in user.screen
-        await user.press("ctrl+l", *"secret", "pageup")
-        user.app.keep_work()
-    async with using(tiny, None) as user:
-        user.app.keep_work()  # a visit that changes nothing
-    async with using(tiny, "later words") as user:
-        user.app.keep_work()
-    async with using(tiny, None) as user:
-        await user.press("pagedown")
-        user.app.keep_work()  # and one that changes only a setting
-    async with using(tiny, None) as user:
-        assert "secret" not in user.screen and "New here?" not in user.screen
-        await user.press("f5")
-        assert "later words" in user.screen and "Temperature 0.90" in user.screen
-        await user.press("f5")
-        assert "secret" in user.screen and "Temperature 1.10" in user.screen

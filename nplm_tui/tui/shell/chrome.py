@@ -32,6 +32,10 @@ TOUR_OFFER = Item(
     ),
     "tour(1)",
 )
+RESTORE_OFFER = Item(
+    ((" Your work from last time is saved. ", QUIET), ("F5", "bold"), (" restores it.", QUIET)),
+    "restore",
+)
 
 
 def tab_items(pages: Pages) -> list[Item]:

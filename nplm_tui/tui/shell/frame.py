@@ -10,6 +10,7 @@ from nplm_tui.tui.shell import chrome
 from nplm_tui.tui.shell.guide import Guide
 from nplm_tui.tui.shell.tabs import HOME, Pages
 from nplm_tui.tui.shell.writer import Writer
+from nplm_tui.tui.state.autosave import Autosave
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.controls import MixSlider, SettingsRow, TemperatureSlider
 from nplm_tui.tui.widgets.drawing import line
@@ -24,9 +25,9 @@ class Frame(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
 
-    def __init__(self, workspace: Workspace, writer: Writer, *, offers_tour: bool) -> None:
+    def __init__(self, workspace: Workspace, writer: Writer, autosave: Autosave) -> None:
         super().__init__()
-        self._workspace, self._writer, self._offers_tour = workspace, writer, offers_tour
+        self._workspace, self._writer, self._autosave = workspace, writer, autosave
         self.pages, self.guide, self.editor = Pages(workspace), Guide(workspace), Editor(workspace)
         self.mix, self.temperature = MixSlider(workspace), TemperatureSlider(workspace)
         self.settings = SettingsRow(workspace, writer)
@@ -47,7 +48,9 @@ class Frame(Screen[None]):
         yield from (self.guide, self._offer, self._footer, self._too_small)
 
     def on_mount(self) -> None:
-        self._offer.show([chrome.TOUR_OFFER])
+        self._offer.show(
+            [chrome.TOUR_OFFER if self._autosave.is_first_visit else chrome.RESTORE_OFFER]
+        )
         self._workspace.on_change = self.redraw
         self.bindings_updated_signal.subscribe(self, lambda _: self._draw_footer())
         self._arrange()
@@ -72,6 +75,8 @@ class Frame(Screen[None]):
             if part.display:
                 part.redraw()
         self.pages.page.redraw()
+        has_offer = self._autosave.is_first_visit or self._autosave.offers_earlier_work
+        self._offer.display = has_offer and self.pages.view.TITLE == HOME and not self.guide.toured
         writer = self._writer
         if (state := (self._workspace.model, writer.writing, writer.can_replay)) != self._state:
             self._state = state
@@ -91,7 +96,6 @@ class Frame(Screen[None]):
         self.editor.set_class(not at_home and self.guide.display, "-touring")
         self._views.display = not at_home
         self._views.show(chrome.view_items(self.pages), [chrome.NEXT_VIEW])
-        self._offer.display = self._offers_tour and at_home and not self.guide.toured
         self._draw_menus()
         self.redraw()
 

@@ -28,6 +28,7 @@ ACTIONS = (
     Action("Copy the text", "copy", "ctrl+y"),
     Action("Save the text to a file", "save", "ctrl+s"),
     Action("Restore last time's text and settings; again for the time before", "restore", "f5"),
+    Action("Forget saved work: delete the text and settings of every visit", "forget"),
     Action("Raise the temperature", "temperature(1)", "pageup"),
     Action("Lower the temperature", "temperature(-1)", "pagedown"),
     Action("Next tab", "next_tab", "ctrl+t"),

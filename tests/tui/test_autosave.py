@@ -1,0 +1,140 @@
+import errno
+import os
+from dataclasses import replace
+
+import pytest
+
+from nplm_tui.core.predict.sampling import RAW
+from nplm_tui.errors import FileError
+from nplm_tui.files.saved_work import Work, read_visits, work_path
+from nplm_tui.tui.state.autosave import MOST_VISITS, Autosave
+from tests.tui.driving import using
+
+OPENING = Work("It was", RAW, 1)
+COOLER = replace(RAW, temperature=0.5)
+
+
+def typed(text, **more):
+    return replace(OPENING, text=text, **more)
+
+
+def saved():
+    return [visit.work for visit in read_visits(work_path())]
+
+
+def texts():
+    return [work.text for work in saved()]
+
+
+def while_typing(autosave, work):
+    autosave.save_in_background(work)
+    autosave._writing.exception()  # waits for the write
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", refuse)
+
+
+def test_each_open_app_keeps_one_place_up_to_date():
+    first, second = Autosave(OPENING), Autosave(OPENING)
+    for autosave, text in [(first, "a"), (second, "x"), (first, "ab"), (second, "xy")]:
+        while_typing(autosave, typed(text))
+    assert texts() == ["xy", "ab"]
+    while_typing(first, typed(""))
+    assert texts() == ["xy"]
+
+
+def test_restoring_keeps_what_was_typed_and_comes_round_to_it():
+    for text in ("oldest", "older"):
+        Autosave(OPENING).close(typed(text))
+    autosave, work, seen = Autosave(OPENING), typed("today"), []
+    for _ in range(4):
+        work = autosave.recall(work)
+        while_typing(autosave, work)
+        seen.append(work.text)
+    autosave.close(work)
+    assert seen == ["older", "oldest", "today", "older"]
+    assert sorted(texts()) == ["older", "oldest", "today"]
+
+
+def test_editing_restored_work_leaves_the_earlier_visit_as_it_was():
+    Autosave(OPENING).close(typed("old"))
+    autosave = Autosave(OPENING)
+    while_typing(autosave, autosave.recall(OPENING))
+    autosave.close(typed("changed"))
+    assert saved() == [typed("changed"), typed("old")]
+
+
+@pytest.mark.parametrize("text", [OPENING.text, "my own"])
+def test_a_visit_that_changes_one_setting_changes_only_that(text):
+    earlier = typed(text, pins=("cat",), seed=9, sampling=replace(RAW, top_k=7))
+    Autosave(OPENING).close(earlier)
+    Autosave(OPENING).close(replace(OPENING, sampling=COOLER))
+    assert saved() == [replace(earlier, sampling=replace(COOLER, top_k=7))]
+
+
+def test_a_setting_changed_before_typing_does_not_reach_the_earlier_visit():
+    Autosave(OPENING).close(typed("old"))
+    autosave = Autosave(OPENING)
+    while_typing(autosave, replace(OPENING, sampling=COOLER))
+    autosave.close(typed("new", sampling=COOLER))
+    assert saved() == [typed("new", sampling=COOLER), typed("old")]
+
+
+def test_only_a_visit_that_keeps_something_pushes_the_oldest_out():
+    for number in range(MOST_VISITS + 1):
+        Autosave(OPENING).close(typed(str(number)))
+    autosave = Autosave(OPENING)
+    while_typing(autosave, typed("a passing thought"))
+    autosave.close(typed(""))
+    assert texts() == [str(number) for number in range(MOST_VISITS, 0, -1)]
+
+
+def test_a_failing_save_is_reported_once_and_tried_again(full_disk, monkeypatch):
+    autosave = Autosave(OPENING)
+    while_typing(autosave, typed("a"))
+    with pytest.raises(FileError, match="No space"):
+        autosave.save_in_background(typed("a"))
+    for _ in range(2):
+        while_typing(autosave, typed("a"))
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    while_typing(autosave, typed("a"))
+    assert texts() == ["a"]
+
+
+async def test_work_is_offered_but_shown_only_when_asked_for(tiny):
+    async with using(tiny, None) as user:
+        assert "New here?" in user.screen and "last time" not in user.screen
+        await user.press("ctrl+l", *"secret", "pageup", "ctrl+q")
+    async with using(tiny, None) as user:
+        assert "F5" in user.line_with("last time")
+        assert "secret" not in user.screen and "New here?" not in user.screen
+        await user.press("ctrl+l", *"today", "f5")
+        assert user.text == "secret" and "Temperature 1.10" in user.screen
+        assert "last time" not in user.screen
+        await user.press("ctrl+q")
+    assert texts() == ["secret", "today"]
+
+
+async def test_one_action_forgets_and_quitting_does_not_save_it_again(tiny):
+    Autosave(OPENING).close(typed("secret"))
+    async with using(tiny, None) as user:
+        await user.press("f5")
+        await user.app.run_action("forget")
+        await user.pilot.pause()
+        await user.answer("yes")
+        await user.press("pagedown", "ctrl+q")
+    assert "secret" not in work_path().read_text()
+
+
+async def test_quitting_on_a_full_disk_stays_open_and_says_so(tiny, full_disk):
+    async with using(tiny, "unsaved") as user:
+        await user.press("ctrl+q")
+        assert user.app.return_code is None
+        assert "No space left" in user.notices and "could not be saved" in user.screen
+        await user.press("ctrl+q")
+        assert user.app.return_code == 0
