@@ -140,7 +140,7 @@ async def test_a_megabyte_paste_is_kept_and_can_be_saved(tiny):
         await user.answer("saved.txt")
         assert user.app.clipboard == user.text == text.replace("\r", "\n") + "T"
         assert Path("saved.txt").read_text() == user.text + "\n"
-        assert len(user.app.frame.editor.text) < 10_000
+        assert user.app.frame.editor.text == user.text
         await user.press("ctrl+l", "ctrl+s")
         await user.answer("saved.txt")
         assert "exists" in user.screen

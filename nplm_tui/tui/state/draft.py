@@ -16,6 +16,16 @@ def with_plain_breaks(text: str) -> str:
     return _LINE_BREAK.sub("\n", text)
 
 
+def difference(old: str, new: str) -> tuple[int, int, int]:
+    """Where the part that changed starts, and where it ends in the old text and in the new."""
+    shortest = min(len(old), len(new))
+    start = bisect_left(range(shortest), True, key=lambda n: old[: n + 1] != new[: n + 1])
+    same_end = bisect_left(
+        range(shortest - start), True, key=lambda n: old[-n - 1 :] != new[-n - 1 :]
+    )
+    return start, len(old) - same_end, len(new) - same_end
+
+
 @dataclass(frozen=True)
 class Draft:
     text: str = ""
@@ -25,14 +35,10 @@ class Draft:
 
     def edited(self, text: str) -> "Draft":
         """After one change by hand. What the model wrote around it stays marked."""
-        old, shortest = self.text, min(len(self.text), len(text))
         if not self.generated:
             return Draft(text)
-        start = bisect_left(range(shortest), True, key=lambda n: old[: n + 1] != text[: n + 1])
-        same_end = bisect_left(
-            range(shortest - start), True, key=lambda n: old[-n - 1 :] != text[-n - 1 :]
-        )
-        end, shift = len(old) - same_end, len(text) - len(old)
+        start, end, new_end = difference(self.text, text)
+        shift = new_end - end
         before = [(a, min(b, start)) for a, b in self.generated if a < start]
         after = [(max(a, end) + shift, b + shift) for a, b in self.generated if b > end]
         return Draft(text, (*before, *after))

@@ -1,109 +1,156 @@
-"""The context: a text area that shows the model's window, and what the model wrote."""
+"""The context: a text area that shows what the model sees of it, and what the model wrote."""
 
+from bisect import bisect_right
+from functools import cache
+from itertools import accumulate, pairwise
+
+from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from textual.binding import Binding
+from textual.color import Color
+from textual.document._document_navigator import DocumentNavigator
 from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import TextArea
-from textual.widgets.text_area import Edit, EditResult
+from textual.widgets.text_area import Edit, EditResult, Location
 
-from nplm_tui.display import ending, visible
-from nplm_tui.tui.state.draft import with_plain_breaks
+from nplm_tui.core.text.context import Sight
+from nplm_tui.display import ending
+from nplm_tui.tui.state.draft import difference, with_plain_breaks
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import line
+from nplm_tui.tui.widgets.wrapping import Wrapping, shown
 
-# Wrapping a long text again at every key is slow, so the start of one is folded out of
-# sight. It is still part of the text, and comes back as the end is deleted.
-MOST_SHOWN, SHOWN_AFTER_FOLDING, FEWEST_SHOWN = 6000, 3000, 200
+# How bright the text is: in the window, up to so many words back in memory, and beyond.
+SEEN, UNSEEN = 1.0, 0.45
+REMEMBERED = ((128, 0.56), (64, 0.62), (32, 0.68), (16, 0.74), (8, 0.8))
 
 
 class Editor(TextArea):
+    """It paints its own rows, so that a key costs the same in a long text as in a short one."""
+
     COMPONENT_CLASSES = {"editor--generated"}
+    BINDINGS = [Binding("super+z", "app.undo", show=False)]  # TextArea's has a history of its own
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
-            id="context",
-            highlight_cursor_line=False,
-            max_checkpoints=1,
-            placeholder="Type the start of a sentence",
+            id="context", max_checkpoints=1, placeholder="Type the start of a sentence"
         )
         self.workspace = workspace
-        self.match_cursor_bracket = False
+        self.border_title = line("Context")
+        self.cursor_blink = False
         self.disable_messages(self.Changed, self.SelectionChanged)  # nothing listens for them
-        self._folded = ""
-        self._window_start = 0
-        self._styled: object = None  # the theme whose colours have been looked up
+        self.wrapped_document = self._wrapping = Wrapping(self.document)
+        self.navigator = DocumentNavigator(self._wrapping)
+        self._text = ""
+        self._line_starts = [0, 1]  # in the text, and then one past its end
+        self._brightness = [(0, SEEN)]  # from each of these places in the text onward
+        self._style = cache(self._look_up_style)
+
+    # Editing
 
     def edit(self, edit: Edit) -> EditResult:
         """Every change by hand comes through here, and reaches the workspace at once."""
         edit.text = with_plain_breaks(edit.text)
-        if len(edit.text) <= MOST_SHOWN:
-            result = super().edit(edit)
-            if (text := self._folded + self.text) != self.workspace.draft.text:
-                self.workspace.type(text)
-            return result
-        before, after = (
-            self.get_text_range((0, 0), edit.top),
-            self.get_text_range(edit.bottom, self.document.end),
-        )
-        self.workspace.type(self._folded + before + edit.text + after)
-        return EditResult(self.document.end, "")
+        result = self._apply(edit)
+        if self._text != self.workspace.draft.text:
+            self.workspace.type(self._text)
+        return result
 
     def redraw(self) -> None:
         text = self.workspace.draft.text
-        if text != self._folded + self.text or not self._is_well_folded(text):
-            if not self._is_well_folded(text):
-                self._folded = text[:-SHOWN_AFTER_FOLDING] if len(text) > MOST_SHOWN else ""
-            self.load_text(text[len(self._folded) :])
-            self.move_cursor(self.document.end)
-
+        if text != self._text:
+            self._take_up(text)
         sight = self.workspace.model.reader.sight(text, self.workspace.context)
-        self._window_start, seen = sight.window, sight.words
-        folded = (
-            f" ({len(self._folded):,} earlier characters are kept, out of sight)"
-            if self._folded
-            else ""
-        )
-        if folded or self.border_title != "Context":
-            self.border_title = line("Context" + folded)
-        seen = ending(seen, max(self.size.width - 20, 20))
+        self._brightness = _brightness(sight)
+        seen = ending(sight.words, max(self.size.width - 20, 20))
         self.border_subtitle = line(f"the model sees: {seen or 'the start of a paragraph'}")
-        self._line_cache.clear()  # they were drawn with the old window
         self.refresh()
-
-    def get_line(self, line_index: int) -> Text:
-        plain = "\t".join(map(visible, self.document.get_line(line_index).split("\t")))
-        text = Text(plain, end="", no_wrap=True)
-        start = len(self._folded) + sum(len(each) + 1 for each in self.document.lines[:line_index])
-        for first, last in self.workspace.draft.generated:
-            if last > start:
-                generated = Style(
-                    color=self.get_component_rich_style("editor--generated").color, italic=True
-                )
-                text.stylize(generated, max(first - start, 0), last - start)
-        if self._window_start > start:
-            text.stylize(Style(dim=True), 0, self._window_start - start)
-        return text
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """TextArea looks up all its colours for every painting, which is a tenth of a key."""
-        if self._styled is self._theme:
-            return ScrollView.render_lines(self, crop)
-        self._styled = self._theme
-        return super().render_lines(crop)
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._styled = None
 
     def on_resize(self) -> None:
         self.redraw()
         self.call_after_refresh(self.scroll_cursor_visible)
 
-    def _is_well_folded(self, text: str) -> bool:
-        shown = len(text) - len(self._folded)
-        return (
-            text.startswith(self._folded)
-            and (FEWEST_SHOWN if self._folded else 0) <= shown <= MOST_SHOWN
-        )
+    def find_matching_bracket(self, bracket: str, search_from: Location) -> None:
+        """TextArea would search the whole text whenever the cursor is on a bracket."""
+
+    def _apply(self, edit: Edit) -> EditResult:
+        result = super().edit(edit)
+        self._text = self.text
+        self._line_starts = [0, *accumulate(len(each) + 1 for each in self.document.lines)]
+        self.scroll_cursor_visible()  # only now is the text's new height known
+        return result
+
+    def _take_up(self, text: str) -> None:
+        """Follow a change made elsewhere. The cursor stays with a small one, as after an undo."""
+        start, old_end, new_end = difference(self._text, text)
+        self._apply(Edit(text[start:new_end], self._place(start), self._place(old_end), False))
+        if len(text) - new_end < max(old_end, new_end) - start:
+            self.move_cursor(self.document.end)
+
+    def _place(self, index: int) -> Location:
+        number = bisect_right(self._line_starts, index) - 1
+        return number, index - self._line_starts[number]
+
+    # Painting
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """TextArea looks up all its colours for every painting, which is a tenth of a key."""
+        return ScrollView.render_lines(self, crop)
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        if not self._text and not y:
+            hint = str(self.placeholder)
+            segments = [
+                Segment(hint[0], self._style(UNSEEN, False, "cursor" * self.has_focus)),
+                Segment(hint[1:], self._style(UNSEEN, False, "")),
+            ]
+        else:
+            segments = self._segments(y) if y < self._wrapping.height else []
+        return Strip(segments).adjust_cell_length(self.size.width, self._style(SEEN, False, ""))
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._style.cache_clear()
+
+    def _segments(self, y: int) -> list[Segment]:
+        """A row, cut wherever its style changes. All places here are indexes in the text."""
+        number, *columns = self._wrapping.row(y)
+        start, end = (self._line_starts[number] + column for column in columns)
+        row = shown(self._text[start:end])
+        if end + 1 == self._line_starts[number + 1]:
+            row, end = row + " ", end + 1  # for the cursor, or a selected line break
+        anchor, cursor = (self._line_starts[each] + column for each, column in self.selection)
+        generated = [edge for written in self.workspace.draft.generated for edge in written]
+        edges = {anchor, cursor, cursor + 1, *generated, *dict(self._brightness)}
+
+        segments = []
+        for first, last in pairwise([start, *sorted(e for e in edges if start < e < end), end]):
+            brightness = next(level for at, level in reversed(self._brightness) if at <= first)
+            is_generated = bisect_right(generated, first) % 2 == 1
+            mark = "selection" * (min(anchor, cursor) <= first < max(anchor, cursor))
+            mark = "cursor" if first == cursor and self.has_focus else mark
+            style = self._style(brightness, is_generated, mark)
+            segments.append(Segment(row[first - start : last - start], style))
+        return segments
+
+    def _look_up_style(self, brightness: float, is_generated: bool, mark: str) -> Style:
+        style = self.rich_style
+        if is_generated:
+            colour = self.get_component_rich_style("editor--generated").color
+            style += Style(color=colour, italic=True)
+        if mark:
+            return style + self.get_component_rich_style(f"text-area--{mark}")
+        ink, paper = Color.from_rich_color(style.color), Color.from_rich_color(style.bgcolor)
+        if self.app.native_ansi_color:  # the terminal's own colours, which cannot be mixed
+            return style + Style(dim=brightness < SEEN)
+        return style + Style(color=paper.blend(ink, brightness).rich_color)
+
+
+def _brightness(sight: Sight) -> list[tuple[int, float]]:
+    """Each place in the text at which it gets brighter, in order."""
+    words = sight.remembered
+    fading = [(words[:age][-1], level) for age, level in REMEMBERED if words]
+    return [(0, UNSEEN), *fading, (sight.window, SEEN)]
