@@ -1,4 +1,4 @@
-"""The ceiling for prediction: distilgpt2, a transformer trained on far more text."""
+"""Transformers trained on far more text: distilgpt2 as a peer, and GPT-2 as a judge."""
 
 import math
 from collections.abc import Iterable
@@ -21,10 +21,10 @@ network(**tokenizer("the cat is", return_tensors="pt"))
 
 
 class Gpt2:
-    def __init__(self) -> None:
+    def __init__(self, name: str = NAME) -> None:
         logging.disable_progress_bar()
-        self._tokenizer = AutoTokenizer.from_pretrained(NAME)
-        self._network = AutoModelForCausalLM.from_pretrained(NAME)
+        self._tokenizer = AutoTokenizer.from_pretrained(name)
+        self._network = AutoModelForCausalLM.from_pretrained(name)
         self.parameters: int = self._network.num_parameters()
         self.megabytes: float = self._network.get_memory_footprint() / 1e6  # float32, as on disk
 
@@ -39,6 +39,14 @@ class Gpt2:
                 logits = self._network(seen[None]).logits[0]
                 nats += cross_entropy(logits, wanted, reduction="sum").item()
         return nats / math.log(2)
+
+    @torch.no_grad()
+    def bits_after(self, prompt: str, text: str) -> float:
+        """For a short text alone, given the prompt that it continues."""
+        given, wanted = self._tokenizer.encode(prompt), self._tokenizer.encode(text)
+        ids = torch.tensor([[self._tokenizer.bos_token_id, *given, *wanted]])
+        logits = self._network(ids[:, :-1]).logits[0, len(given) :]
+        return cross_entropy(logits, ids[0, 1 + len(given) :], reduction="sum").item() / math.log(2)
 
     def generate(self, text: str, tokens: int, sampling: Sampling) -> None:
         self._network.generate(

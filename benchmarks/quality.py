@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 import nplm_tui
-from benchmarks import neighbors, prediction
+from benchmarks import neighbors, prediction, writing
 
-PARTS = ["text", "window", "cost", "vectors", "senses"]
+PARTS = ["text", "window", "cost", "writing", "vectors", "senses"]
 
 
 def main() -> None:
@@ -26,6 +26,10 @@ def main() -> None:
         prediction.use_of_the_window(model, corpus / f"{args.text}.txt")
     if "cost" in args.parts:
         prediction.cost(model)
+    if "writing" in args.parts:
+        samples = writing.continuations(model, "test" if args.text == "test" else "tuning")
+        writing.readability(model, samples)
+        writing.runaway(model, [each.prompt for each in samples])
     if "vectors" in args.parts:
         neighbors.beside_word2vec(model, corpus / "train", args.data / "eval", args.cache)
     if "senses" in args.parts:

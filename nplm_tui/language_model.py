@@ -1,9 +1,8 @@
 """The public face of a model: text in, plain dataclasses out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from nplm_tui.core.network.model import Paths
 from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
 from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict import generation, scoring
+from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling, sampling_from
 from nplm_tui.core.predict.softmax_steps import Scores
@@ -78,7 +78,7 @@ class LanguageModel:
             self.network,
             self.tokenizer,
             self.lexicon,
-            Tidier(self.tokenizer, stored.token_counts),
+            Tidier(self.tokenizer, stored.token_counts, shape),
             cache(partial(_trigram, path, self.tokenizer)),
         )
 
@@ -102,26 +102,34 @@ class LanguageModel:
         return self.predictor.compare(*contexts, sampling_from(**settings), _counted("top", top))
 
     def generate(
-        self, text: str = "", tokens: int | None = None, seed: int | None = None, **settings: Any
+        self,
+        text: Text = "",
+        tokens: int | None = None,
+        seed: int | None = None,
+        *,
+        samples: int = 1,
+        progress: Callable[[float], None] | None = None,
+        **settings: Any,
     ) -> generation.Generation:
-        """A paragraph that follows `text`, or exactly `tokens` tokens."""
-        seed = generation.new_seed() if seed is None else _counted("seed", seed)
-        settings.setdefault("sampling", DEFAULT)
-        stream = generation.write(
-            self.predictor,
-            self._context(text),
-            sampling_from(**settings),
-            seed,
-        )
-        stream = (
-            generation.one_paragraph(stream)
-            if tokens is None
-            else islice(stream, _counted("tokens", tokens))
-        )
-        written = "".join(each.text for each in stream)
-        return generation.Generation(
-            written.removeprefix(" ") if text[-1:].isspace() else written, seed
-        )
+        """A few sentences after `text`. To end elsewhere, give `tokens`, `sentences` or `stop`."""
+        request = self._request(text, tokens, **settings)
+        written = request.samples(generation.seeds_from(seed, samples), progress)
+        return generation.Generation(written[0].text, written[0].seed, written)
+
+    def stream(
+        self, text: Text = "", tokens: int | None = None, seed: int | None = None, **settings: Any
+    ) -> Iterator[str]:
+        """The text that `generate` gives, piece by piece as it is written."""
+        return self._request(text, tokens, **settings).stream(*generation.seeds_from(seed, 1))
+
+    def write(
+        self, text: Text, seeds: Sequence[int], **settings: Any
+    ) -> Iterator[list[generation.Written | None]]:
+        """A text for each seed, side by side: a token of each at every step, or None at its end."""
+        return self._request(text, **settings).steps(seeds)
+
+    def write_word(self, text: Text, seed: int, **settings: Any) -> list[generation.Written]:
+        return self._request(text, **settings).word(seed)
 
     def score(
         self,
@@ -283,6 +291,24 @@ class LanguageModel:
 
     def _context(self, text: Text) -> Context:
         return self.reader.read(text) if isinstance(text, str) else text
+
+    def _request(
+        self,
+        text: Text,
+        tokens: int | None = None,
+        sentences: int | None = None,
+        stop: str | Iterable[str] | None = None,
+        sampling: Sampling = DEFAULT,
+        **settings: Any,
+    ) -> generation.Request:
+        stops = (stop,) if isinstance(stop, str) else tuple(stop or ())
+        return generation.Request(
+            self.predictor,
+            self._context(text),
+            sampling_from(sampling=sampling, **settings),
+            Ending(tokens, sentences, stops),
+            ends_in_space=isinstance(text, str) and text[-1:].isspace(),
+        )
 
     def _token(self, context: Context, word: str | int | None) -> int:
         if word is None:

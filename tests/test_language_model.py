@@ -254,7 +254,7 @@ def test_tidy_text_has_no_invented_words_or_stray_marks(english):
     def invented(**settings):
         text = english.generate("The town of", 600, seed=0, preset="raw", **settings).text
         unknown = [w for w in text.split() if w.isalpha() and not english.lexicon.find(w)]
-        return bool(unknown), bool(set(text) & set('"()'))
+        return bool(unknown), bool(set(text) & set("()"))
 
     assert invented() == (True, True) and invented(tidy=True) == (False, False)
     after_a_word = english.predict("the women", tidy=True).distribution.probabilities

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nplm_tui.cli import options
 from nplm_tui.cli.output import print_json, print_rows, say
 from nplm_tui.cli.progress import progress
-from nplm_tui.display import percent, rounded_to_sum, times, visible
+from nplm_tui.display import percent, rounded_to_sum, times
 from nplm_tui.language_model import LanguageModel, load
 
 
@@ -24,16 +24,6 @@ def predict(args: Namespace) -> None:
     filters = set(filter(None, by))
     removed = f"; those at 0% were removed by {' or '.join(sorted(filters))}" if filters else ""
     return say(f"entropy {result.entropy_bits:.2f} bits{removed}")
-
-
-def generate(args: Namespace) -> None:
-    result = load(args.model).generate(
-        args.text, args.tokens, args.seed, sampling=options.sampling(args)
-    )
-    if args.json:
-        return print_json(result)
-    print(visible(args.text + result.text), flush=True)
-    return say(f"seed {result.seed}")
 
 
 def neighbors(args: Namespace) -> None:

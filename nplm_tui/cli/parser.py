@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
+from nplm_tui.cli.generate import add_generating, generate
 from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
 from nplm_tui.cli.train_options import add_training
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET
@@ -16,7 +17,6 @@ from nplm_tui.files.paths import user_path
 from nplm_tui.files.text import STDIN, Reader
 from nplm_tui.language_model import load
 
-MOST_TOKENS = 1_000_000
 SPELLINGS = {"neighbors": ["neighbours"]}
 CONTEXT = "the words so far, in quotes; - reads them from standard input"
 
@@ -93,18 +93,9 @@ def _build_parser() -> Parser:
     )
     add_sampling(sub)
 
-    sub = command("generate", commands.generate, "continue a text")
+    sub = command("generate", generate, "continue a text")
     sub.add_argument("text", nargs="?", default="", metavar="TEXT", help=CONTEXT)
-    sub.add_argument(
-        "--tokens", type=number(int, 0, MOST_TOKENS), metavar="N", help="default: one paragraph"
-    )
-    sub.add_argument(
-        "--seed",
-        type=number(int, 0),
-        metavar="N",
-        help="default: a new one, which is printed",
-    )
-    add_sampling(sub, DEFAULT_PRESET)
+    add_generating(sub)
 
     sub = command(
         "neighbors", commands.neighbors, "the words nearest to a word, a phrase or a sum", top=True

@@ -1,20 +1,25 @@
-"""Writing: draw a token, add it to the context, and repeat."""
+"""Writing: draw a token from the bars, add it to the context, and repeat."""
 
+import math
 import secrets
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 
+from nplm_tui.core.arrays import Floats
+from nplm_tui.core.predict.ending import Ending, Progress, up_to
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PARAGRAPH
+from nplm_tui.errors import SettingError
 
 SEEDS = 100_000  # few enough digits to read out to a class
-
-# A paragraph ends, counting in tokens, at the first of these that comes along:
-AT_PARAGRAPH_END, AT_SENTENCE_END, BETWEEN_WORDS, ANYWHERE = 20, 60, 140, 160
+MOST_SAMPLES = 10_000
+BATCH = 64  # samples; the scores of many more would not stay in the cache
+LONGEST_WORD = 20  # tokens
 
 
 @dataclass(frozen=True)
@@ -22,12 +27,23 @@ class Written:
     token: int
     text: str  # what it adds
     starts_word: bool
+    probability: float = 1.0  # of being drawn, under the settings; 1 if a person chose it
+
+
+@dataclass(frozen=True)
+class Sample:
+    text: str  # the continuation alone
+    seed: int  # which writes this sample again, alone
+    seen: bool | None  # was a model of a list trained on this very line? None if not known
+    probability: float  # of drawing all its tokens; 0 if that is too small for a float
+    bits: float  # -log2 of that
 
 
 @dataclass(frozen=True)
 class Generation:
-    text: str  # the continuation alone
+    text: str  # the first sample's
     seed: int
+    samples: list[Sample]
 
 
 def new_seed() -> int:
@@ -35,52 +51,120 @@ def new_seed() -> int:
 
 
 def next_seed(seed: int) -> int:
-    return int(np.random.default_rng([seed, 1]).integers(SEEDS))
+    return seeds_from(seed, 2)[1]
 
 
-def write(
-    predictor: Predictor, context: Context, sampling: Sampling, seed: int
-) -> Iterator[Written]:
-    """Tokens without end."""
-    rng = np.random.default_rng(seed)
-    while True:
-        token, _ = predictor.distribution(context, sampling).draw(rng)
-        yield written(predictor, context, token)
-        context = context.then(token)
+def seeds_from(seed: int | None, count: int) -> list[int]:
+    """The seed, or a new one, and then others, all different. A larger count changes none."""
+    seed = new_seed() if seed is None else seed
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise SettingError(f"seed must be a whole number of 0 or more, not {seed}.")
+    if not (isinstance(count, Integral) and 1 <= count <= MOST_SAMPLES):
+        raise SettingError(f"samples must be from 1 to {MOST_SAMPLES:,}, not {count}.")
+    rng, seeds = np.random.default_rng([seed, 1]), {seed: None}
+    while len(seeds) < count:
+        seeds[int(rng.integers(SEEDS))] = None
+    return list(seeds)
 
 
-def written(predictor: Predictor, context: Context, token: int) -> Written:
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What to continue, how to draw and where to end. Each seed then gives one text."""
+
+    predictor: Predictor
+    context: Context
+    sampling: Sampling
+    ending: Ending
+    ends_in_space: bool = False  # then the first word brings none of its own
+
+    def steps(self, seeds: Sequence[int]) -> Iterator[list[Written | None]]:
+        """The texts side by side. A step has a token for each, or None once it has ended.
+
+        They share each matrix product, and nothing else.
+        """
+        texts = [_Continuation(self, seed) for seed in seeds]
+        while going := [text for text in texts if not text.has_ended]:
+            logits = self.predictor.logits([text.context for text in going])
+            drawn = {text: text.draw(row) for text, row in zip(going, logits, strict=True)}
+            if any(drawn.values()):
+                yield [drawn.get(text) for text in texts]
+
+    def samples(
+        self, seeds: Sequence[int], progress: Callable[[float], None] | None = None
+    ) -> list[Sample]:
+        """`progress` is told what share of the work is done."""
+        texts: list[list[Written]] = [[] for _ in seeds]
+        for start in range(0, len(seeds), BATCH):
+            for count, step in enumerate(self.steps(seeds[start : start + BATCH]), 1):
+                for place, each in enumerate(step, start):
+                    texts[place] += [each] if each else []
+                if progress:
+                    share = count / (self.ending.tokens or math.inf)
+                    done = sum(share if each else 1 for each in step)
+                    progress((start + done) / len(seeds))
+        return list(map(self._sample, texts, seeds))
+
+    def stream(self, seed: int) -> Iterator[str]:
+        """One text, piece by piece."""
+        return up_to(self.ending.stop, (each.text for [each] in self.steps([seed]) if each))
+
+    def word(self, seed: int) -> list[Written]:
+        """One token, or as many as it takes to spell a word out."""
+        tokens: list[Written] = []
+        is_waiting = True  # for the word that a mark such as ( leads up to
+        for [each] in replace(self, ending=Ending(tokens=LONGEST_WORD)).steps([seed]):
+            if each is None or (each.starts_word and not is_waiting):
+                break
+            tokens.append(each)
+            is_mark = each.text.strip() != "" and not each.text[-1].isalnum()
+            is_waiting = is_mark and self.predictor.tokenizer.opens(each.token)
+        return tokens
+
+    def _sample(self, tokens: list[Written], seed: int) -> Sample:
+        text = "".join(up_to(self.ending.stop, (each.text for each in tokens)))
+        bits = abs(math.fsum(math.log2(each.probability) for each in tokens))
+        return Sample(text, seed, seen=None, probability=2**-bits, bits=bits)
+
+
+def written(predictor: Predictor, context: Context, token: int, probability: float = 1) -> Written:
     tokenizer = predictor.tokenizer
-    starts_word = not tokenizer.continues_word(token)
     if context.half_typed:
-        return Written(token, tokenizer.label(token).removeprefix(context.half_typed), starts_word)
-    return Written(
-        token,
-        tokenizer.addition(token, context.tokens[-1] if context.tokens else None),
-        starts_word,
-    )
+        text = tokenizer.label(token).removeprefix(context.half_typed)
+    else:
+        last = context.tokens[-1] if context.tokens else PARAGRAPH
+        text = tokenizer.addition(token, None if last == PARAGRAPH else last)
+    return Written(token, text, not tokenizer.continues_word(token), probability)
 
 
-def one_paragraph(tokens: Iterator[Written]) -> Iterator[Written]:
-    for count, each in enumerate(tokens):
-        if count >= AT_PARAGRAPH_END and each.token == PARAGRAPH:
-            return
-        if count >= ANYWHERE or (count >= BETWEEN_WORDS and each.text.startswith(" ")):
-            return
-        yield each
-        if count >= AT_SENTENCE_END and each.text.rstrip('"').endswith((".", "!", "?")):
-            return
+class _Continuation:
+    """One text that is being written."""
 
+    def __init__(self, request: Request, seed: int) -> None:
+        self._predictor, self._sampling = request.predictor, request.sampling
+        self._rng = np.random.default_rng(seed)
+        self._is_spaced = request.ends_in_space
+        self.context = request.context
+        before = self._predictor.tokenizer.decode(self.context.tokens[-8:])
+        self._progress = Progress(request.ending, f"{before} {self.context.half_typed}".rstrip(" "))
+        self.has_ended = self._progress.is_complete
 
-def one_word(tokens: Iterator[Written], predictor: Predictor) -> Iterator[Written]:
-    """One token, or as many as it takes to spell a word out."""
-    waiting = True
-    for count, each in enumerate(tokens):
-        if count >= AT_PARAGRAPH_END or (each.starts_word and not waiting):
-            return
-        yield each
-        waiting = (
-            each.text.strip() != ""
-            and predictor.tokenizer.opens(each.token)
-            and not each.text[-1].isalnum()
-        )
+    def draw(self, logits: Floats) -> Written | None:
+        predictor, context = self._predictor, self.context
+        bars = predictor.distribution(context, self._sampling, logits)
+        addition = written(predictor, context, *bars.draw(self._rng))
+        if self._is_spaced:
+            addition, self._is_spaced = replace(addition, text=addition.text.lstrip(" ")), False
+        in_quotes = bool(predictor.tidier.marks.still_open(context))
+        is_admitted = self._progress.admits(addition.text, in_quotes)
+        self.has_ended = not is_admitted or self._progress.is_complete
+        self.context = self._then(addition.token)
+        return addition if is_admitted else None
+
+    def _then(self, token: int) -> Context:
+        """`.` and then `"` are read as the one token `."`, as they would be if they were typed."""
+        tokenizer, tokens = self._predictor.tokenizer, self.context.tokens
+        if tokens and token in self._predictor.tidier.marks.in_token:
+            both = b"".join(map(tokenizer.spelling, (tokens[-1], token))).decode(errors="replace")
+            if not any(map(str.isalnum, both)) and len(joined := tokenizer.spell(both)) == 1:
+                return Context(tokens[:-1]).then(joined[0])
+        return self.context.then(token)

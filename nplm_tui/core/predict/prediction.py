@@ -96,6 +96,10 @@ class Predictor:
         """What the network is given: as many tokens as it can see, padded on the left."""
         return context.window(self.network.shape.reach)
 
+    def logits(self, contexts: Sequence[Context]) -> Floats:
+        """(contexts, V)"""
+        return self.network.logits(np.array([*map(self.history, contexts)]))
+
     def distribution(
         self,
         context: Context,
@@ -112,11 +116,7 @@ class Predictor:
         if allow is not None:
             masked = masked[masked != allow]
         ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
-        barred = (
-            self.tidier.barred(Context(context.paragraph).window(self.network.shape.context))
-            if sampling.tidy and not context.half_typed
-            else None
-        )
+        barred = self.tidier.barred(context) if sampling.tidy and not context.half_typed else None
         return distribution(logits, sampling, masked, ngram, barred)
 
     def predict(

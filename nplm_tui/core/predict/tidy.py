@@ -1,69 +1,109 @@
-"""The tokens that spoil a small model's writing, which the tidy filter removes."""
+"""The tokens that spoil a small model's writing, which the tidy filter removes.
 
-from functools import cached_property
+Each rule looks at the context alone, so the bars for a text are the same however it came about.
+"""
+
+from functools import cache, cached_property
 
 import numpy as np
-import regex
 
 from nplm_tui.core.arrays import Flags, Ints
-from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.predict.ending import ends_in_full_stop
+from nplm_tui.core.predict.marks import Mark, Marks
+from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
 
 UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
-MOST_SPELLED = 0.3  # such pieces for each whole word, in a text that can do without them
-_QUOTE_OR_BRACKET = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]|'(?!\p{L})""")
-_HANGING_HYPHEN = regex.compile("-$")
+MOST_SPELLED = 0.3  # starts of words for each whole word, in a text that can do without them
+PHRASE = 4  # tokens; no run this long is written twice
+PATIENCE = 12  # tokens; a quote that is older closes with its sentence
+QUOTE = Mark('"', opens=True)
 
 
 class Tidier:
-    def __init__(self, tokenizer: Tokenizer, token_counts: Ints) -> None:
-        self._tokenizer, self._counts = tokenizer, token_counts
+    def __init__(self, tokenizer: Tokenizer, token_counts: Ints, shape: Shape) -> None:
+        self._tokenizer, self._counts, self._shape = tokenizer, token_counts, shape
+        self.marks = Marks(tokenizer)
+        self._misfits = cache(self._marks_that_do_not_fit)
+        self._not_closing = cache(self._all_but_closers)
 
-    def barred(self, window: Ints) -> Ints:
+    def barred(self, context: Context) -> Ints:
+        tokens = np.array(context.tokens if self._shape.memory else context.paragraph, np.int64)
+        innermost = next(reversed(self.marks.still_open(context)), None)
+        if innermost and innermost.age >= PATIENCE and self._ends_sentence(context):
+            return self._not_closing(innermost.closer)
+        misfits = self._misfits(innermost.closer if innermost else None)
+        return np.concatenate([self._pieces(tokens), self._repeats(tokens), misfits])
+
+    # Invented words
+
+    def _pieces(self, tokens: Ints) -> Ints:
+        """The piece `B…` stands for thousands of names, and `-…` for thousands of compounds. So
+        a filter keeps them when it drops the rare words, and something is made up to follow.
+
+        An ending such as `…ing` never follows a whole word in a text, but can in a draw.
+        """
+        last = int(tokens[-1]) if len(tokens) else PARAGRAPH
+        if self._spells_its_words:
+            return self._endings if last >= self._tokenizer.first_term else self._endings[:0]
+        return self._starts if self._tokenizer.opens(last) else self._starts_and_endings
+
+    @cached_property
+    def _spells_its_words(self) -> bool:
+        """As a model of names or of Chinese does."""
+        whole_words = self._counts[self._tokenizer.first_term :].sum()
+        return bool(self._counts[self._starts].sum() >= MOST_SPELLED * whole_words)
+
+    @cached_property
+    def _starts(self) -> Ints:
+        tokenizer, marks = self._tokenizer, self.marks.in_token
+        pieces = [token for token in range(tokenizer.first_term) if token not in marks]
+        starts = [t for t in pieces if tokenizer.opens(t) or tokenizer.spelling(t).endswith(b"-")]
+        return np.array(starts, np.int64)
+
+    @cached_property
+    def _endings(self) -> Ints:
+        pieces = range(self._tokenizer.first_term)
+        return np.flatnonzero([*map(self._tokenizer.continues_word, pieces)])
+
+    @cached_property
+    def _starts_and_endings(self) -> Ints:
+        return np.union1d(self._starts, self._endings)
+
+    # Loops
+
+    def _repeats(self, tokens: Ints) -> Ints:
         # An uncommon word in the window calls for itself, and each repeat calls louder.
-        repeats = window[self._is_uncommon[window]]
-        # By the time a quote or a bracket should close it has left the window, unless it is there.
-        marks = self._marks[:0] if self._is_mark[window].any() else self._marks
-        after_a_word = window[-1] >= self._tokenizer.first_term
-        endings = self._endings if after_a_word else self._endings[:0]
-        return np.concatenate([repeats, self._openers, endings, marks, self._hyphens])
+        window = tokens[-self._shape.context :]
+        words = window[self._is_uncommon[window]]
+        if self._spells_its_words or len(tokens) < PHRASE:
+            return words
+        starts = len(tokens) - PHRASE + 1  # of earlier phrases
+        is_same = np.ones(starts, bool)
+        for place, token in enumerate(tokens[starts:]):
+            is_same &= tokens[place : place + starts] == token
+        return np.concatenate([words, tokens[PHRASE - 1 :][is_same]])
 
     @cached_property
     def _is_uncommon(self) -> Flags:
         return self._tokenizer.word_mask & (self._counts < UNCOMMON * self._counts.sum())
 
-    @cached_property
-    def _openers(self) -> Ints:
-        """The piece `B…` stands for thousands of names, and `-…` for thousands of compounds, so
-        top-k keeps them when it drops the rare words, and something is made up to follow.
+    # Quotes and brackets
 
-        They stay if spelling is how the model writes, as with a list of names or Chinese.
-        """
-        first_term = self._tokenizer.first_term
-        openers = np.flatnonzero([*map(self._tokenizer.opens, range(first_term))])
-        is_seldom = self._counts[openers].sum() < MOST_SPELLED * self._counts[first_term:].sum()
-        return openers if is_seldom else openers[:0]
+    def _marks_that_do_not_fit(self, closer: str | None) -> Ints:
+        """A quotation may open when nothing is open. What is open may close, before the ¶."""
+        if closer is None:
+            fits, also = (QUOTE,) * (QUOTE.closer in self.marks.closable), []
+        else:
+            fits, also = (Mark(closer, opens=False),), [PARAGRAPH]
+        misfits = [token for token, marks in self.marks.in_token.items() if marks != fits]
+        return np.array(misfits + also, np.int64)
 
-    @cached_property
-    def _endings(self) -> Ints:
-        """Such as `…ing`, which never follows a whole word in a text, but can at a high heat."""
-        pieces = range(self._tokenizer.first_term)
-        return np.flatnonzero([*map(self._tokenizer.continues_word, pieces)])
+    def _all_but_closers(self, closer: str) -> Ints:
+        spelling = self._tokenizer.spelling
+        closers = [token for token in self.marks.in_token if spelling(token) == closer.encode()]
+        return np.delete(np.arange(len(self._tokenizer)), closers)
 
-    @cached_property
-    def _is_mark(self) -> Flags:
-        return self._matches(_QUOTE_OR_BRACKET)
-
-    @cached_property
-    def _marks(self) -> Ints:
-        return np.flatnonzero(self._is_mark)
-
-    @cached_property
-    def _hyphens(self) -> Ints:
-        return np.flatnonzero(self._matches(_HANGING_HYPHEN))
-
-    def _matches(self, pattern: regex.Pattern[str]) -> Flags:
-        matches = np.zeros(len(self._tokenizer), bool)
-        for token in np.flatnonzero(~self._tokenizer.word_mask).tolist():
-            text = self._tokenizer.spelling(token).decode(errors="ignore")
-            matches[token] = pattern.search(text) is not None
-        return matches
+    def _ends_sentence(self, context: Context) -> bool:
+        return ends_in_full_stop(self._tokenizer.decode(context.tokens[-4:]))

@@ -66,7 +66,6 @@ class ContextReader:
         """With a `memory` of so many tokens, earlier paragraphs are read too."""
         self._tokenizer, self._lexicon, self._token_counts = tokenizer, lexicon, token_counts
         self._window, self._memory = window, memory
-        self._size = max(window, memory, 3)  # enough for the text's last trigram
         self._spans_of = lru_cache(maxsize=2048)(self._spans_in)  # a key changes one chunk
 
     def read(self, text: str, *, typing: bool = False) -> Context:
@@ -84,8 +83,9 @@ class ContextReader:
                 del words[0]
         tokens = [token for _, span in reversed(words) for token in span.tokens]
         if tokens and not half_typed:
-            tokens[-1] = self._expecting_word(tokens[-1])
-        return Context(tuple(tokens[-self._size :]), half_typed)
+            last = words[0][1].tokens
+            tokens[len(tokens) - len(last) :] = self._expecting_word(last)
+        return Context(tuple(tokens[-MOST_KEPT:]), half_typed)
 
     def sight(self, text: str, context: Context) -> Sight:
         """Which of a text's words are in the window, and which are only remembered."""
@@ -121,7 +121,7 @@ class ContextReader:
                 words.append((paragraph_end, Span(0, 1, (PARAGRAPH,))))
                 paragraph_end = None
             words += [(start, span) for span in reversed(spans)]
-            if len(words) > self._size:
+            if len(words) > MOST_KEPT:
                 break
         return words
 
@@ -152,13 +152,14 @@ class ContextReader:
             start = end
         return spans
 
-    def _expecting_word(self, last: int) -> int:
+    def _expecting_word(self, tokens: tuple[int, ...]) -> tuple[int, ...]:
         """Read final punctuation as touching the next word if it usually does, like `(`."""
-        if PARAGRAPH < last < self._tokenizer.first_term:
-            glued = self._tokenizer.spell(
-                self._tokenizer.spelling(last).decode(errors="ignore") + GLUE
-            )
-            if len(glued) == 1 and self._token_counts[glued[0]] > self._token_counts[last]:
-                alone = self._tokenizer.spelling(glued[0]) == GLUE.encode()
-                return last if alone else glued[0]
-        return last
+        tokenizer, counts = self._tokenizer, self._token_counts
+        if not (tokens and PARAGRAPH < tokens[-1] < tokenizer.first_term):
+            return tokens
+        for start in (0, len(tokens) - 1):  # a small vocabulary may spell ` (` in two pieces
+            text = b"".join(map(tokenizer.spelling, tokens[start:])).decode(errors="ignore")
+            glued = tokenizer.spell(text + GLUE)
+            if text and len(glued) == 1 and counts[glued[0]] > counts[list(tokens[start:])].min():
+                return (*tokens[:start], glued[0])
+        return tokens

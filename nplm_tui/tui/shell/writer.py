@@ -8,9 +8,6 @@ from textual.timer import Timer
 from nplm_tui.core.predict.generation import (
     Written,
     next_seed,
-    one_paragraph,
-    one_word,
-    write,
     written,
 )
 from nplm_tui.core.predict.sampling import RAW
@@ -41,10 +38,8 @@ class Writer:
         """Finish a half-typed word, or else draw one."""
         workspace = self._workspace
         self._begin(fresh_seed=True)
-        tokens = write(
-            workspace.model.predictor, workspace.context, workspace.sampling, workspace.seed
-        )
-        for each in one_word(tokens, workspace.model.predictor):
+        model, context = workspace.model, workspace.context
+        for each in model.write_word(context, workspace.seed, sampling=workspace.sampling):
             workspace.append(each)
 
     def paragraph(self, *, fresh_seed: bool = True) -> None:
@@ -59,9 +54,9 @@ class Writer:
             self._app.notify(
                 "Raw draws wander. The prose preset reads better: click raw, or Ctrl+P."
             )
-        tokens = one_paragraph(
-            write(predictor, workspace.context, workspace.sampling, workspace.seed)
-        )
+        seeds = [workspace.seed]
+        steps = workspace.model.write(workspace.context, seeds, sampling=workspace.sampling)
+        tokens = (each for [each] in steps if each)
         self._latest = workspace.draft
         self._timer = self._app.set_interval(1 / TOKENS_PER_SECOND, lambda: self._tick(tokens))
         workspace.on_change()

@@ -1,0 +1,79 @@
+"""The generate command."""
+
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from nplm_tui.cli import options
+from nplm_tui.cli.options import number
+from nplm_tui.cli.output import print_json, say
+from nplm_tui.cli.progress import progress
+from nplm_tui.core.predict.generation import MOST_SAMPLES, Sample, new_seed
+from nplm_tui.core.predict.sampling import DEFAULT_PRESET
+from nplm_tui.display import exp_of, percent, visible
+from nplm_tui.language_model import load
+
+MOST_TOKENS = 1_000_000
+MOST_SENTENCES = 10_000
+
+
+def add_generating(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--samples",
+        type=number(int, 1, MOST_SAMPLES),
+        default=1,
+        metavar="N",
+        help="write N texts at once, each with a seed of its own (default: 1)",
+    )
+    parser.add_argument(
+        "--seed", type=number(int, 0), metavar="N", help="default: a new one, which is printed"
+    )
+    add = parser.add_argument_group("where to end (default: after a few sentences)").add_argument
+    add("--sentences", type=number(int, 0, MOST_SENTENCES), metavar="N", help="after N sentences")
+    add("--tokens", type=number(int, 0, MOST_TOKENS), metavar="N", help="after N tokens")
+    add(
+        "--stop",
+        type=lambda text: text.replace(r"\n", "\n"),
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help=r"sooner, just before TEXT; \n is a line break",
+    )
+    options.add_sampling(parser, DEFAULT_PRESET)
+
+
+def generate(args: Namespace) -> None:
+    model, seed = load(args.model), new_seed() if args.seed is None else args.seed
+    request = {name: getattr(args, name) for name in ("text", "tokens", "sentences", "stop")}
+    request |= {"seed": seed, "sampling": options.sampling(args)}
+    if args.samples == 1 and not args.json and sys.stdout.isatty():
+        return _print_as_written(args.text, model.stream(**request), seed)
+    with progress("Writing") as bar:
+        result = model.generate(**request, samples=args.samples, progress=bar.advance)
+    return print_json(result) if args.json else _print_samples(args.text, result.samples)
+
+
+def _print_as_written(prompt: str, pieces: Iterator[str], seed: int) -> None:
+    first = next(pieces, "")  # so that a refusal does not come after the prompt
+    try:
+        for piece in chain([prompt, first], pieces):
+            print(visible(piece), end="", flush=True)
+    finally:  # after Ctrl+C too
+        print(flush=True)
+        say(f"seed {seed}")
+
+
+def _print_samples(prompt: str, samples: Sequence[Sample]) -> None:
+    """One on each line or, if any has several lines, with a blank line between them."""
+    gap = "\n" * any("\n" in prompt + sample.text for sample in samples)
+    for place, sample in enumerate(samples):
+        print((gap if place else "") + visible(prompt + sample.text), flush=True)
+        say(f"seed {sample.seed}" + (f", {_chance(sample)}" if len(samples) > 1 else ""))
+
+
+def _chance(sample: Sample) -> str:
+    if sample.probability >= 1e-4:
+        return f"a chance of {percent(sample.probability)}"
+    return f"a chance of 1 in {exp_of(sample.bits * math.log(2))}"

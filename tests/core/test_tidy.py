@@ -1,0 +1,47 @@
+import pytest
+import regex
+
+from tests.support import story
+
+
+def removed_by(model, text, word):
+    return model.predict(text, 0, [word], tidy=True).words[0].removed_by
+
+
+def allowed(model, text):
+    kept = model.predict(text, tidy=True).distribution.kept
+    return {model.tokenizer.spelling(token).decode(errors="ignore") for token in kept}
+
+
+def test_a_phrase_is_not_written_twice(tiny):
+    again = "Now the cat is running. " + "The dog. " * 5 + "Now the cat"
+    assert removed_by(tiny, again, "is") == "tidy"
+    assert removed_by(tiny, again.replace("Now", "The", 1), "is") is None
+
+
+def test_a_model_with_memory_minds_the_phrases_of_earlier_paragraphs(tiny, remembering):
+    again = "Now the cat is running.\nNow the cat"
+    assert [removed_by(model, again, "is") for model in (tiny, remembering)] == [None, "tidy"]
+
+
+def test_only_an_open_quote_closes_and_it_does_so_before_the_paragraph_ends(tiny):
+    outside, inside = allowed(tiny, "The cat is a king"), allowed(tiny, '"I am a king')
+    assert ',"' in inside - outside
+    assert {' "\u2060', "\n"} <= outside - inside
+    assert allowed(tiny, '"I am a king," said the cat') == outside
+
+
+def test_a_quote_that_has_run_on_closes_with_its_sentence(tiny):
+    long = '"The cat is running in the barn and the dog is hiding in the river.'
+    assert allowed(tiny, long) == {'"'} and len(allowed(tiny, '"The cat.')) > 1
+    assert tiny.generate(long, seed=0, sentences=1).text.startswith('"')
+
+
+@pytest.mark.parametrize("prompt", ["", "The cat", 'The cat said, "I', "The cat (the king"])
+def test_even_hot_writing_has_known_words_and_marks_that_close(remembering, prompt):
+    known = set(regex.findall(r"\w+", " ".join(story())))
+    for sample in remembering.generate(prompt, seed=0, samples=10, temperature=1.5).samples:
+        text = prompt + sample.text
+        assert text.count('"') % 2 == 0 and text.count("(") == text.count(")"), text
+        assert regex.search(r'\.["\)]?$', text), text
+        assert set(regex.findall(r"\w+", sample.text)) <= known, text
