@@ -60,7 +60,7 @@ def test_each_filter():
     ],
 )
 def test_a_removed_token_names_the_first_filter_that_cut_it(settings, filters):
-    assert [*map(distribution(SCORES, Sampling(**settings)).removed_by, range(3))] == filters
+    assert distribution(SCORES, Sampling(**settings)).removed_by(np.arange(3)) == filters
 
 
 def test_top_p_is_measured_on_what_top_k_left():
@@ -84,7 +84,7 @@ def test_a_typed_value_is_checked(typed):
 
 def test_a_barred_token_is_removed_by_tidy():
     result = distribution(SCORES, Sampling(top_k=1, tidy=True), barred=np.array([0]))
-    assert [*map(result.removed_by, range(3))] == ["tidy", None, "top-k"]
+    assert result.removed_by(np.arange(3)) == ["tidy", None, "top-k"]
 
 
 def test_the_mixture_is_made_before_the_temperature():

@@ -57,12 +57,21 @@ class Distribution:
     def entropy_bits(self) -> float:
         return entropy_bits(self._chances if self.survivors else self.probabilities)
 
-    def removed_by(self, token: int) -> str | None:
-        """The filter that took away a token's chance, if it had one."""
-        if self.allowed[token] < self.scores[token]:
-            return "tidy" if self.unfiltered[token] else None
-        cuts = (name for name, left in self.survivors.items() if token not in left)
-        return next(cuts, None) if self.survivors and self.unfiltered[token] else None
+    def removed_by(self, tokens: Ints) -> list[str | None]:
+        """For each token, the first filter that took away its chance, if it had one."""
+        names: list[str | None] = [None] * len(tokens)
+        if not self.sampling.filters:
+            return names
+        passes = {"tidy": self.allowed[tokens] > -np.inf}
+        for name, left in self.survivors.items():
+            is_left = np.zeros(len(self.scores), bool)
+            is_left[left] = True
+            passes[name] = is_left[tokens]
+        had_chance = self.unfiltered[tokens] > 0
+        for name, passed in reversed(passes.items()):
+            for place in np.flatnonzero(had_chance & ~passed).tolist():
+                names[place] = name
+        return names
 
     def draw(self, rng: np.random.Generator) -> tuple[int, float]:
         """Lay the bars end to end and pick a point. Gives the token there, and its probability."""
@@ -80,9 +89,10 @@ class Distribution:
     def beyond(self, tokens: Ints) -> float:
         """The probability of all the other tokens."""
         rest = 1 - float(self.probabilities[tokens].sum(dtype=np.float64))
-        if rest < 1e-3:  # where float32's rounding would show
-            return float(np.delete(self.probabilities, tokens).sum())
-        return rest
+        if self.survivors:  # these are in float64
+            return rest if rest > 1e-14 else 0.0
+        is_precise = rest > 1e-3  # float32's rounding shows in a small difference
+        return rest if is_precise else float(np.delete(self.probabilities, tokens).sum())
 
     @cached_property
     def _chances(self) -> Floats:

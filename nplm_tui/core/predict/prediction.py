@@ -63,10 +63,11 @@ class Prediction:
 
         Nothing below the line can be drawn. Above it, only those that tidy removed cannot.
         """
-        if not self.distribution.survivors:
+        if not self.distribution.survivors or self.kept > len(self.candidates):
             return None
-        places = np.flatnonzero(np.isin([c.id for c in self.candidates], self.distribution.kept))
-        return int(places[-1]) + 1 if len(places) == self.kept else None
+        kept = set(self.distribution.kept.tolist())
+        places = [place for place, each in enumerate(self.candidates, 1) if each.id in kept]
+        return places[-1] if len(places) == self.kept else None
 
 
 @dataclass(frozen=True)
@@ -144,13 +145,13 @@ class Predictor:
         )
 
     def candidates(self, result: Distribution, tokens: Ints) -> list[Candidate]:
-        def candidate(token: int) -> Candidate:
-            p, logit = result.probabilities.item(token), result.logits.item(token)
-            by, unfiltered = result.removed_by(token), result.unfiltered.item(token)
-            label = self.tokenizer.label(token)
-            return Candidate(token, label, p, logit, by is not None, by, unfiltered)
-
-        return [candidate(token) for token in tokens.tolist()]
+        columns = (result.probabilities, result.logits, result.unfiltered)
+        figures = (column[tokens].tolist() for column in columns)
+        rows = zip(tokens.tolist(), *figures, result.removed_by(tokens), strict=True)
+        return [
+            Candidate(token, self.tokenizer.label(token), p, logit, by is not None, by, unfiltered)
+            for token, p, logit, unfiltered, by in rows
+        ]
 
     def compare(self, first: Context, second: Context, sampling: Sampling, top: int) -> Comparison:
         one, other = self.predict(first, sampling, top), self.predict(second, sampling, top)
@@ -197,6 +198,6 @@ class Predictor:
                 result = self.distribution(context, sampling)
             probability *= float(result.probabilities[token])
             plain *= float(result.plain[token])
-            removed_by = removed_by or result.removed_by(token)
+            removed_by = removed_by or result.removed_by(np.array([token]))[0]
             context = context.then(token)
         return WordProbability(word, probability, 1 + int((first.plain > plain).sum()), removed_by)

@@ -69,7 +69,7 @@ class Tidier:
 
     @cached_property
     def _starts_and_endings(self) -> Ints:
-        return np.union1d(self._starts, self._endings)
+        return np.concatenate([self._starts, self._endings])
 
     # Loops
 

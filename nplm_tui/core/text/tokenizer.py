@@ -25,6 +25,7 @@ SPECIAL_LABELS = ("(pad)", "¶", "(rare word)")
 GLUE = "\u2060"
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
+_ONE_LETTER = regex.compile(_LETTER)
 _JOINERS = "\u200c\u200d"
 _POSSESSIVE = rf"(?<={_LETTER})'s(?!{_LETTER})"
 _JOINT = rf"(?!{_POSSESSIVE})'|(?<=\d)[.,](?=\d)"  # don't, O'Neill, 3.14, 1,000
@@ -147,7 +148,7 @@ class Tokenizer:
         return shown + "…" if self.opens(token) else shown
 
     def continues_word(self, token: int) -> bool:
-        return regex.match(_LETTER, self.spelling(token).decode(errors="ignore")) is not None
+        return _ONE_LETTER.match(self.spelling(token).decode(errors="ignore")) is not None
 
     def opens(self, token: int) -> bool:
         """Does this token leave a word unfinished, or wait for the word that it touches?"""
