@@ -5,9 +5,32 @@
 >>> prediction = model.predict("the cat is", top=5)
 """
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import NplmError
+from nplm_tui.files.paths import PathName
 from nplm_tui.language_model import LanguageModel, load
 
+if TYPE_CHECKING:
+    from nplm_tui.training.run import Report
+
 __version__ = "0.1.0"
-__all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load"]
+__all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "train"]
+
+
+def train(
+    *files: PathName,
+    out: PathName | None = None,
+    report: "Callable[[Report], object] | None" = None,
+    **options: Any,
+) -> LanguageModel:
+    """Train on some texts, and return the model. It needs PyTorch.
+
+    `options` are those of the `train` command, such as `epochs=3` or `whole_words=True`.
+    With no `out`, nothing is kept unless the model is saved. `report` hears of the progress.
+    """
+    from nplm_tui.cli import train_call
+
+    return train_call.train(files, out, report, options)

@@ -20,19 +20,17 @@ from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.core.words import company, geometry, usage
 from nplm_tui.core.words.neighbors import Neighbors, WordVectors, cosine
 from nplm_tui.core.words.query import parse_list
 from nplm_tui.core.words.vectors import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
-from nplm_tui.files import exports
+from nplm_tui.files import companions, exports
 from nplm_tui.files.counts_file import counts_path, read_counts
-from nplm_tui.files.model_file import StoredModel, bundled_path, read_model, write_model
+from nplm_tui.files.model_file import StoredModel, bundled_path, read_model
 from nplm_tui.files.paragraphs import Layout
-from nplm_tui.files.paths import PathName, user_path
+from nplm_tui.files.paths import PathName, same_file, user_path
 from nplm_tui.files.text import Documents, Reader
-from nplm_tui.files.writing import check_writable
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
 
@@ -59,7 +57,7 @@ class Info:
 def load(path: PathName | None = None) -> "LanguageModel":
     """Open a model file, or the bundled English model."""
     path = bundled_path() if path is None else user_path(path)
-    return LanguageModel(read_model(path), path)
+    return LanguageModel(read_model(path), path.absolute())  # its companions are read later
 
 
 class LanguageModel:
@@ -79,7 +77,7 @@ class LanguageModel:
             self.tokenizer,
             self.lexicon,
             Tidier(self.tokenizer, stored.token_counts, shape),
-            cache(partial(_trigram, path, self.tokenizer)),
+            cache(partial(_trigram, path, stored)),
         )
 
     @cached_property
@@ -256,19 +254,26 @@ class LanguageModel:
         return taught, lesson
 
     def save(self, path: PathName, force: bool = False) -> None:
-        self._protect_own_files(user_path(path))
-        check_writable(user_path(path), force=force)
-        write_model(user_path(path), self.stored)
+        """Write the model, and a copy of each of its companion files beside it."""
+        path = self._other_file(path)
+        companions.check_replaceable(path, force=force)
+        companions.write_with_companions(path, self.stored, source=self.path)
 
     def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
         if format not in exports.FORMATS:
             raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
-        self._protect_own_files(user_path(out))
+        out = self._other_file(out)
+        # Only a bundled model, as it came, holds nothing of anybody's own text.
+        private = (
+            self.path.parent != bundled_path().parent or "taught_steps" in self.stored.training
+        )
         if format == "npz":
-            return exports.write_npz(user_path(out), self.network, self.tokenizer, force=force)
+            return exports.write_npz(
+                out, self.network, self.tokenizer, force=force, private=private
+            )
         write = exports.write_word2vec if format == "word2vec" else exports.write_projector
         return write(
-            user_path(out), self.lexicon.words, self.vectors[self.lexicon.tokens], force=force
+            out, self.lexicon.words, self.vectors[self.lexicon.tokens], force=force, private=private
         )
 
     def info(self) -> Info:
@@ -278,7 +283,7 @@ class LanguageModel:
             vocabulary=len(self.tokenizer),
             whole_words=int(self.tokenizer.word_mask.sum()),
             **shape,
-            counts=counts_path(self.path).exists(),
+            counts=companions.has_companion(self.path, self.stored, "counts"),
             parameters=self.network.parameters,
             training_tokens=int(self.stored.token_counts.sum()),
             format_version=self.stored.format_version,
@@ -315,9 +320,11 @@ class LanguageModel:
             return int(self.predictor.distribution(context, RAW).top(1)[0])
         return self.predictor.tokens_of(word)[0] if isinstance(word, str) else word
 
-    def _protect_own_files(self, path: Path) -> None:
-        if path.resolve() in (self.path.resolve(), counts_path(self.path).resolve()):
+    def _other_file(self, name: PathName) -> Path:
+        path = user_path(name)
+        if any(same_file(path, own) for own in companions.files_of(self.path)):
             raise QueryError(f"{path} is the loaded model's own file; choose another name.")
+        return path
 
 
 def _counted(name: str, value: int) -> int:
@@ -326,10 +333,10 @@ def _counted(name: str, value: int) -> int:
     return value
 
 
-def _trigram(model: Path, tokenizer: Tokenizer) -> Trigram:
+def _trigram(model: Path, stored: StoredModel) -> Trigram:
     if not counts_path(model).exists():
         raise MissingPartError(
             f"This model has no n-gram counts: {counts_path(model).name} is not beside it. "
             "Build them from its text with train --counts-only."
         )
-    return read_counts(counts_path(model), tokenizer)
+    return read_counts(counts_path(model), stored)

@@ -1,55 +1,92 @@
 """The `train` command: a progress bar for people, or a line of JSON for each report."""
 
 import os
+import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from nplm_tui.cli import train_options
 from nplm_tui.cli.output import print_json, say
-from nplm_tui.display import duration, fit, gauge, short, visible
+from nplm_tui.cli.progress import Bar, progress
+from nplm_tui.display import fit, short, visible
 from nplm_tui.errors import NO_PYTORCH, QueryError, TrainingError
 from nplm_tui.files.counts_file import counts_path
+from nplm_tui.files.decisions import NOTE
 from nplm_tui.files.model_file import StoredModel
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.training.job import Job, prepare, rebuild_counts
 
 if TYPE_CHECKING:
-    from nplm_tui.training.run import Report
+    from nplm_tui.training.run import Listener, Report
 
 INTERRUPTED = 130
+PRIVATE = (
+    "The model holds words of your text and can recite parts of it, so only you can read its"
+    " files. Share it only as you would share the text."
+)
 
 
 def train(args: Namespace) -> int:
     job = train_options.job(args)
     if args.counts_only:
         return _counts_only(job, args.json)
-    if find_spec("torch") is None:
-        raise TrainingError(NO_PYTORCH)
-    material = prepare(job, say if os.environ.get("RANK", "0") == "0" else lambda _: None)
-
-    from nplm_tui.training import run  # PyTorch is slow to import, so refusals come first
+    speaks = os.environ.get("RANK", "0") == "0"  # under torchrun, one process does
+    # Lines of JSON on the same terminal would break into the bar.
+    has_bar = speaks and sys.stderr.isatty() and not (args.json and sys.stdout.isatty())
+    last: list[tuple[Report, dict[str, Any]]] = []
 
     def listen(report: "Report", stored: StoredModel | None) -> None:
         glimpse = _glimpse(LanguageModel(stored, job.out), args.watch) if stored else {}
+        last[:] = [(report, glimpse)]
+        figures = f"loss {report.loss:.2f}  {short(report.tokens_per_second)} tokens/s"
+        bar.label = "Training"
+        bar.advance(report.step / report.steps, figures)
         # A reader that has gone away, or a closed terminal, is no reason to lose the run.
         with suppress(OSError):
             if args.json:
-                print_json(
-                    {key: value for key, value in asdict(report).items() if value is not None}
-                    | glimpse
+                known = {key: value for key, value in asdict(report).items() if value is not None}
+                print_json(known | glimpse)
+            elif report.event == "evaluation":
+                say(
+                    f"step {report.step:>6,}  loss {report.loss:.3f}  validation perplexity"
+                    f" {report.valid_perplexity:,.1f}"
                 )
-            else:
-                _show(report, glimpse, job)
 
-    return 0 if run.train(job, material, listen) else INTERRUPTED
+    with progress("Starting…", shown=has_bar) as bar:
+        stage = say if speaks and not has_bar else bar.begin
+        finished = run_job(_watched(job, bar), stage, listen)
+    with suppress(OSError):
+        for report, glimpse in last:
+            if not args.json:
+                _show_result(report, glimpse, job)
+            if report.saved:
+                say(NOTE + PRIVATE)
+    return 0 if finished else INTERRUPTED
+
+
+def run_job(job: Job, stage: Callable[[str], None], listen: "Listener") -> bool:
+    """True if the run finished, and False if it was stopped and saved."""
+    if find_spec("torch") is None:
+        raise TrainingError(NO_PYTORCH)
+    material = prepare(job, stage)
+    stage("Starting PyTorch…")
+    from nplm_tui.training import run  # PyTorch is slow to import, so refusals come first
+
+    return run.train(job, material, listen)
+
+
+def _watched(job: Job, bar: Bar) -> Job:
+    return replace(job, reader=replace(job.reader, progress=bar.advance))
 
 
 def _counts_only(job: Job, as_json: bool) -> int:
-    trigram = rebuild_counts(job)
+    with progress("Counting…") as bar:
+        trigram = rebuild_counts(_watched(job, bar))
     entries = len(trigram.bigrams) + len(trigram.trigrams)
     if as_json:
         print_json(
@@ -76,31 +113,7 @@ def _glimpse(model: LanguageModel, watched: list[str] | None) -> dict[str, Any]:
     }
 
 
-def _show(report: "Report", glimpse: dict[str, Any], job: Job) -> None:
-    on_terminal = sys.stderr.isatty()
-    clear = "\r\x1b[K" if on_terminal else ""
-    if report.event == "evaluation":
-        print(
-            f"{clear}step {report.step:>6,}  loss {report.loss:.3f}  validation perplexity"
-            f" {report.valid_perplexity:,.1f}",
-            file=sys.stderr,
-        )
-    if report.event in ("step", "evaluation"):
-        if on_terminal:
-            done = report.step / report.steps
-            figures = (
-                f"loss {report.loss:.2f}  {short(report.tokens_per_second)} tokens/s "
-                f" {duration(report.seconds_left)} left"
-            )
-            print(
-                f"{clear}{gauge(done, 24)} {done:4.0%}  {figures}",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-        return
-
-    print(clear, end="", file=sys.stderr)
+def _show_result(report: "Report", glimpse: dict[str, Any], job: Job) -> None:
     for word, near in glimpse.get("neighbors", {}).items():
         say(f"Near {word}: {', '.join(near) or 'the model does not know this word'}")
     if report.event == "stopped":
@@ -108,9 +121,6 @@ def _show(report: "Report", glimpse: dict[str, Any], job: Job) -> None:
     if report.valid_perplexity:
         if glimpse:
             say(f"It writes: {fit(glimpse['sample'], 200).rstrip()}")
-        print(
-            visible(
-                f"Wrote {job.out}, with a validation perplexity of {report.valid_perplexity:,.1f}."
-            )
-        )
-        say(f"Explore it with: nplm-tui --model {job.out}")
+        figure = f"{report.valid_perplexity:,.1f}"
+        print(visible(f"Wrote {job.out}, with a validation perplexity of {figure}."), flush=True)
+        say(f"Explore it with: nplm-tui --model {shlex.quote(str(job.out))}")

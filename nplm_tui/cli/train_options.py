@@ -7,6 +7,7 @@ from pathlib import Path
 from nplm_tui.cli.options import add_reading, number, reader
 from nplm_tui.core.ngrams.trigram import MOST_ENTRIES
 from nplm_tui.files.model_file import bundled_path
+from nplm_tui.files.paths import user_path
 from nplm_tui.training.job import Job
 from nplm_tui.training.recipe import SHAPES, Recipe
 
@@ -18,14 +19,14 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add(
         "files",
         nargs="+",
-        type=Path,
+        type=user_path,
         metavar="FILE",
-        help="text files, folders, .gz or .xz; - is stdin",
+        help="text files, tables, folders, .gz or .xz; - is stdin",
     )
-    add("--out", required=True, type=Path, metavar="PATH", help="the model file to write")
+    add("--out", required=True, type=user_path, metavar="PATH", help="the model file to write")
     add(
         "--valid",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="validation text (default: a twentieth is held out)",
     )
@@ -42,7 +43,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--again",
         dest="weights",
         action="append",
-        type=lambda name: (Path(name), 2),
+        type=lambda name: (user_path(name), 2),
         metavar="FILE",
         help="go through it once more; may be repeated",
     )
@@ -200,8 +201,8 @@ def _weighted(text: str) -> tuple[Path, float]:
     name, _, weight = text.rpartition("=")
     if not name:
         raise argparse.ArgumentTypeError(f"must be like stories.txt=3, not {text}")
-    return Path(name), number(float, 0, 1000, above=True)(weight)
+    return user_path(name), number(float, 0, 1000, above=True)(weight)
 
 
 def _model_path(text: str) -> Path:
-    return bundled_path() if text == "bundled" else Path(text)
+    return bundled_path() if text == "bundled" else user_path(text)

@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,20 +20,24 @@ from nplm_tui.files.writing import replacing, reporting
 Tensors = dict[str, NDArray[Any]]
 ENTRY = "nplm-tui"
 SUFFIX = ".safetensors"
+KINDS = (  # of a model's companion files
+    "counts",  # the n-grams of its text
+    "words",  # vectors for words that have no token
+    "resume",  # its unfinished run
+)
 
 
 @dataclass(frozen=True)
 class Format:
     kind: str
     version: int
-    private: bool = True  # readable by its owner alone
 
     def write(self, path: Path, tensors: Tensors, header: Mapping[str, Any]) -> None:
         # safetensors writes wrong values for an array that is not contiguous.
         tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
         header = {"kind": self.kind, "format_version": self.version, **header}
         entry = json.dumps({**header, "checksum": _checksum(tensors, header)})
-        with replacing(path, private=self.private) as file:
+        with replacing(path) as file:
             file.write(safetensors.numpy.save(tensors, metadata={ENTRY: entry}))
 
     @contextmanager
@@ -88,12 +92,17 @@ def beside(model: Path, kind: str) -> Path:
     return far if os.path.islink(model) and not os.path.lexists(near) else near  # noqa: PTH114
 
 
-def is_container(path: Path) -> bool:
-    """Does this file start as safetensors does, with eight bytes of length and then JSON?"""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(9)[4:] == b"\0\0\0\0{"
+def is_companion(path: Path) -> bool:
+    return path.name.endswith(tuple(f".{kind}{SUFFIX}" for kind in KINDS))
+
+
+def header_of(path: Path) -> dict[str, Any]:
+    """A quick look, with nothing checked. Empty for anything that is not one of our files."""
+    with suppress(OSError, SafetensorError, KeyError, TypeError, ValueError):
+        if path.is_file():
+            with safe_open(path, framework="numpy") as file:
+                return dict(json.loads(file.metadata()[ENTRY]))
+    return {}
 
 
 def _checksum(tensors: Tensors, header: Mapping[str, Any]) -> int:

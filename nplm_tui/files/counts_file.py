@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
+from nplm_tui.core.ngrams import seen
 from nplm_tui.core.ngrams.trigram import Trigram
-from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
-from nplm_tui.files.container import Format, as_tensor, beside
+from nplm_tui.files.companions import belongs, has_companion, stamp
+from nplm_tui.files.container import Format, Tensors, as_tensor, beside
+from nplm_tui.files.model_file import StoredModel
 
-COUNTS = Format("counts", version=1, private=True)
+COUNTS = Format("counts", version=2)  # version 1 has no paragraphs, and names only a tokenizer
 KEYS = ("bigrams", "trigrams")
 NUMBERS = (
     "unigram_counts",
@@ -27,25 +29,19 @@ def counts_path(model: Path) -> Path:
     return beside(model, "counts")
 
 
-def write_counts(path: Path, trigram: Trigram, tokenizer: Tokenizer) -> None:
+def write_counts(path: Path, trigram: Trigram, paragraphs: Ints, model: StoredModel) -> None:
+    """`paragraphs` are the hashes of those that the model has read."""
     # Sorted keys are stored as the gaps between them, which are small and compress well.
     columns = {name: np.diff(getattr(trigram, name), prepend=0).astype("<i8") for name in KEYS}
     columns |= {name: getattr(trigram, name).astype("<i4") for name in NUMBERS}
-    header = {
-        "min_count": trigram.min_count,
-        "discounts": trigram.discounts.tolist(),
-        "tokenizer": tokenizer.fingerprint,
-    }
-    COUNTS.write(
-        path,
-        {name: as_tensor(zlib.compress(column.data)) for name, column in columns.items()},
-        header,
-    )
+    tensors: Tensors = {name: as_tensor(zlib.compress(each.data)) for name, each in columns.items()}
+    header = {"min_count": trigram.min_count, "discounts": trigram.discounts.tolist()}
+    COUNTS.write(path, tensors | {"paragraphs": np.sort(paragraphs)}, header | stamp(model))
 
 
-def read_counts(path: Path, tokenizer: Tokenizer) -> Trigram:
+def read_counts(path: Path, model: StoredModel) -> Trigram:
     with COUNTS.read(path) as (tensors, header):
-        if header["tokenizer"] != tokenizer.fingerprint:
+        if not belongs(header, model):
             raise FileError(
                 f"{path} belongs to another model; rebuild it with train --counts-only."
             )
@@ -56,3 +52,11 @@ def read_counts(path: Path, tokenizer: Tokenizer) -> Trigram:
         columns = {name: np.cumsum(column(name, "<i8")) for name in KEYS}
         columns |= {name: column(name, "<i4") for name in NUMBERS}
         return Trigram(header["min_count"], discounts=np.array(header["discounts"]), **columns)
+
+
+def read_seen(path: Path, model: StoredModel) -> Ints:
+    """The sorted hashes of the paragraphs that the model at `path` has read, where known."""
+    if not has_companion(path, model, "counts"):
+        return seen.NOTHING
+    with COUNTS.read(counts_path(path)) as (tensors, _):
+        return tensors.get("paragraphs", seen.NOTHING)

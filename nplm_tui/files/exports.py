@@ -23,30 +23,39 @@ class Export:
     labels: str | None = None  # the Embedding Projector's second file
 
 
-def write_word2vec(path: Path, words: Sequence[str], vectors: Floats, *, force: bool) -> Export:
+def write_word2vec(
+    path: Path, words: Sequence[str], vectors: Floats, *, force: bool, private: bool
+) -> Export:
     check_writable(path, force=force)
-    with replacing(path) as file:
+    with replacing(path, private=private) as file:
         file.write(f"{len(words)} {vectors.shape[1]}\n".encode())
         for word, vector in zip(words, vectors, strict=True):
             file.write(f"{word} {_numbers(vector, ' ')}\n".encode())
     return Export(str(path), len(words))
 
 
-def write_projector(path: Path, words: Sequence[str], vectors: Floats, *, force: bool) -> Export:
+def write_projector(
+    path: Path, words: Sequence[str], vectors: Floats, *, force: bool, private: bool
+) -> Export:
     """Whole words start with a letter, so no spreadsheet takes a label for a formula."""
     labels = path.parent / f"{path.stem}.labels.tsv"
     for each in (path, labels):
         check_writable(each, force=force)
-    with replacing(path) as vector_file, replacing(labels) as label_file:
+    with (
+        replacing(path, private=private) as vector_file,
+        replacing(labels, private=private) as label_file,
+    ):
         vector_file.writelines(f"{_numbers(vector, chr(9))}\n".encode() for vector in vectors)
         label_file.writelines(f"{word}\n".encode() for word in words)
     return Export(str(path), len(words), str(labels))
 
 
-def write_npz(path: Path, network: Network, tokenizer: Tokenizer, *, force: bool) -> Export:
+def write_npz(
+    path: Path, network: Network, tokenizer: Tokenizer, *, force: bool, private: bool
+) -> Export:
     """The paper's matrices, with U and W multiplied out, and a label for each row."""
     check_writable(path, force=force)
-    tokens = np.array([tokenizer.label(token) for token in range(len(tokenizer))])
+    tokens = np.array(_distinct_labels(tokenizer))
     arrays: dict[str, Any] = {"C": network.C, "d": network.d, "U": network.U(), "b": network.b}
     window = network.shape.context * network.shape.embedding  # the memory's columns come after
     for name, matrix in (("H", network.H), ("W", network.W())):
@@ -55,9 +64,22 @@ def write_npz(path: Path, network: Network, tokenizer: Tokenizer, *, force: bool
             arrays[f"{name}_memory"] = matrix[:, window:]
     if network.shape.memory:
         arrays["memory_weights"] = fading(1)[0, :, ::-1]  # (sums, age)
-    with replacing(path) as file:
+    with replacing(path, private=private) as file:
         np.savez(file, **arrays, tokens=tokens, format_version=2)
     return Export(str(path), len(tokens))
+
+
+def _distinct_labels(tokenizer: Tokenizer) -> list[str]:
+    """Pieces that read alike, such as the bytes of letters, are told apart by their row.
+
+    A whole word keeps its plain label, and otherwise the first of the pieces does.
+    """
+    labels = [tokenizer.label(token) for token in range(len(tokenizer))]
+    taken = set(tokenizer.terms)
+    for token, label in enumerate(labels[: tokenizer.first_term]):
+        labels[token] = f"{label} #{token}" if label in taken or not label.isprintable() else label
+        taken.add(label)
+    return labels
 
 
 def _numbers(vector: Floats, separator: str) -> str:

@@ -12,7 +12,7 @@ from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
-from nplm_tui.files.container import Format, Tensors, as_tensor
+from nplm_tui.files.container import Format, Tensors, as_tensor, is_companion
 from nplm_tui.files.writing import reporting
 
 MODEL = Format("model", version=2)  # version 1 has no memory, and no joiners
@@ -38,7 +38,7 @@ def models_in(folder: Path) -> list[Path]:
     """The files of a folder that are named like models, without their companions."""
     with reporting("read", folder):
         found = sorted(folder.glob("*.safetensors"))
-    return [path for path in found if not path.stem.endswith((".counts", ".resume"))]
+    return [path for path in found if not is_companion(path)]
 
 
 def write_model(path: Path, model: StoredModel) -> None:

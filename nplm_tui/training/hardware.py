@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import regex
 import torch
 from torch import Tensor, distributed
 
 from nplm_tui.errors import TrainingError
+from nplm_tui.files.decisions import NOTE, log
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,30 @@ def use_hardware(device: str = "auto", precision: str = "auto") -> Iterator[Hard
     bfloat16 = _has_bfloat16(chosen) if precision == "auto" else precision == "bfloat16"
     dtype = torch.bfloat16 if bfloat16 else torch.float32
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield Hardware(chosen, dtype)
+        with _reporting_memory():
+            yield Hardware(chosen, dtype)
         return
     distributed.init_process_group("nccl" if chosen.type == "cuda" else "gloo")
     try:
-        yield Hardware(chosen, dtype, distributed.get_rank(), distributed.get_world_size())
+        with _reporting_memory():
+            yield Hardware(chosen, dtype, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()
+
+
+@contextmanager
+def _reporting_memory() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # only CUDA has a class of its own for this
+        if not regex.search(
+            r"out of memory|allocate memory|not enough memory|bad_alloc", str(error)
+        ):
+            raise
+        raise TrainingError(
+            "There is not enough memory to train this model. Try a smaller shape or vocabulary."
+            " (--batch N sets how much is worked on at once.)"
+        ) from error
 
 
 def _device(name: str) -> torch.device:
@@ -78,13 +97,28 @@ def _device(name: str) -> torch.device:
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
     }
-    if name == "auto":
-        name = "cuda" if present["cuda"] else "cpu"
-    if not present[name]:
-        raise TrainingError(f"PyTorch finds no {name} device here; use --device cpu.")
-    if name == "cuda":
+    device = ("cuda" if present["cuda"] else "cpu") if name == "auto" else name
+    if not present[device]:
+        raise TrainingError(f"PyTorch finds no {device} device here; use --device cpu.")
+    if device != "cuda":
+        return torch.device(device)
+    processes, cards = int(os.environ.get("LOCAL_WORLD_SIZE", "1")), torch.cuda.device_count()
+    if processes > cards:
+        raise TrainingError(
+            f"This machine has {processes} processes for {cards} GPUs; start one for each GPU, or"
+            " use --device cpu."
+        )
+    try:
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", "0")))
-    return torch.device(name)
+        torch.ones(1, device="cuda").add(1).item()  # a card is "available" with no kernels for it
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        problem = f"The installed PyTorch cannot use the GPU ({cause})"
+        if name == "cuda" or int(os.environ.get("WORLD_SIZE", "1")) > 1:  # they must all agree
+            raise TrainingError(f"{problem}; use --device cpu.") from error
+        log.warning(f"{NOTE}{problem}, so training is on the CPU.")
+        return torch.device("cpu")
+    return torch.device("cuda")
 
 
 def _has_bfloat16(device: torch.device) -> bool:

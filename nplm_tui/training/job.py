@@ -13,12 +13,16 @@ import numpy as np
 
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.model import Network
+from nplm_tui.core.ngrams import seen
 from nplm_tui.core.ngrams.trigram import MOST_ENTRIES, SLICE, Trigram, count_tokens, count_trigrams
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError, TrainingError
-from nplm_tui.files.counts_file import counts_path, write_counts
+from nplm_tui.files.companions import check_replaceable
+from nplm_tui.files.container import header_of
+from nplm_tui.files.counts_file import counts_path, read_seen, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model
+from nplm_tui.files.paths import same_file
 from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out, on_disk
@@ -60,6 +64,7 @@ class Material:
     valid: Ints
     token_counts: Ints
     trigram: Trigram | None
+    seen: Ints  # hashes of the paragraphs that the model will have read
     start: Network | None  # from --init
     progress: Progress | None  # from --resume
 
@@ -110,25 +115,53 @@ def prepare(job: Job, say: Say) -> Material:
         )
 
     say(f"Counting the n-grams of {len(stream):,} tokens…")
-    counts = count_tokens(stream, len(tokenizer))
-    if parent and (counts != parent.token_counts).any():  # the very same text adds no words
-        counts += parent.token_counts
+    counts, read = _count_words(job, stream, len(tokenizer), parent)
     trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
     start = parent.network if parent else None
-    material = Material(recipe, tokenizer, train, valid, counts, trigram, start, progress)
+    material = Material(recipe, tokenizer, train, valid, counts, trigram, read, start, progress)
     if progress and progress.text_checksum != material.checksum:
-        raise TrainingError("--resume needs the text that the run began with, and this differs.")
+        if progress.format_version > 1:
+            raise TrainingError(
+                "--resume needs the text that the run began with, and this differs."
+            )
+        if not job.force:
+            raise TrainingError(
+                "This text differs from the run's, or the earlier version that began the run read"
+                " it differently. (--force with --resume goes on with it as it reads now.)"
+            )
+        progress.text_checksum = material.checksum
     return material
+
+
+def _count_words(job: Job, stream: Ints, V: int, parent: StoredModel | None) -> tuple[Ints, Ints]:
+    """Each token's count in all that the model will have read, and the hashes of that.
+
+    What the model that it starts from has read already is not counted again.
+    """
+    counts = count_tokens(stream, V)
+    if not (job.init and parent):
+        return counts, _hashes(stream)
+    before = read_seen(job.init, parent)
+    if len(before) and len(stream) <= seen.MOST_TOKENS:
+        stream = seen.unseen(stream, before)
+    elif (counts >= parent.token_counts).all():  # with no hashes, the sign of its text and more
+        return counts, _hashes(stream)
+    return parent.token_counts + count_tokens(stream, V), np.concatenate([before, _hashes(stream)])
+
+
+def _hashes(stream: Ints) -> Ints:
+    return seen.hashes_of(stream) if len(stream) <= seen.MOST_TOKENS else seen.NOTHING
 
 
 def rebuild_counts(job: Job) -> Trigram:
     """Count a text with the tokenizer of the model at `job.out`, and leave the model alone."""
     if not job.most_counts:
         raise TrainingError("--counts-only needs a --most-counts above 0.")
-    tokenizer = read_model(job.out).tokenizer
+    model = read_model(job.out)
     check_writable(counts_path(job.out), force=job.force)
-    trigram = count_trigrams(_encode(job, job.files, tokenizer), len(tokenizer), job.most_counts)
-    write_counts(counts_path(job.out), trigram, tokenizer)
+    stream = _encode(job, job.files, model.tokenizer)
+    trigram = count_trigrams(stream, len(model.tokenizer), job.most_counts)
+    write_counts(counts_path(job.out), trigram, _hashes(stream), model)
     return trigram
 
 
@@ -164,7 +197,7 @@ def _saved_progress(job: Job) -> Progress | None:
     saved = progress_path(job.out)
     inputs = text_files([*job.files, job.valid] if job.valid else job.files)
     with reporting("write", job.out):
-        if job.out.resolve() in {path.resolve() for path in inputs}:
+        if any(same_file(job.out, path) for path in inputs):
             raise FileError(f"{job.out} is one of the texts; choose another name for --out.")
         resuming = job.resume and saved.exists()
         if job.resume and not resuming and job.out.exists() and not job.force:
@@ -173,9 +206,27 @@ def _saved_progress(job: Job) -> Progress | None:
             raise FileError(
                 f"{job.out} has an unfinished run; pass --resume, or --force to start again."
             )
-    for path in (job.out, counts_path(job.out)):
-        check_writable(path, force=job.force or resuming)
-    return read_progress(saved) if resuming else None
+    check_replaceable(job.out, force=job.force or resuming)
+    progress = read_progress(saved) if resuming else None
+    if progress and job.out.exists() and not (job.force or _may_replace(progress, job.out)):
+        raise FileError(
+            f"{job.out} is not the model of the unfinished run beside it. Move it away to resume."
+            " (--force with --resume replaces it.)"
+        )
+    return progress
+
+
+def _may_replace(progress: Progress, model: Path) -> bool:
+    """Did the run write this model, or was it told at its start that it may replace it?"""
+    if progress.replaces is not None and progress.replaces == header_of(model).get("checksum"):
+        return True
+    stored = read_model(model)
+    return (
+        stored.tokenizer.fingerprint == progress.tokenizer.fingerprint
+        and np.array_equal(stored.token_counts, progress.token_counts)
+        and "taught_steps" not in stored.training
+        and all(stored.training.get(k, v) == v for k, v in asdict(progress.recipe).items())
+    )
 
 
 def _choices(job: Job, parent: StoredModel | None, progress: Progress | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from nplm_tui.files.container import Format, beside
 from nplm_tui.files.model_file import pack_tokenizer, unpack_tokenizer
 from nplm_tui.training.recipe import Recipe
 
-PROGRESS = Format("training progress", version=2, private=True)
+PROGRESS = Format("training progress", version=2)
 
 
 @dataclass
@@ -32,6 +32,8 @@ class Progress:
     stops_early: bool
     best: Network
     record: Record
+    replaces: int | None = None  # the checksum of the model that --force let the run replace
+    format_version: int = PROGRESS.version  # of the file that it was read from
     step: int = 0
     state: dict[str, Floats] = field(default_factory=dict)  # the trainer's
 
@@ -47,7 +49,8 @@ def write_progress(path: Path, progress: Progress) -> None:
         "recipe": asdict(progress.recipe),
         "record": asdict(progress.record),
         "run": {
-            key: getattr(progress, key) for key in ("text_checksum", "steps", "stops_early", "step")
+            key: getattr(progress, key)
+            for key in ("text_checksum", "steps", "stops_early", "replaces", "step")
         },
     }
     rest = pack_tokenizer(progress.tokenizer) | {"token_counts": progress.token_counts}
@@ -72,5 +75,6 @@ def read_progress(path: Path) -> Progress:
             best=Network(recipe.shape, **group("best/")),
             state=group("state/"),
             record=Record(**header["record"]),
+            format_version=header["format_version"],
             **header["run"],
         )

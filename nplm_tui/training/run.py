@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from threading import Event
+from threading import Event, current_thread, main_thread
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,10 @@ import numpy as np
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.ngrams.trigram import count_tokens
 from nplm_tui.errors import TrainingError
+from nplm_tui.files.companions import remove_companions
+from nplm_tui.files.container import header_of
 from nplm_tui.files.counts_file import counts_path, write_counts
+from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.job import Job, Material
@@ -70,7 +73,7 @@ class Run:
         self.progress = progress = material.progress or self._begin()
         self.trainer = self._trainer(progress.best, progress.steps)
         self.trainer.restore(progress.step, progress.state)
-        self._counts_written = False
+        self._companions_written = False
         self._has_saved = progress.record.step > 0
         self._losses: list[float] = []
         self._loss = math.log(progress.record.perplexity)
@@ -120,6 +123,7 @@ class Run:
             stops_early=not self.job.minutes and "epochs" not in self.job.choices,
             best=start,
             record=record,
+            replaces=header_of(self.job.out).get("checksum"),
         )
 
     def _trainer(self, network: Network, steps: int) -> Trainer:
@@ -179,6 +183,7 @@ class Run:
     def _finish(self) -> None:
         best, record = self.progress.best, self.progress.record
         if not record.step and self._may_keep_the_last():
+            self._say_no_better(record.perplexity, self._perplexity())
             best, record = self.trainer.network.to_numpy(), replace(record, step=self.trainer.step)
         if record.step:
             network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)
@@ -194,6 +199,13 @@ class Run:
                 "try more text, or a lower --rate and --table-rate."
             )
         self._report("finished", record.perplexity, best)
+
+    def _say_no_better(self, began: float, ended: float) -> None:
+        log.warning(
+            f"{NOTE}The run ended {'worse' if ended > began else 'no better'} than it began:"
+            f" validation perplexity went from {began:,.1f} to {ended:,.1f}. Its last weights are"
+            " kept, since its length was set."
+        )
 
     def _may_keep_the_last(self) -> bool:
         """Going on from a good model may not beat it, and is still work that was asked for."""
@@ -212,13 +224,14 @@ class Run:
     def _save_model(self, network: Network, record: Record) -> None:
         if not self.hardware.leads:
             return
-        write_model(self.job.out, self._stored(network, record))
+        out, material, stored = self.job.out, self.material, self._stored(network, record)
+        write_model(out, stored)
         self._has_saved = True
-        if self.material.trigram is None:
-            counts_path(self.job.out).unlink(missing_ok=True)  # they were a replaced model's
-        elif not self._counts_written:
-            write_counts(counts_path(self.job.out), self.material.trigram, self.material.tokenizer)
-            self._counts_written = True
+        if not self._companions_written:
+            remove_companions(out, keep=["resume"])
+            if material.trigram is not None:
+                write_counts(counts_path(out), material.trigram, material.seen, stored)
+            self._companions_written = True
 
     def _stored(self, network: Network, record: Record) -> StoredModel:
         training = asdict(self.progress.recipe) | {
@@ -256,6 +269,8 @@ def _stop_requests() -> Iterator[Event]:
     wanted = [signal.SIGINT, signal.SIGTERM]
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         wanted.append(signal.SIGHUP)
+    if current_thread() is not main_thread():  # where Python allows no handlers
+        wanted = []
     before = {s: signal.signal(s, lambda *_: stop.set()) for s in wanted}
     try:
         yield stop

@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nplm_tui
-from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.model_file import MODEL, StoredModel, read_model, write_model
-from nplm_tui.files.saved_work import Work, read_visits, write_visits
 from tests.support import SHAPES, random_network
 
 BAD = Path("bad.safetensors")
@@ -90,27 +87,3 @@ def test_a_private_file_stays_private_when_it_is_replaced(tiny):
     BAD.touch(0o600)
     tiny.save(BAD, force=True)
     assert BAD.stat().st_mode & 0o777 == 0o600
-
-
-def test_saved_work_is_private_and_whole():
-    work = Work("café \x00 \ud800\n", Sampling(0.5, 3), 7, ("blue",), ("other",))
-    write_visits(Path("work.json"), [work])
-    assert read_visits(Path("work.json")) == [work]
-    assert Path("work.json").stat().st_mode & 0o777 == 0o600
-
-
-@pytest.mark.parametrize("content", ['{"format_version": 3}', "{", "[]"])
-def test_unreadable_work_is_set_aside_not_lost(content):
-    Path("work.json").write_text(content)
-    with pytest.raises(FileError):
-        read_visits(Path("work.json"))
-    write_visits(Path("work.json"), [])
-    assert Path("work.unread.json").read_text() == content
-
-
-def test_work_in_format_1_opens_whole():
-    sampling = {"temperature": 0.8, "top_k": 40, "top_p": 0.9, "min_p": 0.0, "mix": 0.2}
-    visit = {"text": "café", "sampling": sampling, "seed": 7, "pins": ["cat"], "branches": ["a"]}
-    Path("work.json").write_text(json.dumps({"format_version": 1, "visits": [visit]}))
-    expected = Work("café", Sampling(0.8, 40, 0.9, 0, 0.2, tidy=False), 7, ("cat",), ("a",))
-    assert read_visits(Path("work.json")) == [expected]

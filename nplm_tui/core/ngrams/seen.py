@@ -1,0 +1,40 @@
+"""Which paragraphs a model has read, kept as hashes of their tokens."""
+
+import numpy as np
+
+from nplm_tui.core.arrays import Flags, Ints
+from nplm_tui.core.text.stream import without_document_ends
+from nplm_tui.core.text.tokenizer import PARAGRAPH
+
+MOST_TOKENS = 4_000_000  # of a longer text no hashes are kept
+NOTHING = np.empty(0, np.uint64)
+
+
+def hashes_of(stream: Ints) -> Ints:
+    """One for each paragraph of a stream, in order."""
+    starts, lengths = _paragraphs(stream)
+    places = np.arange(len(stream)) - np.repeat(starts, lengths)
+    z = (places << 32 | without_document_ends(stream)).astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
+        z = (z ^ z >> shift) * factor
+    return np.add.reduceat(z ^ z >> 31, starts)
+
+
+def unseen(stream: Ints, seen: Ints) -> Ints:
+    """The stream without the paragraphs that `seen` has, each as often as it has them."""
+    return stream[np.repeat(_is_new(hashes_of(stream), np.sort(seen)), _paragraphs(stream)[1])]
+
+
+def _is_new(hashes: Ints, seen: Ints) -> Flags:
+    order = np.argsort(hashes, kind="stable")
+    ranked, is_new = hashes[order], np.empty(len(hashes), bool)
+    times_before = np.arange(len(ranked)) - np.searchsorted(ranked, ranked)
+    times_seen = np.searchsorted(seen, ranked, "right") - np.searchsorted(seen, ranked)
+    is_new[order] = times_before >= times_seen
+    return is_new
+
+
+def _paragraphs(stream: Ints) -> tuple[Ints, Ints]:
+    ends = np.flatnonzero(stream <= PARAGRAPH) + 1
+    lengths = np.diff(ends, prepend=0)
+    return ends - lengths, lengths

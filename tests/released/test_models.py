@@ -1,0 +1,44 @@
+"""Models, counts and unfinished runs that released code wrote. `record.py` says how."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import nplm_tui
+
+HERE = Path(__file__).parent
+TEXT = HERE / "story.txt"
+
+
+@pytest.fixture(params=sorted(path.parent.name for path in HERE.glob("*/recorded.json")))
+def recorded(request):
+    shutil.copytree(HERE / request.param, ".", dirs_exist_ok=True)
+    return json.loads(Path("recorded.json").read_text())
+
+
+@pytest.mark.parametrize("name", ["stopped", "paper"])
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_model_and_its_counts_answer_as_they_did(recorded, name, saved_again):
+    model = nplm_tui.load(f"{name}.safetensors")
+    if saved_again:
+        model.save("again.safetensors")
+        model = nplm_tui.load("again.safetensors")
+    for text, then in recorded[name]["answers"].items():
+        alone, mixed = (model.predict(text, top=12, mix=mix).candidates for mix in (0, 0.5))
+        assert [each.token for each in alone] == then["tokens"]
+        assert [each.logit for each in alone] == pytest.approx(then["logits"], abs=1e-5)
+        assert [each.probability for each in alone] == pytest.approx(then["probabilities"], 1e-4)
+        assert [each.probability for each in mixed] == pytest.approx(then["mixed"], 1e-4)
+        assert [each.count for each in model.counts(text, "the").orders] == then["counts"]
+    assert model.score(TEXT).perplexity == pytest.approx(recorded[name]["perplexity"], 1e-5)
+
+
+def test_an_unfinished_run_resumes_to_where_it_was_going(recorded, cli):
+    command = ["train", TEXT, "--out", "stopped.safetensors", *recorded["options"], "--json"]
+    reports = [json.loads(line) for line in cli(*command, "--resume").out.splitlines()]
+    assert (reports[0]["step"], reports[-1]["event"]) == (51, "finished")
+    now, then = nplm_tui.load("stopped.safetensors").info().training, recorded["finished"]
+    assert now["valid_perplexity"] == pytest.approx(then["valid_perplexity"], rel=0.02)
+    assert not Path("stopped.resume.safetensors").exists()
