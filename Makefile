@@ -31,14 +31,26 @@ screenshots: .venv/.dev ## Remake the pictures and the recording from the real a
 	$(BIN)/python docs/screenshots.py
 	$(BIN)/python docs/recording.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Makes .venv, unless the one there will do. One that a failed attempt left is replaced.
+define VENV
+@$(BIN)/python -c '$(CHECK_PYTHON); import pip' 2>/dev/null || { \
+  $(PYTHON) -c '$(CHECK_PYTHON)' && echo "Making .venv" && $(PYTHON) -m venv --clear .venv; }
+endef
+CHECK_PYTHON := import sys; sys.version_info >= (3, 11) or sys.exit("nplm-tui needs Python 3.11 \
+  or later, and this is %d.%d. Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.12" \
+  % sys.version_info[:2])
 
-.venv/.app: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(BIN)/python: ;
+
+.venv/.app: pyproject.toml $(BIN)/python
+	$(VENV)
+	@echo "Installing nplm-tui and its libraries into .venv. Later starts skip this."
+	$(BIN)/python -m pip install --editable .
 	@$(BIN)/python -m compileall -q nplm_tui
 	@touch $@
 
-.venv/.train .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+.venv/.train .venv/.dev .venv/.bench: .venv/.%: pyproject.toml $(BIN)/python
+	$(VENV)
+	@echo "Installing the $* extras. They need PyTorch, which on Linux is about 3 GB to download."
+	$(BIN)/python -m pip install --editable ".[$*]"
 	@touch $@ .venv/.app

@@ -48,13 +48,13 @@ class Training:
 class TrainerProcess:
     def __init__(self, arguments: Sequence[str]) -> None:
         # -P keeps the user's folder off the import path.
-        command = [sys.executable, "-P", "-m", "nplm_tui", "train", "--json", *arguments]
+        command = [sys.executable, "-P", "-m", "nplm_tui.cli.supervised"]
         self._process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
+            [*command, "train", "--json", *arguments],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
+            encoding="utf-8",
             errors="replace",
         )
 
@@ -64,5 +64,6 @@ class TrainerProcess:
             yield from process.stdout or ()
 
     def stop(self) -> None:
-        """The trainer saves before it goes."""
-        self._process.terminate()
+        """The trainer saves before it goes, as it does if the app is killed."""
+        assert self._process.stdin is not None
+        self._process.stdin.close()
