@@ -33,9 +33,10 @@ screenshots: .venv/.dev ## Remake the pictures and the recording from the real a
 
 # Makes .venv, unless the one there will do. One that a failed attempt left is replaced.
 define VENV
-@$(BIN)/python -c '$(CHECK_PYTHON); import pip' 2>/dev/null || { \
+@{ $(BIN)/python -c '$(CHECK_PYTHON)' && $(HAVE_PIP); } >/dev/null 2>&1 || { \
   $(PYTHON) -c '$(CHECK_PYTHON)' && echo "Making .venv" && $(PYTHON) -m venv --clear .venv; }
 endef
+HAVE_PIP := { $(BIN)/python -c 'import pip' || $(BIN)/python -m ensurepip; }
 CHECK_PYTHON := import sys; sys.version_info >= (3, 11) or sys.exit("nplm-tui needs Python 3.11 \
   or later, and this is %d.%d. Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.12" \
   % sys.version_info[:2])

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 NO_PYTORCH = (
-    "Training needs PyTorch. In the nplm-tui folder, run: make train-setup (or pip install"
-    ' ".[train]")'
+    "Training needs PyTorch, which on Linux is about 3 GB to download. In the nplm-tui folder, run"
+    ' `make train-setup`. If you installed with uv, run `uv tool install ".[train]"` there instead;'
+    " with pipx, `pipx inject nplm-tui torch`."
 )
 
 
