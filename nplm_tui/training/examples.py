@@ -42,12 +42,12 @@ class NextWords:
             places[epochs == epoch] = self._shuffle(places[epochs == epoch], epoch)
         text = runs_in(self._stream, places * length, length + 1, shape.reach)
         tokens, target = text[:, :-1], without_document_ends(text[:, shape.reach :])
-        at_most = self._fragments(count, recipe.fragments, rng)
+        at_most = self._fragments(count, recipe.fragments, shape.context, rng)
         if not recipe.stutter:
             return Examples(read(shape, tokens, at_most), target.ravel(), *np.empty((2, 0), bool))
 
         stutters, words = self._stutters(tokens[: math.ceil(recipe.stutter * count)], rng)
-        at_most = np.vstack([at_most, self._fragments(len(stutters), 0.5, rng)])
+        at_most = np.vstack([at_most, self._fragments(len(stutters), 0.5, 2 * STUTTER, rng)])
         inputs = read(shape, np.vstack([tokens, stutters]), at_most)
         repeats = (inputs.window[count:] == words[:, :, None]).sum(axis=2)
         is_stutter = (repeats >= min(3, shape.context)) & (words >= len(SPECIAL_LABELS))
@@ -63,12 +63,12 @@ class NextWords:
             stride += 1
         return (places * stride + rng.integers(size)) % size
 
-    def _fragments(self, runs: int, share: float, rng: np.random.Generator) -> Ints:
+    def _fragments(self, runs: int, share: float, under: int, rng: np.random.Generator) -> Ints:
         """How far back each position may see. People type fragments, so some see little."""
-        k, reach, size = self._recipe.context, self._recipe.shape.reach, (runs, self._recipe.run)
-        if not share or k == 1:
+        reach, size = self._recipe.shape.reach, (runs, self._recipe.run)
+        if not share or under == 1:
             return np.full(size, reach)
-        return np.where(rng.random(size) < share, rng.integers(1, k, size), reach)
+        return np.where(rng.random(size) < share, rng.integers(1, under, size), reach)
 
     def _stutters(self, tokens: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """Runs whose windows mostly repeat a word, and that word at each position.

@@ -16,6 +16,8 @@ from nplm_tui.training.examples import Examples
 from nplm_tui.training.kernels import log_partition, rows, to_device
 from nplm_tui.training.network import TorchNetwork
 
+STUTTER_MARGIN = 3  # nats: the penalty only eases once a repeat's chance is under about 5%
+
 
 class Losses:
     def __init__(
@@ -43,10 +45,10 @@ class Losses:
         was_drawn = np.isin(words, drawn, kind="table")
         surprise = self._surprise(corrected[:real], log_Z[:real], was_drawn[:real])
 
-        # -log(1 - p) of the stuttered word, which must first leave Z if it was drawn.
+        # By the odds of the stuttered word against the rest, so it leaves Z if it was drawn.
         of_Z = (corrected[real:] - log_Z[real:]).clamp(max=-0.01).exp()
         log_rest = log_Z[real:] + (-of_Z * self._tensor(was_drawn[real:])).log1p()
-        again = softplus(y[real:] - log_rest) * self._tensor(examples.is_stutter)
+        again = softplus(y[real:] - log_rest + STUTTER_MARGIN) * self._tensor(examples.is_stutter)
         return surprise.mean(), again.sum() / real
 
     def company(

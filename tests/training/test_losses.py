@@ -11,7 +11,7 @@ from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 from nplm_tui.training.batches import Batches, Negatives
 from nplm_tui.training.examples import Companions, NextWords
 from nplm_tui.training.hardware import Hardware
-from nplm_tui.training.losses import Losses
+from nplm_tui.training.losses import STUTTER_MARGIN, Losses
 from nplm_tui.training.muon import Muon
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.recipe import Recipe
@@ -44,7 +44,10 @@ def test_with_every_token_drawn_the_sampled_softmax_is_the_exact_one(shape, dtyp
     def plainly(net):
         y, made_up = net.logits(examples.inputs).tensor_split([40])
         again = made_up.softmax(1)[range(len(made_up)), examples.stuttered][examples.is_stutter]
-        return cross_entropy(y, torch.tensor(examples.target)) - (1 - again).log().sum() / 40
+        return (
+            cross_entropy(y, torch.tensor(examples.target))
+            + (np.exp(STUTTER_MARGIN) * again / (1 - again)).log1p().sum() / 40
+        )
 
     fast = gradients(
         shape, lambda net: sum(Losses(net, dtype, (0, 0)).next_word(examples, EVERY_TOKEN, rng))
