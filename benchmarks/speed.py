@@ -21,6 +21,7 @@ from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import Recipe
 from nplm_tui.training.trainer import Trainer
 from nplm_tui.tui.shell.tabs import HOME, TABS
+from nplm_tui.tui.views.words.query import QUERY
 
 EMPTY_APP = """
 from textual.app import App
@@ -39,7 +40,7 @@ QUERIES = "".join(
     CLEAR + word
     for word in ["garden", "music", "walking", "river", "winter", "doctor", "yellow", "castle"]
 )
-NO_TYPING = {"The curse", "Toy language", "Models"}
+NO_TYPING = {"curse", "toy", "models"}
 LEFT = "\x1b[D"
 
 
@@ -78,14 +79,14 @@ def the_app() -> None:
 
 
 def every_view(app: Terminal, predict: Terminal) -> None:
-    for tab, views in TABS.items():
-        for view in views:
-            if view.TITLE not in (HOME, *NO_TYPING):
-                has_query = view.ENTRIES and view.ENTRIES[0].name == "query"
+    for tab in TABS:
+        for view in tab.views:
+            if view.ID not in (HOME, *NO_TYPING):
+                has_query = QUERY in view.FIELDS
                 keys: Sequence[str] = QUERIES if has_query else SENTENCE
-                keys = [LEFT] * 50 if view.TITLE == "Surprise" else keys
+                keys = [LEFT] * 50 if view.ID == "surprise" else keys
                 ours, peer = slow_keys(app, keys, predict)
-                _report_ms(f"  {tab}: {view.TITLE}", ours, peer, "at most 3× Predict")
+                _report_ms(f"  {tab.title}: {view.TITLE}", ours, peer, "at most 3× Predict")
                 predict.press(CLEAR)
             app.press(NEXT_VIEW)
         app.press(NEXT_TAB)

@@ -32,12 +32,10 @@ async def record() -> list[tuple[str, int]]:
     async with app.run_test(size=(80, 24)) as pilot:
         for keys, pace, wait in SCRIPT:
             for key in keys:
-                if key == "ctrl+g":
-                    app.workspace.use_preset("prose")
                 app.simulate_key(key)  # the pilot would wait for the writing to end
                 await asyncio.sleep(0.1)
                 frames.append((app.export_screenshot(), pace))
-            while app.writer.writing:
+            while app.streamer.streaming:
                 await asyncio.sleep(0.06)
                 frames.append((app.export_screenshot(), pace))
             await pilot.pause(0.3)

@@ -29,19 +29,19 @@ class Picture:
 
 
 PICTURES = {
-    "predict": Picture("Next word", keys=("shift+tab",)),
-    "wide": Picture("Next word", "The sailors climbed aboard the", (), (140, 34), "textual-light"),
-    "softmax": Picture("Softmax", keys=("down", "right", "right")),
+    "predict": Picture("next-word", keys=("shift+tab",)),
+    "wide": Picture("next-word", "The sailors climbed aboard the", (), (140, 34), "textual-light"),
+    "softmax": Picture("softmax", keys=("down", "right", "right")),
     "surprise": Picture(
-        "Surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 6
+        "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 6
     ),
-    "map": Picture("Map"),
-    "senses": Picture("Senses", theme="textual-light"),
-    "forward": Picture("Forward pass"),
-    "score": Picture("Score"),
-    "teach": Picture("Teach", "the cat is", ("enter",) * 3),
-    "counts": Picture("N-gram", "I am a Homo sapiens"),
-    "toy": Picture("Toy language"),
+    "map": Picture("map"),
+    "senses": Picture("senses", theme="textual-light"),
+    "forward": Picture("forward-pass"),
+    "score": Picture("score"),
+    "teach": Picture("teach", "the cat is", ("enter",) * 3),
+    "counts": Picture("n-gram", "I am a Homo sapiens"),
+    "toy": Picture("toy"),
 }
 
 
@@ -49,14 +49,15 @@ async def take(picture: Picture) -> bytes:
     app = NplmApp(nplm_tui.load(), picture.text, seed=1)
     app.theme = picture.theme
     async with app.run_test(size=picture.size) as pilot:
-        await app.frame.open(picture.view)
+        await app.main.open(picture.view)
         await pilot.pause(0.2)
         await pilot.press(*picture.keys)
-        while app.writer.writing:
+        await app.workers.wait_for_complete()
+        while app.streamer.streaming:
             await pilot.pause(0.1)
         if isinstance(app.pages.view, ToyView):
             app.pages.view.toy.learn(STEPS)
-            app.frame.redraw()
+            app.main.redraw()
         await pilot.pause(0.2)
         return png(app.export_screenshot())
 

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network import explanation, gradient
 from nplm_tui.core.network.model import Paths
-from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.ngrams.counts import Counts, Order, count_orders, order_used
 from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict import generation, scoring
 from nplm_tui.core.predict.ending import Ending
@@ -18,10 +20,10 @@ from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling, sampling_from
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
-from nplm_tui.core.text.context import Context, ContextReader
+from nplm_tui.core.text.context import Context, ContextReader, Span
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words import company, geometry, usage
-from nplm_tui.core.words.neighbors import Neighbors, WordVectors, cosine
+from nplm_tui.core.words.neighbors import Meaning, Neighbors, WordVectors, cosine
 from nplm_tui.core.words.query import parse_list
 from nplm_tui.core.words.vectors import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
@@ -31,6 +33,7 @@ from nplm_tui.files.model_file import StoredModel, bundled_path, read_model
 from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, same_file, user_path
 from nplm_tui.files.text import Documents, Reader
+from nplm_tui.model_text import ModelText
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
 
@@ -85,6 +88,18 @@ class LanguageModel:
         counts = self.stored.token_counts
         space = WordSpace(self.network, self.lexicon, counts)
         return WordVectors(space, self.tokenizer, self.lexicon, counts)
+
+    @cached_property
+    def text(self) -> ModelText:
+        return ModelText(self.reader, self.predictor)
+
+    @property
+    def shape(self) -> Shape:
+        return self.network.shape
+
+    @property
+    def parameters(self) -> int:
+        return self.network.parameters
 
     def predict(
         self, text: Text, top: int = 10, words: Iterable[str] = (), **settings: Any
@@ -148,6 +163,10 @@ class LanguageModel:
     def neighbors(self, query: str, top: int = 10) -> Neighbors:
         """The whole words nearest to a word, a phrase, or `king - man + woman`."""
         return self.vectors.neighbors(self.vectors.meaning(query), _counted("top", top))
+
+    def meaning(self, query: str) -> Meaning:
+        """A query as it is understood: its form, and its direction."""
+        return self.vectors.meaning(query)
 
     def similarity(self, first: str, second: str) -> float:
         return cosine(self.vectors.meaning(first).vector, self.vectors.meaning(second).vector)
@@ -223,6 +242,32 @@ class LanguageModel:
         return self.predictor.listing(
             self.predictor.distribution(context, RAW, logits), _counted("top", top)
         )
+
+    def predict_from(
+        self, context: Context, logits: Floats, top: int, sampling: Sampling
+    ) -> Prediction:
+        """The bars for scores that are already known."""
+        return self.predictor.listing(self.predictor.distribution(context, sampling, logits), top)
+
+    def probability(self, context: Context, token: int) -> float:
+        """The network's own, with nothing masked: the one that the loss is made of."""
+        return self.predictor.probability(context, token)
+
+    def surprise(self, spans: list[Span], before: Context, mix: float = 0) -> scoring.Surprise:
+        """The bits of each word. It is quick for a text that is much like the last one."""
+        return self._surprise_meter.measure(spans, mix, before)
+
+    @cached_property
+    def _surprise_meter(self) -> scoring.SurpriseMeter:
+        return scoring.SurpriseMeter(self.predictor)
+
+    def require_counts(self) -> None:
+        """Read the n-gram counts, or refuse because there are none."""
+        self.predictor.trigram()
+
+    def count_orders(self, context: Context, token: int) -> list[Order]:
+        """How often a token was seen after no token, the last one, and the last two."""
+        return count_orders(self.predictor.trigram(), self.tokenizer, context, token)
 
     def counts(self, text: Text, word: str | int | None = None) -> Counts:
         """How often the text's end was seen, and followed by a word's first token."""

@@ -5,7 +5,9 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
+from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.tui.app import NplmApp
+from nplm_tui.tui.shell.tabs import FIELDS
 
 
 class User:
@@ -18,8 +20,13 @@ class User:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     @property
+    def words(self):
+        """The screen's text as one line, with no frames."""
+        return " ".join(self.screen.replace("│", " ").split())
+
+    @property
     def text(self):
-        return self.workspace.draft.text
+        return self.workspace.prompt.text
 
     @property
     def notices(self):
@@ -28,39 +35,53 @@ class User:
     def line_with(self, text):
         return next(line for line in self.screen.splitlines() if text in line)
 
-    async def press(self, *keys):
-        await self.pilot.press(*keys)
+    async def settle(self):
+        """Until the screen shows the answer to everything asked so far."""
+        await self.pilot.pause(0.02)
+        while any("background" in each.group and not each.is_finished for each in self.app.workers):
+            await self.pilot.pause(0.01)
         await self.pilot.pause()
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
-        await self.pilot.pause()
-        await self.pilot.pause()
+        await self.settle()
 
     async def answer(self, text):
         await self.paste(text)
         await self.press("enter")
 
-    async def open(self, title, **entries):
-        await self.app.frame.open(title)
-        self.workspace.enter(**entries)
-        await self.wait_until(lambda: self.app.pages.view.size.height)
-        await self.pilot.pause()
+    def fill(self, **fields):
+        for name, text in fields.items():
+            self.workspace.fields[FIELDS[name]] = text
+
+    async def open(self, view_id, **fields):
+        self.fill(**fields)
+        await self.app.main.open(view_id)
+        await self.settle()
 
     async def click_on(self, text):
         y, line = next((y, line) for y, line in enumerate(self.screen.splitlines()) if text in line)
         await self.pilot.click(offset=(line.index(text), y))
-        await self.pilot.pause()
+        await self.settle()
 
-    async def wait_until(self, condition):
-        async with asyncio.timeout(120):
+    async def wait_until(self, condition, settled=True):
+        async with asyncio.timeout(20):
             while not condition():
                 await asyncio.sleep(0.02)
-        await self.pilot.pause()
+        if settled:
+            await self.settle()
 
 
 @asynccontextmanager
 async def using(model, text="The cat is", size=(80, 24), **options):
-    async with NplmApp(model, text, **{"seed": 1} | options).run_test(size=size) as pilot:
-        await pilot.pause()
-        yield User(pilot)
+    async with NplmApp(model, text, **{"seed": 1, "sampling": RAW} | options).run_test(
+        size=size
+    ) as pilot:
+        user = User(pilot)
+        await user.settle()
+        yield user

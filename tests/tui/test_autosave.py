@@ -126,7 +126,8 @@ async def test_one_action_forgets_and_quitting_does_not_save_it_again(tiny):
         await user.press("f5")
         await user.app.run_action("forget")
         await user.pilot.pause()
-        await user.answer("yes")
+        await user.settle()
+        await user.click_on("Delete")
         await user.press("pagedown", "ctrl+q")
     assert "secret" not in work_path().read_text()
 

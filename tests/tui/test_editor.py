@@ -53,7 +53,7 @@ def test_every_place_in_the_text_has_a_cell_that_leads_back_to_it(text, width):
 async def test_a_long_text_edits_like_a_short_one(tiny, between):
     text = between.join(f"The cat {number} is walking." for number in range(3000))
     async with using(tiny, text) as user:
-        editor = user.app.frame.editor
+        editor = user.app.main.editor
         assert "cat 2999" in user.screen
         editor.move_cursor((0, 4))
         await user.press(*"old ")
@@ -67,15 +67,15 @@ async def test_a_long_text_edits_like_a_short_one(tiny, between):
 async def test_the_command_key_undoes_as_the_control_key_does(tiny):
     async with using(tiny, "The cat ") as user:
         await user.press(*"is", "super+z")
-        assert user.text == user.app.frame.editor.text == "The cat "
+        assert user.text == user.app.main.editor.text == "The cat "
         await user.press("super+y")
-        assert user.text == user.app.frame.editor.text
+        assert user.text == user.app.main.editor.text
 
 
 async def test_text_outside_the_window_is_dimmer(tiny):
     async with using(tiny, "The king said the cat is walking ") as user:
         colours = {
-            each.text: each.style.color.triplet for each in user.app.frame.editor.render_line(0)
+            each.text: each.style.color.triplet for each in user.app.main.editor.render_line(0)
         }
         assert sum(colours["The king said the "]) < sum(colours["cat is walking "])
 

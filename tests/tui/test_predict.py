@@ -14,19 +14,19 @@ def best(model, text, **settings):
     return model.predict(text, **settings).candidates[0]
 
 
-async def test_the_bars_follow_the_keys_and_sum_to_one(english):
-    async with using(english, "the cat") as user:
+async def test_the_bars_follow_the_keys_and_sum_to_one(tiny):
+    async with using(tiny, "The cat") as user:
         await user.press(*" is")
-        top = best(english, "the cat is")
+        top = best(tiny, "The cat is")
         assert percent(top.probability) in user.line_with(f"▸ {top.token} ")
         assert sum(map(float, re.findall(r"([\d.]+)% │", user.screen))) == pytest.approx(
             100, abs=0.6
         )
-        assert "the model sees: the cat is " in user.screen
+        assert "the model sees: The cat is " in user.screen
 
 
-async def test_temperature_by_keys_and_mouse_with_the_scale_held(english):
-    async with using(english) as user:
+async def test_temperature_by_keys_and_mouse_with_the_scale_held(tiny):
+    async with using(tiny) as user:
         length = user.line_with("▸").count("█")
         await user.press("pageup", "pageup")
         assert "β = 1/T = 0.8" in user.line_with("Temperature 1.25")
@@ -45,19 +45,21 @@ async def test_filtered_words_stay_on_screen(tiny):
         assert "removed: top-k" in user.line_with(tiny.predict("The cat is").candidates[2].token)
         await user.click_on("top-p")
         await user.answer("1.5")
-        assert "top-p must be" in user.notices and user.workspace.sampling == Sampling(top_k=2)
+        assert "top-p must be" in user.notices and user.workspace.settings.sampling == Sampling(
+            top_k=2
+        )
 
 
-async def test_only_the_best_bar_may_overflow(english):
-    async with using(english, sampling=Sampling(top_k=3, temperature=3)) as user:
+async def test_only_the_best_bar_may_overflow(tiny):
+    async with using(tiny, sampling=Sampling(top_k=2, temperature=3)) as user:
         assert user.screen.count("▶") == 1
 
 
-async def test_tidy_is_switched_in_the_settings_even_when_they_are_narrow(english):
-    async with using(english, size=(60, 24)) as user:
+async def test_tidy_is_switched_in_the_settings_even_when_they_are_narrow(tiny):
+    async with using(tiny, size=(60, 24)) as user:
         await user.press("shift+tab", "left", "left", "up")
-        assert "▸tidy on" in user.screen and user.workspace.sampling == Sampling(tidy=True)
-        await user.open("Softmax")
+        assert "▸tidy on" in user.screen and user.workspace.settings.sampling == Sampling(tidy=True)
+        await user.open("softmax")
         assert "with no filters" in user.screen
 
 
@@ -71,8 +73,8 @@ async def test_picking_a_bar_and_undoing(tiny):
         assert user.text == f"The cat is {first.token}"
 
 
-async def test_a_half_typed_word_is_completed(english):
-    async with using(english, "the cat is walki") as user:
+async def test_a_half_typed_word_is_completed(tiny):
+    async with using(tiny, "the cat is walki") as user:
         assert 'completions of "walki"' in user.screen and "▸ walking" in user.screen
         await user.press("ctrl+n")
         assert user.text == "the cat is walking"
@@ -84,43 +86,44 @@ async def test_a_paragraph_is_the_commands_and_replays_and_undoes_in_one_step(ti
     async with using(tiny) as user:
         for key in ("ctrl+g", "ctrl+r"):
             await user.press(key)
-            await user.wait_until(lambda: not user.app.writer.writing)
+            await user.wait_until(lambda: not user.app.streamer.streaming)
             assert (
                 user.text == "The cat is" + tiny.generate("The cat is", seed=1, preset="raw").text
             )
             assert "seed 1 " in user.screen
-        assert user.workspace.draft.generated == ((10, len(user.text)),)
+        assert user.workspace.prompt.draft.generated == ((10, len(user.text)),)
         await user.press("ctrl+z")
         assert user.text == "The cat is"
 
 
 async def test_escape_stops_and_a_resize_does_not(tiny, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.shell.writer.TOKENS_PER_SECOND", 2)
+    monkeypatch.setattr("nplm_tui.tui.shell.streamer.TOKENS_PER_SECOND", 2)
     async with using(tiny) as user:
         await user.press("ctrl+g")
         await user.pilot.resize_terminal(40, 12)
         await user.wait_until(lambda: user.text != "The cat is")
-        assert "60×20" in user.screen and user.app.writer.writing
+        assert "60×20" in user.screen and user.app.streamer.streaming
         await user.pilot.resize_terminal(160, 48)
+        await user.wait_until(lambda: "60×20" not in user.screen)
         await user.press("escape")
-        assert not user.app.writer.writing and "all others" in user.screen
+        assert not user.app.streamer.streaming and "all others" in user.screen
 
 
 @pytest.mark.parametrize("text", ["[/] [bold]x $x", "a\x1b[2Jb\x00c\x9b", "café 人生 🙂"])
-async def test_any_text_is_shown_as_text(english, text):
-    async with using(english, "") as user:
+async def test_any_text_is_shown_as_text(tiny, text):
+    async with using(tiny, "") as user:
         await user.paste(text)
         assert user.text == text
         for title in (
-            "Next word",
-            "Surprise",
-            "Compare",
-            "Forward pass",
-            "Score",
-            "N-gram",
-            "Teach",
-            "Neighbours",
-            "Guess",
+            "next-word",
+            "surprise",
+            "compare",
+            "forward-pass",
+            "score",
+            "n-gram",
+            "teach",
+            "neighbors",
+            "guess",
         ):
             await user.open(
                 title, query=text, second=text, sentence=f"{text} the zork", related=text
@@ -128,7 +131,7 @@ async def test_any_text_is_shown_as_text(english, text):
             assert all(
                 cell_len(line) == 80 and line.isprintable() for line in user.screen.splitlines()
             )
-        await user.open("Next word")
+        await user.open("next-word")
         assert text.replace("\x1b", "␛").replace("\x00", "␀").replace("\x9b", "␦") in user.screen
 
 
@@ -140,7 +143,7 @@ async def test_a_megabyte_paste_is_kept_and_can_be_saved(tiny):
         await user.answer("saved.txt")
         assert user.app.clipboard == user.text == text.replace("\r", "\n") + "T"
         assert Path("saved.txt").read_text() == user.text + "\n"
-        assert user.app.frame.editor.text == user.text
+        assert user.app.main.editor.text == user.text
         await user.press("ctrl+l", "ctrl+s")
         await user.answer("saved.txt")
         assert "exists" in user.screen
@@ -155,13 +158,13 @@ def test_editing_keeps_the_models_words_marked():
     assert draft.edited("on").generated == ()
 
 
-async def test_pins_follow_probability_and_rank(english):
-    async with using(english, "the cat is") as user:
+async def test_pins_follow_probability_and_rank(tiny):
+    async with using(tiny, "the cat is") as user:
         await user.press("tab", "p")
-        await user.answer("blue")
-        (blue,) = english.predict("the cat is", words=["blue"]).words
+        await user.answer("river")
+        (river,) = tiny.predict("the cat is", words=["river"]).words
         assert re.search(
-            f"rank {blue.rank:,} +{percent(blue.probability)}", user.line_with("◆ blue")
+            f"rank {river.rank:,} +{percent(river.probability)}", user.line_with("◆ river")
         )
 
 

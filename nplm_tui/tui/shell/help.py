@@ -1,65 +1,83 @@
 """The help screen: the view that is open, then every key and every view."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
+from textual.containers import VerticalGroup, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.widgets import Button, Static
 
-from nplm_tui.tui.shell.keys import ACTIONS, Action, key_name, view_actions
+from nplm_tui.core.predict.sampling import PRESETS, SETTINGS
+from nplm_tui.tui.shell.commands import COMMANDS, Command, view_commands
 from nplm_tui.tui.shell.tabs import TABS
-from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, line
+from nplm_tui.tui.widgets.dialogs import Popup
+from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, hanging, line, prose
 from nplm_tui.tui.widgets.view import View
 
-MOVING = (
-    Action("Move between the text, the panel and the controls", "", "Tab"),
-    Action("The command palette, which has every action", "", "ctrl+p"),
-)
+INDENT = 18  # the width of the column of keys and names
+MOVING = Command("Move between the text, the panel and the controls", "", ("tab",))
+SECOND_KEYS = "Where two keys are listed, the second is for a terminal that keeps the first."
 READING = (
     "This is the network of a 2003 paper by Bengio and others. All others has a gauge of its own,"
     " from 0 to 100%. (pad) fills the window when the text is short. A rare word is spelled in"
     " pieces: cat… is a start and …ing a continuation. ¶ ends a paragraph. Dim text is outside the"
     " model's window, and text in italics was written by the model."
 )
-SAMPLING = (
-    "Temperature sharpens or flattens the bars, and the filters strike words out. Top-k keeps a"
-    " number of them, top-p a share of the probability, and min-p those near the best. Tidy removes"
-    " starts of rare words, quotes, brackets, bare hyphens, and uncommon words that are already in"
-    " the window. A preset sets all of these: prose is for readable text."
-)
+PRESET = f"Sets all of these but the mix: {', '.join(PRESETS)}."
 
 
-class Help(ModalScreen[None]):
-    BINDINGS = [Binding("escape,f1,q", "dismiss", "Close")]
+class Help(Popup):
+    BINDINGS = [Binding("f1,f9,q", "close", "Close")]
 
-    def __init__(self, view: type[View]) -> None:
+    def __init__(self, view: type[View[Any]]) -> None:
         super().__init__()
         self._view = view
 
     def compose(self) -> ComposeResult:
-        own = _keys(view_actions(self._view))
-        lines = [line((self._view.TITLE, HEADING)), line(self._view.ABOUT)]
-        lines += (
-            [line("With the focus on its panel (press Tab), ↑ and ↓ move, and:"), *own]
-            if own
-            else []
-        )
-        lines += [BLANK, line(("Everywhere", HEADING)), *_keys([*MOVING, *ACTIONS])]
-        lines += [BLANK, line(("Settings", HEADING)), line(SAMPLING)]
-        lines += [BLANK, line(("Reading the screen", HEADING)), line(READING)]
-        for tab, views in TABS.items():
-            lines += [
-                BLANK,
-                line((tab, HEADING)),
-                *(line((f"{view.TITLE}. ", "bold"), view.ABOUT) for view in views),
-            ]
-        with VerticalScroll() as box:
+        with VerticalGroup() as box:
             box.border_title, box.border_subtitle = line("Help"), line("↑↓ scroll · Esc closes")
-            yield Static(Content("\n").join(lines))
+            yield VerticalScroll(HelpText(self._view))
+            yield Button("Close", compact=True, action="screen.close")
 
 
-def _keys(actions: Iterable[Action]) -> list[Content]:
-    return [line((f"  {key_name(each.key):<11}", MARK), each.title) for each in actions if each.key]
+class HelpText(Static):
+    """Wrapped here, for its width, so that a key's second line hangs under its first."""
+
+    def __init__(self, view: type[View[Any]]) -> None:
+        super().__init__()
+        self._view = view
+
+    def on_resize(self) -> None:
+        self.update(Content("\n").join(help_lines(self._view, self.size.width)))
+
+
+def help_lines(view: type[View[Any]], width: int) -> list[Content]:
+    def heading(title: str) -> list[Content]:
+        return [BLANK, line((title, HEADING))]
+
+    def terms(rows: Iterable[tuple[str, str]], style: str) -> list[Content]:
+        return [
+            each
+            for term, meaning in rows
+            for each in hanging(line((f"  {term}", style)), INDENT, meaning, width)
+        ]
+
+    def keys(commands: Iterable[Command]) -> list[Content]:
+        return terms([(each.key_names, each.title) for each in commands if each.keys], MARK)
+
+    settings = [(each.label, each.about) for each in SETTINGS.values()]
+    lines = [line((view.TITLE, HEADING)), *prose(view.ABOUT, width)]
+    if own := keys(view_commands(view)):
+        lines += [
+            *prose("With the focus on its panel (press Tab), ↑ and ↓ move, and:", width),
+            *own,
+        ]
+    lines += [*heading("Everywhere"), *keys([MOVING, *COMMANDS]), *prose(SECOND_KEYS, width)]
+    lines += [*heading("Settings"), *terms([*settings, ("preset", PRESET)], "bold")]
+    lines += [*heading("Reading the screen"), *prose(READING, width)]
+    for tab in TABS:
+        lines += heading(tab.title)
+        lines += terms([(each.TITLE, each.ABOUT) for each in tab.views], "bold")
+    return lines

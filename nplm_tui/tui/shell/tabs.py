@@ -1,5 +1,8 @@
 """The five tabs, and the area that shows one of their views at a time."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from textual.containers import Container
 
 from nplm_tui.tui.state.workspace import Workspace
@@ -7,15 +10,23 @@ from nplm_tui.tui.views import counts, inside, predict, train, words
 from nplm_tui.tui.widgets.page import Page
 from nplm_tui.tui.widgets.view import View
 
-TABS: dict[str, tuple[type[View], ...]] = {
-    "Predict": predict.VIEWS,
-    "Words": words.VIEWS,
-    "Inside": inside.VIEWS,
-    "Counts": counts.VIEWS,
-    "Train": train.VIEWS,
-}
-VIEWS = {view.TITLE: view for views in TABS.values() for view in views}
-HOME = predict.VIEWS[0].TITLE
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    views: tuple[type[View[Any]], ...]
+
+
+TABS = (
+    Tab("Predict", predict.VIEWS),
+    Tab("Words", words.VIEWS),
+    Tab("Inside", inside.VIEWS),
+    Tab("Counts", counts.VIEWS),
+    Tab("Train", train.VIEWS),
+)
+VIEWS = {view.ID: view for tab in TABS for view in tab.views}
+FIELDS = {field.id: field for view in VIEWS.values() for field in view.FIELDS}
+HOME = predict.VIEWS[0].ID
 
 
 class Pages(Container):
@@ -25,34 +36,31 @@ class Pages(Container):
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        workspace.entries |= {
-            entry.name: entry.default for view in VIEWS.values() for entry in view.ENTRIES
-        }
         self.page = Page(VIEWS[HOME](workspace))
         self._pages = {HOME: self.page}
-        self._last_seen = {tab: views[0].TITLE for tab, views in TABS.items()}
+        self._last_seen: dict[Tab, str] = {}
         super().__init__(self.page)
 
     @property
-    def view(self) -> View:
+    def view(self) -> View[Any]:
         return self.page.view
 
     @property
-    def tab(self) -> str:
-        return next(tab for tab, views in TABS.items() if type(self.view) in views)
+    def tab(self) -> Tab:
+        return next(tab for tab in TABS if type(self.view) in tab.views)
 
-    def last_seen(self, tab: str) -> str:
-        return self._last_seen[tab]
+    def last_seen(self, tab: Tab) -> str:
+        return self._last_seen.get(tab, tab.views[0].ID)
 
     def reset(self) -> None:
         for page in self._pages.values():
             page.view.reset()
 
-    async def show(self, title: str) -> None:
-        if title not in self._pages:
-            self._pages[title] = Page(VIEWS[title](self._workspace))
-            await self.mount(self._pages[title])
-        self.page = self._pages[title]
-        self._last_seen[self.tab] = title
+    async def show(self, view_id: str) -> None:
+        if view_id not in self._pages:
+            self._pages[view_id] = Page(VIEWS[view_id](self._workspace))
+            await self.mount(self._pages[view_id])
+        self.page = self._pages[view_id]
+        self._last_seen[self.tab] = view_id
         for page in self._pages.values():
             page.display = page is self.page

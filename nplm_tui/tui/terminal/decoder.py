@@ -5,8 +5,9 @@ from codecs import getincrementaldecoder
 from collections.abc import Iterator
 
 from textual import events
-from textual._xterm_parser import XTermParser
 from textual.message import Message
+
+from nplm_tui.tui.widgets.internals import key_parser
 
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 PASTE_PATIENCE = 3.0  # seconds of silence, after which the end of a paste counts as lost
@@ -21,7 +22,7 @@ class InputDecoder:
     """
 
     def __init__(self) -> None:
-        self._parser = XTermParser()
+        self._parser = key_parser()
         self._decode = getincrementaldecoder("utf-8")("replace").decode
         self._unread = bytearray()
         self._in_paste = False
@@ -54,7 +55,7 @@ class InputDecoder:
             try:
                 yield from self._parser.feed(character)
             except (ValueError, ArithmeticError):  # an escape with impossible numbers in it
-                self._parser = XTermParser()
+                self._parser = key_parser()
 
 
 def _in_new_style(report: re.Match[bytes]) -> bytes:

@@ -1,75 +1,140 @@
-"""Asking for a line, a yes, or a file to write."""
+"""Asking for a line, a choice, or a file to write."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
 from textual.dom import DOMNode
 from textual.screen import ModalScreen
-from textual.widgets import Input
+from textual.suggester import Suggester
+from textual.widgets import Button, Input, Static
 
+from nplm_tui.files.companions import files_of, with_suffix
+from nplm_tui.files.paths import typed_path
 from nplm_tui.tui.widgets.drawing import line
-from nplm_tui.tui.widgets.field import PlainInput
+from nplm_tui.tui.widgets.inputs import PlainInput
 from nplm_tui.tui.widgets.notice import as_notice
+from nplm_tui.tui.widgets.paths import PathSuggester
+
+Answer = Callable[[], object]
 
 
-class Question(ModalScreen[None]):
-    """Asks for one line, and hands it over unless Esc is pressed."""
+class Popup(ModalScreen[None]):
+    """A box over the screen. Esc closes it, and so does a click outside it."""
 
-    BINDINGS = [Binding("escape", "dismiss", "Cancel")]
+    BINDINGS = [Binding("escape", "close", "Close")]
 
-    def __init__(self, question: str, default: str, answered: Callable[[str], None]) -> None:
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()
+
+
+class Dialog(Popup):
+    """A question, perhaps a line to type in, a button for each answer, and Cancel."""
+
+    BINDINGS = [
+        Binding("left", "app.focus_previous", show=False),
+        Binding("right", "app.focus_next", show=False),
+    ]
+
+    def __init__(
+        self, question: str, answers: Mapping[str, Answer], box: Input | None = None
+    ) -> None:
         super().__init__()
-        self._question, self._default, self._answered = question, default, answered
+        self._question, self._box = question, box
+        self._answers: dict[Button, Answer] = {
+            Button(line(label), compact=True): answer
+            for label, answer in {**answers, "Cancel": lambda: None}.items()
+        }
 
     def compose(self) -> ComposeResult:
-        box = PlainInput(self._default)
-        box.border_title = line(self._question)
-        box.border_subtitle = line("Enter accepts · Esc cancels")
-        yield box
+        with VerticalGroup():
+            yield Static(line(self._question))
+            if self._box:
+                yield self._box
+            yield HorizontalGroup(*self._answers)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        if self.is_active:
+        self._answer(next(iter(self._answers)))
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        event.stop()
+        self._answer(event.button)
+
+    def _answer(self, button: Button) -> None:
+        if self.is_active:  # a second Enter may be on its way
             self.dismiss()
-            self._answered(event.value.strip())
+            with as_notice(self):
+                self._answers[button]()
 
 
-def ask(node: DOMNode, question: str, default: str, then: Callable[[str], object]) -> None:
-    """An empty answer is the same as Esc."""
+class Confirmation(Dialog):
+    """For what cannot be undone. Cancel has the focus, so that a stray Enter loses nothing."""
 
-    def answered(answer: str) -> None:
-        if answer:
-            with as_notice(node):
-                then(answer)
-
-    node.app.push_screen(Question(question, default, answered))
+    AUTO_FOCUS = "Button:last-of-type"
 
 
-def confirm(node: DOMNode, warning: str, then: Callable[[], object]) -> None:
-    ask(
-        node,
-        f"{warning} Type yes to go on",
-        "",
-        lambda answer: answer.lower() in ("y", "yes") and then(),
-    )
+def ask(
+    node: DOMNode,
+    question: str,
+    default: str,
+    then: Callable[[str], object],
+    suggester: Suggester | None = None,
+) -> None:
+    """An empty answer is the same as Cancel."""
+    box = PlainInput(default, suggester=suggester, compact=True)
+
+    def accept() -> None:
+        if answer := box.value.strip():
+            then(answer)
+
+    node.app.push_screen(Dialog(question, {"OK": accept}, box))
+
+
+def choose(node: DOMNode, question: str, answers: Mapping[str, Answer]) -> None:
+    """Enter takes the first answer, so that one must lose nothing."""
+    node.app.push_screen(Dialog(question, answers))
+
+
+def confirm(node: DOMNode, warning: str, verb: str, then: Answer) -> None:
+    node.app.push_screen(Confirmation(warning, {verb: then}))
 
 
 def ask_for_file(
     node: DOMNode, question: str, default: str, write: Callable[[Path], object]
 ) -> None:
-    ask(node, question, default, lambda name: confirm_replacing(node, typed_path(name), write))
+    def named(name: str) -> None:
+        path = typed_path(name)
+        confirm_replacing(node, [path] if os.path.lexists(path) else [], lambda: write(path))
+
+    ask(node, question, default, named, PathSuggester())
 
 
-def confirm_replacing(node: DOMNode, path: Path, write: Callable[[Path], object]) -> None:
-    if os.path.lexists(path):
-        confirm(node, f"{path.name} exists, and will be replaced.", lambda: write(path))
-    else:
-        write(path)
+def ask_for_model_file(
+    node: DOMNode, question: str, default: str, write: Callable[[Path], object]
+) -> None:
+    """A model's companion files go with it, so they are asked about too."""
+
+    def named(name: str) -> None:
+        path = with_suffix(typed_path(name))
+        confirm_replacing(node, files_of(path), lambda: write(path))
+
+    ask(node, question, default, named, PathSuggester())
 
 
-def typed_path(text: str) -> Path:
-    """A path as people type it, or as a terminal quotes one that was dropped on it."""
-    return Path(os.path.expanduser(text.strip("'\"")))  # noqa: PTH111 (Path's raises on ~nobody)
+def confirm_replacing(node: DOMNode, existing: Sequence[Path], then: Answer) -> None:
+    if not existing:
+        then()
+        return
+    names = ", ".join(path.name for path in existing)
+    verb = "exist" if len(existing) > 1 else "exists"
+    confirm(node, f"{names} {verb}, and will be replaced.", "Replace", then)

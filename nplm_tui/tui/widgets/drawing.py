@@ -19,11 +19,11 @@ RAMP = "▁▂▃▄▅▆▇█"
 BLANK = Content("")
 WITH_COUNTS = 61  # the narrowest list of neighbours that says how often each was seen
 
-Part = str | tuple[str, str] | Content
+StyledText = str | tuple[str, str] | Content
 
 
-def line(*parts: Part) -> Content:
-    def safe(part: Part) -> Part:
+def line(*parts: StyledText) -> Content:
+    def safe(part: StyledText) -> StyledText:
         if isinstance(part, tuple):
             return visible(part[0]), part[1]
         return visible(part) if isinstance(part, str) else part
@@ -34,6 +34,11 @@ def line(*parts: Part) -> Content:
 def prose(text: str | Content, width: int, style: str = "") -> list[Content]:
     content = line((text, style)) if isinstance(text, str) else text
     return content.wrap(max(width, 10))
+
+
+def hanging(name: Content, indent: int, text: str, width: int) -> list[Content]:
+    """A name, and beside it a text whose every line starts `indent` cells in."""
+    return columns(([name], indent), (prose(text, width - indent), width - indent), gap="")
 
 
 def clipped(content: Content, width: int) -> Content:

@@ -8,12 +8,11 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.binding import Binding
 from textual.color import Color
-from textual.document._document_navigator import DocumentNavigator
 from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import TextArea
-from textual.widgets.text_area import Edit, EditResult, Location
+from textual.widgets.text_area import DocumentNavigator, Edit, EditResult, Location
 
 from nplm_tui.core.text.context import Sight
 from nplm_tui.display import ending
@@ -54,15 +53,15 @@ class Editor(TextArea):
         """Every change by hand comes through here, and reaches the workspace at once."""
         edit.text = with_plain_breaks(edit.text)
         result = self._apply(edit)
-        if self._text != self.workspace.draft.text:
-            self.workspace.type(self._text)
+        if self._text != self.workspace.prompt.text:
+            self.workspace.prompt.type(self._text)
         return result
 
     def redraw(self) -> None:
-        text = self.workspace.draft.text
+        text = self.workspace.prompt.text
         if text != self._text:
             self._take_up(text)
-        sight = self.workspace.model.reader.sight(text, self.workspace.context)
+        sight = self.workspace.model.text.sight(text, self.workspace.prompt.context)
         self._brightness = _brightness(sight)
         seen = ending(sight.words, max(self.size.width - 20, 20))
         self.border_subtitle = line(f"the model sees: {seen or 'the start of a paragraph'}")
@@ -123,7 +122,7 @@ class Editor(TextArea):
         if end + 1 == self._line_starts[number + 1]:
             row, end = row + " ", end + 1  # for the cursor, or a selected line break
         anchor, cursor = (self._line_starts[each] + column for each, column in self.selection)
-        generated = [edge for written in self.workspace.draft.generated for edge in written]
+        generated = [edge for written in self.workspace.prompt.draft.generated for edge in written]
         edges = {anchor, cursor, cursor + 1, *generated, *dict(self._brightness)}
 
         segments = []

@@ -9,12 +9,12 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widget import Widget
 
-from nplm_tui.tui.widgets.drawing import BLANK, Part, line
+from nplm_tui.tui.widgets.drawing import BLANK, StyledText, line
 
 
 @dataclass(frozen=True)
-class Item:
-    parts: tuple[Part, ...]
+class MenuItem:
+    parts: tuple[StyledText, ...]
     action: str = ""
     owner: DOMNode | None = None  # whose action it is; the app's by default
 
@@ -28,9 +28,9 @@ class Menu(Widget):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._items: tuple[Sequence[Item], Sequence[Item]] = (), ()
+        self._items: tuple[Sequence[MenuItem], Sequence[MenuItem]] = (), ()
 
-    def show(self, left: Sequence[Item], right: Sequence[Item] = ()) -> None:
+    def show(self, left: Sequence[MenuItem], right: Sequence[MenuItem] = ()) -> None:
         """Items on the left give way, last first, to those on the right."""
         if (left, right) != self._items:
             self._items = left, right
@@ -46,10 +46,10 @@ class Menu(Widget):
                 await self.app.run_action(item.action, item.owner)
             x -= item.content.cell_length
 
-    def _laid_out(self) -> list[Item]:
+    def _laid_out(self) -> list[MenuItem]:
         left, right = map(list, self._items)
         while (
             spare := self.size.width - sum(item.content.cell_length for item in left + right)
         ) < 0 and left:
             left.pop()
-        return [*left, Item((" " * spare,)), *right]
+        return [*left, MenuItem((" " * spare,)), *right]

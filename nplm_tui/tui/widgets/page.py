@@ -1,10 +1,12 @@
 """A view under its fields."""
 
+from typing import Any
+
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from nplm_tui.tui.widgets.field import Field
+from nplm_tui.tui.widgets.inputs import FieldRow
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.view import View
 
@@ -12,22 +14,26 @@ from nplm_tui.tui.widgets.view import View
 class Page(Vertical):
     BLANK = True
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View[Any]) -> None:
         super().__init__()
         self.view = view
-        self.fields = [Field(entry, view.workspace) for entry in view.ENTRIES]
+        self.rows = [FieldRow(field, view.workspace) for field in view.FIELDS]
 
     @property
     def first_input(self) -> Widget | None:
-        return next((field.input for field in self.fields if not field.entry.optional), None)
+        return next((row.input for row in self.rows if not row.field.optional), None)
+
+    @property
+    def last_input(self) -> Widget | None:
+        return self.rows[-1].input if self.rows else None
 
     def compose(self) -> ComposeResult:
-        yield from self.fields
+        yield from self.rows
         yield self.view
 
     def redraw(self) -> None:
-        for field in self.fields:
-            field.redraw()
+        for row in self.rows:
+            row.redraw()
         self.view.redraw()
 
     def on_input_submitted(self) -> None:

@@ -30,16 +30,13 @@ class Panel(Widget):
         self._lines: Sequence[Content] = ()
         self._inks: dict[str, Style | None] = {}
 
-    def frame(self, title: str, caption: str = "") -> None:
-        self._title, self._caption = title, caption
-
-    def show(self, lines: Sequence[Content]) -> None:
-        self._lines = lines
+    def show(self, title: str, lines: Sequence[Content], caption: str = "") -> None:
+        self._title, self._lines, self._caption = title, lines, caption
         self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         lines, (width, height) = self._lines, self.outer_size
-        edge, title_style = (FOCUSED_EDGE, "bold") if self.has_focus else (EDGE, "")
+        edge, title_style = (FOCUSED_EDGE, "bold") if self.has_focus_within else (EDGE, "")
 
         def row(y: int) -> list[Segment]:
             if y == 0:
@@ -55,6 +52,12 @@ class Panel(Widget):
             return [self._segment("│ ", edge), *inside, self._segment(" │", edge)]
 
         return [Strip(row(y), width).crop(*crop.column_span) for y in crop.line_range]
+
+    def on_descendant_focus(self) -> None:
+        self.refresh()
+
+    def on_descendant_blur(self) -> None:
+        self.refresh()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from nplm_tui.display import fit
-from nplm_tui.tui.widgets.drawing import Part, line
+from nplm_tui.tui.widgets.drawing import StyledText, line
 
 BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row and column
 
@@ -40,7 +40,7 @@ def scatter(points: Sequence[Point], width: int, height: int) -> list[Content]:
             rows[row].append((column, text, point.style))
 
     def draw(labels: list[tuple[int, str, str]]) -> Content:
-        parts: list[Part] = []
+        parts: list[StyledText] = []
         end = 0
         for column, text, style in sorted(labels):
             parts += [" " * (column - end), (text, style)]

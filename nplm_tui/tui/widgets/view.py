@@ -1,79 +1,110 @@
-"""A view is one bordered panel that draws itself from the workspace."""
+"""A view computes a result from the state, and then paints it in a frame."""
 
-from typing import ClassVar
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from functools import partial
+from typing import Any, ClassVar, Generic, TypeVar
 
 from textual import events
 from textual.binding import Binding
-from textual.content import Content
 from textual.message import Message
+from textual.widget import Widget
 
 from nplm_tui.errors import NplmError
 from nplm_tui.language_model import LanguageModel
+from nplm_tui.tui.state.fields import Field
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
-from nplm_tui.tui.widgets.field import Entry
 from nplm_tui.tui.widgets.notice import as_notice
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.panel import Panel
 
 NARROWEST, SHORTEST = 60, 20  # the smallest terminal that the views are drawn in
+Result = TypeVar("Result")
 
 
-class View(Panel, can_focus=True):
+class Shared(Flag):
+    """The widgets that the main screen can set around a view."""
+
+    NONE = 0
+    EDITOR = auto()
+    MIX = auto()
+    TEMPERATURE = auto()
+    SETTINGS = auto()
+
+
+class View(Panel, Generic[Result], can_focus=True):
+    """Write `compute` and `paint`. For widgets inside the frame, add `compose` and `fill`."""
+
+    ID: ClassVar[str]  # its address in actions and lessons; the title may change freely
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]  # for the help and the palette
-    ENTRIES: ClassVar[tuple[Entry, ...]] = ()  # one-line fields above the panel
-    SHOWS: ClassVar[tuple[str, ...]] = ()  # which shared parts go with it, by their ids
+    FIELDS: ClassVar[tuple[Field, ...]] = ()
+    SHARED: ClassVar[Shared] = Shared.NONE
+    SLOW: ClassVar[bool] = False  # can `compute` take longer than a frame, even just once?
 
     BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
 
     class Drawn(Message, bubble=False):
-        """The tour's text follows what is on the panel."""
+        """Tells the screen that a new result is on the panel."""
 
+    @dataclass
     class Open(Message):
-        """Asks for another view, with its cursor on a row."""
+        """Asks for a view, with its cursor on a row, or with the focus where text is typed."""
 
-        def __init__(self, title: str, cursor: int | None = None, *, typing: bool = False) -> None:
-            super().__init__()
-            self.title, self.cursor, self.typing = title, cursor, typing
+        view: "type[View[Any]]"
+        cursor: int | None = None
+        typing: bool = False
 
+    @dataclass
     class Switch(Message):
         """Asks for another model to be opened in every tab."""
 
-        def __init__(self, model: LanguageModel) -> None:
-            super().__init__()
-            self.model = model
+        load: Callable[[], LanguageModel]
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.cursor = 0
-        self._first_line = 0
+        self._result: Result | None = None
+        self._painting = Painting(self.TITLE)
+        self._subject: object = None
+        self._cursor = self._first_row = self._first_line = 0
+        self._viewport = Viewport(0, 0)  # of the newest request
+        self._background: Background[Result] = Background(self, self._answered)
 
-    @property
-    def model(self) -> LanguageModel:
-        return self.workspace.model
+    # What a view defines
 
-    @property
-    def wants_focus(self) -> bool:
-        """Do its keys matter more, on arriving, than typing does?"""
-        return False
-
-    def draw(self, width: int, height: int) -> list[Content]:
-        """The panel's lines. More than `height` of them can be scrolled through."""
+    def compute(self, state: Snapshot, viewport: Viewport) -> Result:
+        """Ask the model, and change nothing. An `NplmError` is shown in place of the result."""
         raise NotImplementedError
 
-    def draw_error(self, error: NplmError, width: int) -> list[Content]:
-        return [BLANK, *prose(str(error), width, WARNING)]
+    def paint(self, result: Result, viewport: Viewport) -> Painting:
+        """Lay the result out. Ask the model nothing, and change nothing."""
+        raise NotImplementedError
 
-    def entry(self, name: str) -> str:
-        return self.workspace.entries[name].strip()
+    def fill(self, result: Result | None) -> None:
+        """Put the result into any widgets that the view holds. It is None after an error."""
 
-    def submit(self) -> None:
-        """Enter was pressed in one of the fields."""
-        self.focus()
+    def subject(self, state: Snapshot) -> object:
+        """What the view is about. When that changes, the cursor goes back to the top."""
+        return None
+
+    def leave_subject(self) -> None:
+        """Drop what belonged to the last subject."""
 
     def reset(self) -> None:
         """Put any experiment in this view back."""
+
+    def submit(self) -> None:
+        """Enter was pressed in one of the fields."""
+        self.screen.focus_next()
+
+    def clicked(self) -> None:
+        """A click has just moved the cursor."""
 
     def stop(self) -> bool:
         """Esc was pressed. True if there was something to stop."""
@@ -83,26 +114,99 @@ class View(Panel, can_focus=True):
         """Ctrl+Z was pressed. True if the view had something of its own to undo."""
         return False
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Keys do nothing to a view that there is no room to show."""
-        return self.app.size.width >= NARROWEST and self.app.size.height >= SHORTEST
+    @property
+    def wants_focus(self) -> bool:
+        """Do its keys matter more, on arriving, than typing does?"""
+        return False
+
+    @property
+    def focus_target(self) -> Widget:
+        """The view itself, or the widget in it that takes the keys."""
+        return self
+
+    # What a view can use
+
+    @property
+    def result(self) -> Result | None:
+        """For the present state; None after an error. A key that needs it waits for it."""
+        self._background.finish()
+        return self._result
+
+    def point_at(self, row: int) -> None:
+        self._follow_subject(self.workspace.snapshot())
+        self._cursor = row
+        self.redraw()
 
     def redraw(self) -> None:
         width, height = self.size
         if width < NARROWEST - 4 or height < 1:
             return
+        state = self.workspace.snapshot()
+        self._follow_subject(state)
+        self._viewport = Viewport(width, height, self._cursor, self._first_row)
+        compute = partial(self.compute, state, self._viewport)
+        if not self.SLOW:
+            self._present(compute)
+            return
+        self._background.request(compute)
+        if self._background.busy:
+            self._hang(replace(self._painting, caption="working…"))
+
+    # From a result to the screen
+
+    def _follow_subject(self, state: Snapshot) -> None:
+        if (subject := self.subject(state)) != self._subject:
+            self._subject, self._cursor, self._first_row = subject, 0, 0
+            self.leave_subject()
+
+    def _answered(self, future: Future[Result]) -> None:
+        self._present(future.result)
+
+    def _present(self, outcome: Callable[[], Result]) -> None:
         try:
-            lines = self.draw(width, height)
+            self._result = outcome()
+            painting = self.paint(self._result, self._viewport)
         except NplmError as error:
-            self.frame(self.TITLE)
-            lines = self.draw_error(error, width)
-        self._first_line = max(min(self._first_line, len(lines) - height), 0)
-        self.show(lines[self._first_line :])
+            self._result = None
+            message = prose(str(error), self._viewport.width, WARNING)
+            painting = Painting(self.TITLE, [BLANK, *message])
+        if painting.rows:
+            self._cursor, self._first_row = painting.rows.chosen, painting.rows.shown.start
+        self._hang(painting)
+        self.fill(self._result)
         self.screen.post_message(self.Drawn())
 
+    def _hang(self, painting: Painting) -> None:
+        self._painting = painting
+        self._first_line = max(min(self._first_line, len(painting.lines) - self.size.height), 0)
+        self.show(painting.title, painting.lines[self._first_line :], painting.caption)
+
+    # Keys and the mouse
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Keys do nothing to a view that there is no room to show."""
+        return self.app.size.width >= NARROWEST and self.app.size.height >= SHORTEST
+
     def action_move(self, by: int) -> None:
-        self._first_line = max(self._first_line + by, 0)
-        self.redraw()
+        self._background.finish()
+        painting = self._painting
+        if not painting.rows or (painting.rows_at or 0) >= self.size.height - 1:
+            self._first_line = max(self._first_line + by, 0)  # any list is out of sight below
+        if painting.rows:
+            self._cursor = max(self._cursor + by, 0)
+            self.redraw()
+        else:
+            self._hang(painting)
+
+    def on_click(self, event: events.Click) -> None:
+        rows, rows_at = self._painting.rows, self._painting.rows_at
+        at = event.get_content_offset(self)
+        if at is None or rows is None or rows_at is None or self._background.busy:
+            return
+        if (row := rows.shown.start + self._first_line + at.y - rows_at) in rows.shown:
+            self.point_at(row)
+            with as_notice(self):
+                self.clicked()
 
     def on_resize(self) -> None:
         self.redraw()
@@ -112,56 +216,3 @@ class View(Panel, can_focus=True):
 
     def on_mouse_scroll_up(self) -> None:
         self.action_move(-1)
-
-
-class ListView(View):
-    """A view with a cursor on one row of a list that may be longer than the panel."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._first_row = 0
-        self._shown, self._offset = range(0), 0
-        self._subject: object = None
-
-    def about(self, subject: object) -> bool:
-        """Say what the list is about. A new subject puts the cursor back on top."""
-        changed = self._subject is not None and subject != self._subject
-        self._subject = subject
-        if changed:
-            self.cursor = self._first_row = 0
-        return changed
-
-    def point_at(self, row: int) -> None:
-        self.cursor, self._subject = row, None
-
-    def wanted(self, room: int) -> int:
-        """How long a list to ask the model for."""
-        return max(self._first_row + max(room, 1), self.cursor + 1)
-
-    def rows(self, length: int, room: int, offset: int = 0) -> range:
-        """The rows to draw in `room` lines, starting `offset` lines down the panel."""
-        room = max(room, 1)
-        self.cursor = max(min(self.cursor, length - 1), 0)
-        self._first_row = min(max(self._first_row, self.cursor - room + 1), self.cursor)
-        self._shown = range(self._first_row, min(self._first_row + room, length))
-        self._offset = offset
-        return self._shown
-
-    def clicked(self) -> None:
-        """A click has just moved the cursor."""
-
-    def action_move(self, by: int) -> None:
-        if self._shown and self._offset >= self.size.height - 1:
-            self._first_line = max(self._first_line + by, 0)  # the list is out of sight below
-        self.cursor = max(self.cursor + by, 0)
-        self.redraw()
-
-    def on_click(self, event: events.Click) -> None:
-        if (at := event.get_content_offset(self)) is None:
-            return
-        row = self._first_row + self._first_line + at.y - self._offset
-        if row in self._shown:
-            self.cursor = row
-            self.redraw()
-            with as_notice(self):
-                self.clicked()

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from rich.cells import cell_len, chop_cells
-from textual.document._document import DocumentBase, Location
-from textual.document._wrapped_document import WrappedDocument
 from textual.geometry import Offset, clamp
+from textual.widgets.text_area import DocumentBase, Location, WrappedDocument
 
 from nplm_tui.display import visible
 

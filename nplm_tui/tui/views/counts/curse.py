@@ -6,26 +6,29 @@ from decimal import Decimal
 from textual.content import Content
 
 from nplm_tui.display import bar, fit
+from nplm_tui.language_model import Info
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import BAR, BLANK, HEADING, QUIET, SECOND_BAR, line, prose
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class CurseView(View):
+class CurseView(View[Info]):
+    ID = "curse"
     TITLE = "The curse"
     ABOUT = (
         "Why more text cannot rescue counting: each word of context multiplies the possible"
         " contexts by the size of the vocabulary."
     )
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        info = self.model.info()
+    def compute(self, state: Snapshot, viewport: Viewport) -> Info:
+        return state.model.info()
+
+    def paint(self, result: Info, viewport: Viewport) -> Painting:
+        info, width = result, viewport.width
         V, k = info.vocabulary, info.context
-        self.frame(
-            "The curse of dimensionality",
-            "bars are logarithmic: their length is the number of digits",
-        )
         longest = math.log10(max(V**k, info.training_tokens, info.parameters))
 
         def row(name: str, number: int, style: str) -> Content:
@@ -49,7 +52,7 @@ class CurseView(View):
             " contexts made of similar words, and one more token of context adds to its size"
             " instead of multiplying it."
         )
-        return [
+        lines = [
             line((f"Possible contexts, with {V:,} tokens to choose from", HEADING)),
             *(row(f"{n} token{'s' * (n > 1)} long", V**n, BAR) for n in lengths),
             line(("What this model has", HEADING)),
@@ -59,6 +62,8 @@ class CurseView(View):
             *prose(verdict, width),
             *prose(moral, width, QUIET),
         ]
+        caption = "bars are logarithmic: their length is the number of digits"
+        return Painting("The curse of dimensionality", lines, caption)
 
 
 def _large(number: int) -> str:

@@ -1,13 +1,20 @@
 """The forward pass as one picture."""
 
+from dataclasses import dataclass
+
 from textual.binding import Binding
 from textual.content import Content
 
+from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.explanation import ForwardPass, liveliest
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.predict.prediction import Candidate
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.display import fit, gauge, percent, rounded_to_sum
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
-from nplm_tui.tui.widgets.view import View
+from nplm_tui.tui.widgets.painting import Painting, Viewport
+from nplm_tui.tui.widgets.view import Shared, View
 
 NAME, SIZE, SHARE = 18, 9, 13  # widths of the columns around the strips
 
@@ -18,31 +25,45 @@ def shares_of_work(stages: ForwardPass) -> dict[str, float]:
     return dict(zip(names, rounded_to_sum([*map(stages.share, names)], 2), strict=True))
 
 
-class ForwardView(View):
+@dataclass(frozen=True, eq=False)
+class Stages:
+    forward: ForwardPass
+    shape: Shape
+    common_logits: Floats  # of the commonest words, as a sample of y
+    temperature: float
+    best: list[Candidate]  # at that temperature; the filters and the mix are no part of the network
+
+
+class ForwardView(View[Stages]):
+    ID = "forward-pass"
     TITLE = "Forward pass"
     ABOUT = (
         "From the context's tokens to the next word's probabilities, with each stage's real size"
         " and its share of the multiplications. A strip shows a vector's first numbers, low to"
         " high."
     )
-    SHOWS = ("context", "temperature")
+    SHARED = Shared.EDITOR | Shared.TEMPERATURE
     BINDINGS = [
         Binding(
-            "e", "app.open('Score')", "Explain a score", tooltip="Split a score into its terms"
+            "e", "app.open('score')", "Explain a score", tooltip="Split a score into its terms"
         ),
-        Binding("t", "app.open('Teach')", "Teach", tooltip="Teach the model a word"),
+        Binding("t", "app.open('teach')", "Teach", tooltip="Teach the model a word"),
     ]
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        model, shape = self.model, self.model.network.shape
-        stages = model.forward_pass(self.workspace.complete_context)
-        strip = width - NAME - SIZE - SHARE
-        self.frame(
-            "y = b + "
-            + " + ".join(["Wx"] * shape.direct + ["U tanh(d + Hx)"] * bool(shape.hidden)),
-            "strips: first numbers, ▁ low █ high; for tanh, each run's highest",
+    def compute(self, state: Snapshot, viewport: Viewport) -> Stages:
+        model, context, temperature = (
+            state.model,
+            state.complete_context,
+            state.sampling.temperature,
         )
+        forward = model.forward_pass(context)
+        common = model.text.commonest_words(viewport.width)
+        best = model.predict_from(context, forward.logits, 8, Sampling(temperature)).candidates
+        return Stages(forward, model.shape, forward.logits[common], temperature, best)
 
+    def paint(self, result: Stages, viewport: Viewport) -> Painting:
+        stages, shape, width, height = result.forward, result.shape, viewport.width, viewport.height
+        strip = width - NAME - SIZE - SHARE
         shares = shares_of_work(stages)
 
         def stage(name: str, picture: Content, size: int, cost: str = "") -> Content:
@@ -60,8 +81,8 @@ class ForwardView(View):
         if shape.hidden:
             hidden = heat(liveliest(stages.hidden, strip), strip, 1)
         gap = [BLANK] * (height >= 26)
-        return [
-            *self._look_up(stages, width, rows=4 if height >= 26 else 1),
+        lines = [
+            *_look_up(stages, width, rows=4 if height >= 26 else 1),
             line((f"{'numbers':>{width - SHARE}}{'arithmetic':>{SHARE - 1}}", QUIET)),
             stage("x: rows in a line", heat(stages.x, strip), len(stages.x)),
             *gap,
@@ -71,61 +92,59 @@ class ForwardView(View):
             *gap,
             stage(
                 "y = b + v·E",
-                heat(stages.logits[model.lexicon.tokens[:strip]], strip),
+                heat(result.common_logits, strip),
                 len(stages.logits),
                 "scores",
             ),
             *gap,
-            self._softmax(stages, width),
+            _softmax(result, width),
             BLANK,
-            *prose(self._note(stages), width, QUIET),
+            *prose(_note(stages, shape), width, QUIET),
         ]
+        terms = ["b", *["Wx"] * shape.direct, *["U tanh(d + Hx)"] * bool(shape.hidden)]
+        caption = "strips: first numbers, ▁ low █ high; for tanh, each run's highest"
+        return Painting("y = " + " + ".join(terms), lines, caption)
 
-    def _softmax(self, stages: ForwardPass, width: int) -> Content:
-        """At the slider's temperature. The filters and the mix are no part of the network."""
-        predictor, workspace = self.model.predictor, self.workspace
-        sampling = Sampling(workspace.sampling.temperature)
-        result = predictor.distribution(workspace.complete_context, sampling, stages.logits)
-        best = [
-            line((each.token, "bold"), f" {percent(each.probability)}   ")
-            for each in predictor.candidates(result, result.top(8))
+
+def _look_up(stages: ForwardPass, width: int, rows: int) -> list[Content]:
+    """Each token over the start of its row of C; the latest, if not all fit."""
+    count = min(len(stages.tokens), (width - NAME) // 5)
+    cell = min((width - NAME) // count, 17) - 1
+    limit = float(abs(stages.rows).max())
+    tokens = [fit(token, cell) + " " for token in stages.tokens[-count:]]
+    name = f"{count} of " * (count < len(stages.tokens)) + f"{len(stages.tokens)} tokens"
+    lines = [line((fit(name, NAME), HEADING), *tokens)]
+    for row in range(min(rows, -(-stages.rows.shape[1] // cell))):
+        strips = [
+            part
+            for vector in stages.rows[-count:]
+            for part in (heat(vector[row * cell :], cell, limit / 2), " ")
         ]
-        while sum(each.cell_length for each in best) > width - NAME + 3:
-            best.pop()
-        name = "softmax(y)" if sampling.temperature == 1 else "softmax(β × y)"
-        return line((fit(name, NAME), HEADING), *best)
-
-    def _note(self, stages: ForwardPass) -> str:
-        shape = self.model.network.shape
-        note = (
-            f"Every one of the {len(stages.logits):,} tokens needs a score, its row of E times v: "
-            f"{stages.multiplications['scores']:,} multiplications. "
+        lines.append(
+            line(
+                (fit("" if row else f"rows of C ({stages.rows.shape[1]})", NAME), HEADING),
+                *strips,
+            )
         )
-        if shape.tied:
-            note += (
-                "With U and W stored whole, as in 2003, this stage would be"
-                f" {percent(stages.paper_output_share)} of the work: its bottleneck."
-            )
-        return note + ("" if shape.direct else " This model has no direct path, Wx.")
+    return lines
 
-    def _look_up(self, stages: ForwardPass, width: int, rows: int) -> list[Content]:
-        """Each token over the start of its row of C; the latest, if not all fit."""
-        count = min(len(stages.tokens), (width - NAME) // 5)
-        cell = min((width - NAME) // count, 17) - 1
-        limit = float(abs(stages.rows).max())
-        tokens = [fit(token, cell) + " " for token in stages.tokens[-count:]]
-        name = f"{count} of " * (count < len(stages.tokens)) + f"{len(stages.tokens)} tokens"
-        lines = [line((fit(name, NAME), HEADING), *tokens)]
-        for row in range(min(rows, -(-stages.rows.shape[1] // cell))):
-            strips = [
-                part
-                for vector in stages.rows[-count:]
-                for part in (heat(vector[row * cell :], cell, limit / 2), " ")
-            ]
-            lines.append(
-                line(
-                    (fit("" if row else f"rows of C ({stages.rows.shape[1]})", NAME), HEADING),
-                    *strips,
-                )
-            )
-        return lines
+
+def _softmax(result: Stages, width: int) -> Content:
+    best = [line((each.token, "bold"), f" {percent(each.probability)}   ") for each in result.best]
+    while sum(each.cell_length for each in best) > width - NAME + 3:
+        best.pop()
+    name = "softmax(y)" if result.temperature == 1 else "softmax(β × y)"
+    return line((fit(name, NAME), HEADING), *best)
+
+
+def _note(stages: ForwardPass, shape: Shape) -> str:
+    note = (
+        f"Every one of the {len(stages.logits):,} tokens needs a score, its row of E times v: "
+        f"{stages.multiplications['scores']:,} multiplications. "
+    )
+    if shape.tied:
+        note += (
+            "With U and W stored whole, as in 2003, this stage would be"
+            f" {percent(stages.paper_output_share)} of the work: its bottleneck."
+        )
+    return note + ("" if shape.direct else " This model has no direct path, Wx.")

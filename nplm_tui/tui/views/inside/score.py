@@ -1,14 +1,18 @@
 """One score as three terms that sum to it, and switches for each path."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from textual.binding import Binding
 from textual.content import Content
 
 from nplm_tui.core.network.explanation import Explanation
 from nplm_tui.core.network.model import Paths
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.predict.prediction import Prediction
 from nplm_tui.display import fit, rounded_to_sum
 from nplm_tui.errors import MissingPartError
+from nplm_tui.tui.state.fields import Completion, Field
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import (
     HEADING,
     QUIET,
@@ -19,30 +23,43 @@ from nplm_tui.tui.widgets.drawing import (
     shared_scale,
     signed_bar,
 )
-from nplm_tui.tui.widgets.field import Entry
-from nplm_tui.tui.widgets.view import ListView
+from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
+from nplm_tui.tui.widgets.view import Shared, View
 
 HEADINGS = ("context", "direct: sums", "hidden, blanked"), ("word", "to Wx", "(does not sum)")
 SHORT_HEADINGS = ("context", "direct:", "hidden,"), ("word", "sums to Wx", "blanked")
 
 
-class ScoreView(ListView):
+EXPLAINED = Field(
+    "explained",
+    "Any word",
+    hint="the chosen bar is explained otherwise",
+    completion=Completion.WORDS,
+    optional=True,
+)
+
+
+@dataclass(frozen=True)
+class OpenedScore:
+    prediction: Prediction
+    rows: Rows
+    chosen: int  # token
+    is_typed: bool  # is a typed word explained, and not the chosen bar?
+    explanation: Explanation
+    paths: Paths
+    shape: Shape
+
+
+class ScoreView(View[OpenedScore]):
+    ID = "score"
     TITLE = "Score"
     ABOUT = (
         "A word's score as bias + direct path + hidden path. The direct term splits exactly by"
         " context word. The hidden term does not, so the change from blanking each word is shown"
         " instead."
     )
-    ENTRIES = (
-        Entry(
-            "explained",
-            "Any word",
-            hint="the chosen bar is explained otherwise",
-            optional=True,
-            completes="words",
-        ),
-    )
-    SHOWS = ("context",)
+    FIELDS = (EXPLAINED,)
+    SHARED = Shared.EDITOR
     BINDINGS = [
         Binding("1", "switch('bias')", "Bias", tooltip="Switch the bias off or on"),
         Binding("2", "switch('direct')", "Direct", tooltip="Switch the direct path off or on"),
@@ -52,93 +69,37 @@ class ScoreView(ListView):
     ]
 
     paths = Paths()
-    explanation: Explanation | None = None  # as last drawn
-    _chosen = 0
-    _held: int | None = None  # the word to stay with while the switches reorder the bars
+    _held: int | None = None  # the token to stay with while the switches reorder the bars
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        model, context, typed = self.model, self.workspace.complete_context, self.entry("explained")
-        if self.about((context, model.path)):
-            self._held = None
-        prediction = model.predict_through(context, self.paths, self.wanted(height))
-        rows = self.rows(len(prediction.candidates), height)
-        self._chosen = self._held or prediction.candidates[self.cursor].id
-        explanation = self.explanation = model.explain(context, typed or self._chosen, self.paths)
+    def subject(self, state: Snapshot) -> object:
+        return state.complete_context, state.model.path
 
-        off = [name for name, on in vars(self.paths).items() if not on]
-        changes = ", ".join(
-            "tanh is a straight line" if name == "tanh" else f"{name} off" for name in off
+    def leave_subject(self) -> None:
+        self._held = None
+
+    def compute(self, state: Snapshot, viewport: Viewport) -> OpenedScore:
+        model, context, typed = state.model, state.complete_context, state[EXPLAINED]
+        prediction = model.predict_through(context, self.paths, viewport.wanted(viewport.height))
+        rows = viewport.rows(len(prediction.candidates), viewport.height)
+        chosen = self._held or prediction.candidates[rows.chosen].id
+        explanation = model.explain(context, typed or chosen, self.paths)
+        return OpenedScore(
+            prediction, rows, chosen, bool(typed), explanation, self.paths, model.shape
         )
-        self.frame(
-            "The network's own bars, and one score",
-            f"experiment: {changes}; r resets"
-            if off
-            else "blanked: how the hidden term changes without that word",
-        )
+
+    def paint(self, result: OpenedScore, viewport: Viewport) -> Painting:
+        width, scale = viewport.width, shared_scale(result.prediction)
         left = max(width - 47, width // 3) if width < 100 else width // 2
-        scale = shared_scale(prediction)
-        bars = [
-            candidate_row(
-                prediction.candidates[i],
-                scale,
-                left,
-                prediction.candidates[i].id == self._chosen and not typed,
-            )
-            for i in rows
-        ]
         right = width - left - 3
-        terms = self._terms(explanation, right)
-        return columns(
-            (bars, left), (terms + self._by_word(explanation, right, height - len(terms)), right)
-        )
-
-    def _terms(self, explanation: Explanation, width: int) -> list[Content]:
-        shape, paths = self.model.network.shape, self.paths
-        values = _rounded_terms(explanation)
-        axis = min(*values, sum(values)), max(*values, sum(values))
-        terms = (
-            ("  bias b", True, paths.bias),
-            ("+ direct Wx", shape.direct, paths.direct),
-            (f"+ hidden U {'tanh' if paths.tanh else ''}(d+Hx)", shape.hidden > 0, paths.hidden),
-        )
-        lines = []
-        for (name, exists, on), value in zip(terms, values, strict=True):
-            picture = (
-                signed_bar(value, *axis, width - 30)
-                if exists and on
-                else line(("switched off" if exists else "model has none", WARNING))
-            )
-            lines.append(line(fit(name, 22), f"{value:+7.2f} ", picture))
-        total = fit(f"= score of {explanation.token}", 22) + f"{sum(values):+7.2f} "
-        return [*lines, line((total, HEADING), signed_bar(sum(values), *axis, width - 30))]
-
-    def _by_word(self, explanation: Explanation, width: int, room: int) -> list[Content]:
-        words = explanation.context
-        _, direct_term, _ = _rounded_terms(explanation)
-        direct = rounded_to_sum([each.direct for each in words], 2, direct_term)
-        rows: list[tuple[str, float, float | None]] = [
-            (each.token, value, each.blanked) for each, value in zip(words, direct, strict=True)
+        bars = [
+            candidate_row(each, scale, left, each.id == result.chosen and not result.is_typed)
+            for each in (result.prediction.candidates[i] for i in result.rows.shown)
         ]
-        if len(rows) > (room := max(room - 2, 2)):  # the earliest words are shown as one
-            cut = len(rows) - room + 1
-            rows = [(f"{cut} earlier", sum(direct[:cut]), None), *rows[cut:]]
-        half = (width - 11) // 2
-        values = [value for row in rows for value in row[1:] if value is not None]
-
-        def cell(value: float | None) -> Content:
-            return line(
-                "" if value is None else f"{value:+6.2f} ",
-                signed_bar(value or 0, min(values), max(values), half - 7),
-            )
-
-        headings = HEADINGS if half >= len(HEADINGS[0][-1]) else SHORT_HEADINGS
-        return [
-            *(
-                line((f"{word:<12}{one:<{half - 1}}{other}", QUIET))
-                for word, one, other in headings
-            ),
-            *(line(fit(token, 11), cell(value), cell(blanked)) for token, value, blanked in rows),
-        ]
+        terms = _terms(result, right)
+        terms += _by_word(result.explanation, right, viewport.height - len(terms))
+        lines = columns((bars, left), (terms, right))
+        title = "The network's own bars, and one score"
+        return Painting(title, lines, _caption(result.paths), result.rows)
 
     def clicked(self) -> None:
         self.action_move(0)
@@ -148,7 +109,7 @@ class ScoreView(ListView):
         super().action_move(by)
 
     def action_switch(self, name: str) -> None:
-        shape = self.model.network.shape
+        shape = self.workspace.model.shape
         if (name == "direct" and not shape.direct) or (
             name in ("hidden", "tanh") and not shape.hidden
         ):
@@ -156,7 +117,7 @@ class ScoreView(ListView):
                 f"This model has no {'direct path' if name == 'direct' else 'hidden layer'} to"
                 " switch."
             )
-        self._held = self._chosen
+        self._held = self.result.chosen if self.result else None
         self.paths = replace(self.paths, **{name: not getattr(self.paths, name)})
         self.redraw()
 
@@ -166,6 +127,60 @@ class ScoreView(ListView):
     def reset(self) -> None:
         self.paths, self._held = Paths(), None
         self.redraw()
+
+
+def _caption(paths: Paths) -> str:
+    if not (off := [name for name, on in vars(paths).items() if not on]):
+        return "blanked: how the hidden term changes without that word"
+    changes = ["tanh is a straight line" if name == "tanh" else f"{name} off" for name in off]
+    return f"experiment: {', '.join(changes)}; r resets"
+
+
+def _terms(result: OpenedScore, width: int) -> list[Content]:
+    explanation, shape, paths = result.explanation, result.shape, result.paths
+    values = _rounded_terms(explanation)
+    axis = min(*values, sum(values)), max(*values, sum(values))
+    terms = (
+        ("  bias b", True, paths.bias),
+        ("+ direct Wx", shape.direct, paths.direct),
+        (f"+ hidden U {'tanh' if paths.tanh else ''}(d+Hx)", shape.hidden > 0, paths.hidden),
+    )
+    lines = []
+    for (name, exists, on), value in zip(terms, values, strict=True):
+        picture = (
+            signed_bar(value, *axis, width - 30)
+            if exists and on
+            else line(("switched off" if exists else "model has none", WARNING))
+        )
+        lines.append(line(fit(name, 22), f"{value:+7.2f} ", picture))
+    total = fit(f"= score of {explanation.token}", 22) + f"{sum(values):+7.2f} "
+    return [*lines, line((total, HEADING), signed_bar(sum(values), *axis, width - 30))]
+
+
+def _by_word(explanation: Explanation, width: int, room: int) -> list[Content]:
+    words = explanation.context
+    _, direct_term, _ = _rounded_terms(explanation)
+    direct = rounded_to_sum([each.direct for each in words], 2, direct_term)
+    rows: list[tuple[str, float, float | None]] = [
+        (each.token, value, each.blanked) for each, value in zip(words, direct, strict=True)
+    ]
+    if len(rows) > (room := max(room - 2, 2)):  # the earliest words are shown as one
+        cut = len(rows) - room + 1
+        rows = [(f"{cut} earlier", sum(direct[:cut]), None), *rows[cut:]]
+    half = (width - 11) // 2
+    values = [value for row in rows for value in row[1:] if value is not None]
+
+    def cell(value: float | None) -> Content:
+        return line(
+            "" if value is None else f"{value:+6.2f} ",
+            signed_bar(value or 0, min(values), max(values), half - 7),
+        )
+
+    headings = HEADINGS if half >= len(HEADINGS[0][-1]) else SHORT_HEADINGS
+    return [
+        *(line((f"{word:<12}{one:<{half - 1}}{other}", QUIET)) for word, one, other in headings),
+        *(line(fit(token, 11), cell(value), cell(blanked)) for token, value, blanked in rows),
+    ]
 
 
 def _rounded_terms(explanation: Explanation) -> list[float]:

@@ -1,5 +1,7 @@
 """One gradient step at a time, and what it moved."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from textual.binding import Binding
@@ -11,8 +13,9 @@ from nplm_tui.core.text.context import Context
 from nplm_tui.display import ending, fit, percent, visible
 from nplm_tui.errors import QueryError
 from nplm_tui.language_model import LanguageModel
-from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.widgets.dialogs import ask_for_file
+from nplm_tui.tui.state.fields import Completion, Field
+from nplm_tui.tui.state.snapshot import Snapshot
+from nplm_tui.tui.widgets.dialogs import ask_for_model_file
 from nplm_tui.tui.widgets.drawing import (
     BLANK,
     GAIN,
@@ -26,29 +29,57 @@ from nplm_tui.tui.widgets.drawing import (
     line,
     prose,
 )
-from nplm_tui.tui.widgets.field import Entry
-from nplm_tui.tui.widgets.view import View
+from nplm_tui.tui.widgets.painting import Painting, Viewport
+from nplm_tui.tui.widgets.view import Shared, View
+
+TAUGHT = Field(
+    "taught", "Next word", "walking", "the word that should follow the context", Completion.WORDS
+)
+RELATED = Field("related", "Related", "the dog is", "a context like this one")
+UNRELATED = Field("unrelated", "Unrelated", "in the year", "a context unlike it")
+BEFORE_ANY_STEP = (
+    "The loss is -ln P, and a step moves every weight a little in the direction that lowers it."
+    " The other two contexts are never taught: change them to suit yours."
+)
 
 
-class TeachView(View):
+@dataclass(frozen=True)
+class Probe:
+    """The taught token's probability after one context."""
+
+    kind: str
+    text: str
+    as_loaded: float
+    now: float
+
+
+@dataclass(frozen=True)
+class LastStep:
+    outcome: Lesson
+    inputs: list[tuple[str, float]]  # tokens, and how far their rows moved
+    outputs: list[tuple[str, float]]
+    tied: bool
+
+
+@dataclass(frozen=True)
+class Teaching:
+    word: str
+    tokens: list[str]  # of the word; the first is the one taught
+    probes: list[Probe]
+    steps: int
+    last: LastStep | None
+
+
+class TeachView(View[Teaching]):
+    ID = "teach"
     TITLE = "Teach"
     ABOUT = (
         "Name the right next word and take one gradient step. Contexts that were never taught move"
         " too, the more the more alike they are. Every tab then uses the taught weights; the file"
         " is never changed."
     )
-    ENTRIES = (
-        Entry(
-            "taught",
-            "Next word",
-            "walking",
-            "the word that should follow the context",
-            completes="words",
-        ),
-        Entry("related", "Related", "the dog is", "a context like this one"),
-        Entry("unrelated", "Unrelated", "in the year", "a context unlike it"),
-    )
-    SHOWS = ("context",)
+    FIELDS = (TAUGHT, RELATED, UNRELATED)
+    SHARED = Shared.EDITOR
     BINDINGS = [
         Binding("enter", "teach", "Take a step", tooltip="Take one gradient step"),
         Binding("u", "unteach", "Undo a step", tooltip="Undo the last gradient step"),
@@ -56,129 +87,123 @@ class TeachView(View):
         Binding("s", "save", "Save model", tooltip="Save the taught weights as a new model"),
     ]
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._chances: dict[tuple[LanguageModel, Context, int], float] = {}
-
-    def draw(self, width: int, height: int) -> list[Content]:
-        workspace, word = self.workspace, self.entry("taught")
+    def compute(self, state: Snapshot, viewport: Viewport) -> Teaching:
+        text, word = state.model.text, state[TAUGHT]
         if not word:
             raise QueryError("Type the word that should come next, and press Enter.")
-        tokens = self.model.predictor.tokens_of(word)
-        name = self.model.tokenizer.label(tokens[0])
-        steps = len(workspace.lessons)
-        title = f"Teach {name}" + (f", the first token of {word}" if len(tokens) > 1 else "")
-        self.frame(
-            title,
-            (
-                f"{steps} step{'s' * (steps != 1)} taken; the file is unchanged"
-                if steps
-                else "Enter takes one gradient step"
-            ),
-        )
-
-        room = width - 42
-        lines = [
-            line(
-                (
-                    fit(f"P({name}) after", room + 11) + " as loaded        now     ratio",
-                    HEADING,
-                )
+        tokens = text.tokens_of(word)
+        contexts = {
+            "taught": state.complete_context,
+            "related": text.read(state[RELATED]),
+            "unrelated": text.read(state[UNRELATED]),
+        }
+        probes = [
+            Probe(
+                kind,
+                text.decode(context) or "¶",
+                _probability(state.loaded, context, tokens[0]),
+                _probability(state.model, context, tokens[0]),
             )
+            for kind, context in contexts.items()
         ]
-        contexts = [("taught", workspace.complete_context)]
-        contexts += [
-            (kind, self.model.reader.read(self.entry(kind))) for kind in ("related", "unrelated")
-        ]
-        self._look_up([context for _, context in contexts], tokens[0])
-        lines += [self._probe(kind, context, tokens[0], room) for kind, context in contexts]
-        if not workspace.lessons:
-            note = (
-                "The loss is -ln P, and a step moves every weight a little in the direction that"
-                " lowers it. The other two contexts are never taught: change them to suit yours."
-            )
-            return [*lines, BLANK, *prose(note, width, QUIET)]
-        return lines + self._last_step(workspace.lessons[-1][2], width, height - len(lines))
+        last = _last_step(state, max(viewport.height - 6, 2)) if state.taught else None
+        return Teaching(word, [*map(text.label, tokens)], probes, len(state.taught), last)
 
-    def _look_up(self, contexts: list[Context], token: int) -> None:
-        """A key changes one context at most, so the other probabilities carry over."""
-        known, self._chances = self._chances, {}
-        for model in {self.workspace.loaded, self.model}:
-            for context in contexts:
-                key = model, context, token
-                self._chances[key] = known.get(key) or model.predictor.probability(context, token)
-
-    def _probe(self, kind: str, context: Context, token: int, room: int) -> Content:
-        before, now = (
-            self._chances[model, context, token] for model in (self.workspace.loaded, self.model)
-        )
-        text = self.model.tokenizer.decode(context.tokens) or "¶"
-        ratio = (
-            f"× {now / before:,.{2 if now < 100 * before else 0}f}"
-            if self.workspace.lessons and before
-            else ""
-        )
-        return line(
-            (fit(kind, 11), QUIET),
-            fit(ending(text, room), room),
-            f"{percent(before):>10}{percent(now):>11}",
-            (f"{ratio:>10}", GAIN if now > before else LOSS),
-        )
-
-    def _last_step(self, lesson: Lesson, width: int, height: int) -> list[Content]:
-        half, room = halves(width), max(height - 2, 2)
-        inputs = sorted(lesson.as_inputs.items(), key=lambda item: -item[1])
-        outputs = [
-            (token, float(lesson.as_outputs[token]))
-            for token in largest(lesson.as_outputs, room).tolist()
-        ]
-        scale = max(distance for _, distance in inputs + outputs) or 1
-
-        def moved(title: str, rows: list[tuple[int, float]], style: str) -> list[Content]:
-            label = self.model.tokenizer.label
-            return [
-                line((title, HEADING)),
-                *(
-                    bar_row(label(t), far / scale, f" {far:7.2g}", half, style=style)
-                    for t, far in rows
-                ),
-            ]
-
-        table = "C" if self.model.network.shape.tied else "U, W"
-        return [
-            line(
-                ("Last step: ", HEADING),
-                f"loss {lesson.loss_before:.3f} → {lesson.loss_after:.3f}",
-                (f", at a learning rate of {lesson.rate:.2g}", QUIET),
-            ),
-            *columns(
-                (moved("Rows of C moved as inputs", inputs, "$primary"), half),
-                (moved(f"Rows of {table} moved most as outputs", outputs, SECOND_BAR), half),
-            ),
-        ]
+    def paint(self, result: Teaching, viewport: Viewport) -> Painting:
+        name, steps, room = result.tokens[0], result.steps, viewport.width - 42
+        heading = fit(f"P({name}) after", room + 11) + " as loaded        now     ratio"
+        lines = [line((heading, HEADING)), *(_probe(each, steps, room) for each in result.probes)]
+        title = f"Teach {name}" + f", the first token of {result.word}" * (len(result.tokens) > 1)
+        if result.last is None:
+            lines += [BLANK, *prose(BEFORE_ANY_STEP, viewport.width, QUIET)]
+            return Painting(title, lines, "Enter takes one gradient step")
+        caption = f"{steps} step{'s' * (steps != 1)} taken; the file is unchanged"
+        return Painting(title, lines + _movements(result.last, viewport.width), caption)
 
     def submit(self) -> None:
         self.action_teach()
         self.focus()
 
     def undo(self) -> bool:
-        if had_lessons := bool(self.workspace.lessons):
+        if was_taught := bool(self.workspace.models.taught):
             self.action_unteach()
-        return had_lessons
+        return was_taught
 
     def action_teach(self) -> None:
-        self.workspace.teach(self.entry("taught"))
+        state = self.workspace.snapshot()
+        token = state.model.text.tokens_of(state[TAUGHT])[0]
+        self.workspace.models.teach(state.complete_context, token)
 
     def action_unteach(self) -> None:
-        self.workspace.keep_lessons(max(len(self.workspace.lessons) - 1, 0))
+        models = self.workspace.models
+        models.keep_steps(max(len(models.taught) - 1, 0))
 
     def action_reset(self) -> None:
-        self.workspace.keep_lessons(0)
+        self.workspace.models.keep_steps(0)
 
     def action_save(self) -> None:
+        models = self.workspace.models
+
         def save(path: Path) -> None:
-            self.model.save(path, force=True)
-            self.workspace.saved = self.model
+            models.current.save(path, force=True)
+            models.mark_saved()
             self.notify(visible(f"Saved the model as {path}."), markup=False)
 
-        ask_for_file(self, "Save the model as", f"{self.model.name}-taught.safetensors", save)
+        ask_for_model_file(
+            self, "Save the model as", f"{models.current.name}-taught.safetensors", save
+        )
+
+
+@lru_cache(maxsize=6)  # a key changes one context of three at most
+def _probability(model: LanguageModel, context: Context, token: int) -> float:
+    return model.probability(context, token)
+
+
+def _last_step(state: Snapshot, room: int) -> LastStep:
+    outcome, label = state.taught[-1].outcome, state.model.text.label
+    inputs = sorted(outcome.as_inputs.items(), key=lambda item: -item[1])
+    outputs = largest(outcome.as_outputs, room).tolist()
+    return LastStep(
+        outcome,
+        [(label(token), distance) for token, distance in inputs],
+        [(label(token), float(outcome.as_outputs[token])) for token in outputs],
+        state.model.shape.tied,
+    )
+
+
+def _probe(probe: Probe, steps: int, room: int) -> Content:
+    before, now = probe.as_loaded, probe.now
+    ratio = f"× {now / before:,.{2 if now < 100 * before else 0}f}" if steps and before else ""
+    return line(
+        (fit(probe.kind, 11), QUIET),
+        fit(ending(probe.text, room), room),
+        f"{percent(before):>10}{percent(now):>11}",
+        (f"{ratio:>10}", GAIN if now > before else LOSS),
+    )
+
+
+def _movements(step: LastStep, width: int) -> list[Content]:
+    half, outcome = halves(width), step.outcome
+    scale = max(distance for _, distance in step.inputs + step.outputs) or 1
+
+    def moved(title: str, rows: list[tuple[str, float]], style: str) -> list[Content]:
+        return [
+            line((title, HEADING)),
+            *(
+                bar_row(token, far / scale, f" {far:7.2g}", half, style=style)
+                for token, far in rows
+            ),
+        ]
+
+    table = "C" if step.tied else "U, W"
+    return [
+        line(
+            ("Last step: ", HEADING),
+            f"loss {outcome.loss_before:.3f} → {outcome.loss_after:.3f}",
+            (f", at a learning rate of {outcome.rate:.2g}", QUIET),
+        ),
+        *columns(
+            (moved("Rows of C moved as inputs", step.inputs, "$primary"), half),
+            (moved(f"Rows of {table} moved most as outputs", step.outputs, SECOND_BAR), half),
+        ),
+    ]

@@ -1,9 +1,13 @@
 """Two contexts side by side."""
 
+from dataclasses import dataclass
+
 from textual.content import Content
 
-from nplm_tui.core.predict.prediction import Prediction, Shift
+from nplm_tui.core.predict.prediction import Comparison, Prediction, Shift
 from nplm_tui.display import ending, fit, percent
+from nplm_tui.tui.state.fields import Completion, Field
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import (
     BAR,
     GAIN,
@@ -18,51 +22,68 @@ from nplm_tui.tui.widgets.drawing import (
     line,
     shared_scale,
 )
-from nplm_tui.tui.widgets.field import Entry
-from nplm_tui.tui.widgets.view import View
+from nplm_tui.tui.widgets.painting import Painting, Viewport
+from nplm_tui.tui.widgets.view import Shared, View
+
+SECOND = Field(
+    "second", "Compare with", "She opened the book and began to", completion=Completion.WORDS
+)
 
 
-class CompareView(View):
+@dataclass(frozen=True)
+class TwoContexts:
+    texts: tuple[str, str]  # as the model read them
+    comparison: Comparison
+    filtered: bool
+
+
+class CompareView(View[TwoContexts]):
+    ID = "compare"
     TITLE = "Compare"
     ABOUT = "The context beside a second one, with the words that gain and lose most between them."
-    ENTRIES = (
-        Entry("second", "Compare with", "She opened the book and began to", completes="words"),
-    )
-    SHOWS = ("context", "temperature")
+    FIELDS = (SECOND,)
+    SHARED = Shared.EDITOR | Shared.TEMPERATURE
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        half, shifts = halves(width), max((height - 2) // 3, 1)
-        first = self.workspace.complete_context
-        second = self.model.reader.read(self.entry("second"))
-        sampling = self.workspace.sampling
-        result = self.model.compare(first, second, max(height - 2 - shifts, 1), sampling=sampling)
-        scale = shared_scale(result.first, result.second)
-        self.frame(
-            "Two contexts" + ", after the filters" * sampling.filters,
-            f"entropy {result.first.entropy_bits:.1f} bits and {result.second.entropy_bits:.1f}"
-            " bits",
+    def compute(self, state: Snapshot, viewport: Viewport) -> TwoContexts:
+        text, top = state.model.text, max(viewport.height - 2 - _shifts(viewport), 1)
+        first, second = state.complete_context, text.read(state[SECOND])
+        comparison = state.model.compare(first, second, top, sampling=state.sampling)
+        texts = text.decode(first), text.decode(second)
+        return TwoContexts(texts, comparison, state.sampling.filters)
+
+    def paint(self, result: TwoContexts, viewport: Viewport) -> Painting:
+        comparison, half, shifts = result.comparison, halves(viewport.width), _shifts(viewport)
+        first, second = comparison.first, comparison.second
+        scale = shared_scale(first, second)
+        left = _bars(result.texts[0], first, scale, half, BAR)
+        left += _moves("Lose most, left to right", comparison.losses[:shifts], half, LOSS)
+        right = _bars(result.texts[1], second, scale, half, SECOND_BAR)
+        right += _moves("Gain most", comparison.gains[:shifts], half, GAIN)
+        return Painting(
+            "Two contexts" + ", after the filters" * result.filtered,
+            columns((left, half), (right, half)),
+            f"entropy {first.entropy_bits:.1f} bits and {second.entropy_bits:.1f} bits",
         )
 
-        def bars(tokens: tuple[int, ...], prediction: Prediction, style: str) -> list[Content]:
-            text = self.model.tokenizer.decode(tokens) or "(the start of a paragraph)"
-            heading = line((ending(text, half), HEADING))
-            return [
-                heading,
-                *(candidate_row(each, scale, half, style=style) for each in prediction.candidates),
-            ]
 
-        def moves(title: str, found: list[Shift], style: str) -> list[Content]:
-            rows = [
-                line(
-                    label(each.token, min(label_width(half), half - 17)),
-                    (f"{percent(each.first):>7} → {percent(each.second):>7}", style),
-                )
-                for each in found[:shifts]
-            ]
-            return [line((fit(title, half), HEADING)), *(rows or [line("  none")])]
+def _shifts(viewport: Viewport) -> int:
+    """How many gains and losses there is room for."""
+    return max((viewport.height - 2) // 3, 1)
 
-        left = bars(first.tokens, result.first, BAR)
-        left += moves("Lose most, left to right", result.losses, LOSS)
-        right = bars(second.tokens, result.second, SECOND_BAR)
-        right += moves("Gain most", result.gains, GAIN)
-        return columns((left, half), (right, half))
+
+def _bars(text: str, prediction: Prediction, scale: float, width: int, style: str) -> list[Content]:
+    return [
+        line((ending(text or "(the start of a paragraph)", width), HEADING)),
+        *(candidate_row(each, scale, width, style=style) for each in prediction.candidates),
+    ]
+
+
+def _moves(title: str, shifts: list[Shift], width: int, style: str) -> list[Content]:
+    rows = [
+        line(
+            label(each.token, min(label_width(width), width - 17)),
+            (f"{percent(each.first):>7} → {percent(each.second):>7}", style),
+        )
+        for each in shifts
+    ]
+    return [line((fit(title, width), HEADING)), *(rows or [line("  none")])]

@@ -1,88 +1,115 @@
 """The bars opened into the steps of the softmax, for the context or for typed scores."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from textual.binding import Binding
 from textual.content import Content
 
 from nplm_tui.core.predict.sampling import Sampling
-from nplm_tui.core.predict.softmax_steps import Scores, Steps
+from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.display import exp_of
+from nplm_tui.tui.state.fields import Field
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, columns, line
-from nplm_tui.tui.widgets.field import Entry
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.plots import curve
-from nplm_tui.tui.widgets.softmax_view import SoftmaxView
+from nplm_tui.tui.widgets.softmax_view import SoftmaxView, WithTable, table_lines
+from nplm_tui.tui.widgets.view import Shared
 
 BETAS = np.geomspace(0.1, 10, 13).tolist()
 PLOT, WITH_PLOT = 26, 76  # widths
 
 
-class StepsView(SoftmaxView):
+SCORES = Field("scores", "Your scores", hint="type some, such as 2 1 0", optional=True)
+
+
+@dataclass(frozen=True)
+class OpenedBars(WithTable):
+    sampling: Sampling
+    is_typed: bool
+    entropies: list[float]  # at each of BETAS, where there is room to plot them
+
+
+class StepsView(SoftmaxView[OpenedBars]):
+    ID = "softmax"
     TITLE = "Softmax"
     ABOUT = (
         "How scores become probabilities: exp makes them positive, and dividing by their sum Z"
         " makes them compete. Push one score, stretch the context's vector, or type scores of your"
         " own."
     )
-    ENTRIES = (Entry("scores", "Your scores", hint="type some, such as 2 1 0", optional=True),)
-    SHOWS = ("context", "temperature")
+    FIELDS = (SCORES,)
+    SHARED = Shared.EDITOR | Shared.TEMPERATURE
     BINDINGS = [Binding("t", "app.focus_previous", "Type scores", tooltip="Type your own scores")]
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        workspace, typed = self.workspace, self.entry("scores")
-        self.about(typed or (workspace.context, self.model.path))
-        below = 0 if height < 8 else 3 if height < 22 else 7
-        room = height - 3 - below
+    def subject(self, state: Snapshot) -> object:
+        return state[SCORES] or (state.context, state.model.path)
+
+    def compute(self, state: Snapshot, viewport: Viewport) -> OpenedBars:
+        typed, below = state[SCORES], _lines_below(viewport)
+        room = viewport.height - 3 - below
         if typed:
             scores = Scores.typed(typed)
             ranked = list(range(len(scores.values)))
         else:
-            scores = self.model.scores(workspace.context)
-            ranked = scores.top(self.wanted(room))
+            scores = state.model.scores(state.context)
+            ranked = scores.top(viewport.wanted(room))
+        rows = viewport.rows(len(ranked), room)
+        table = self.tabulate(scores, ranked, rows, state.sampling.temperature)
+        has_plot = below and viewport.width >= WITH_PLOT
+        entropies = table.steps.entropy_curve(BETAS) if has_plot else []
+        return OpenedBars(table, state.sampling, bool(typed), entropies)
 
-        temperature = workspace.sampling.temperature
-        steps = self.steps(scores, ranked, temperature, room)
-        shaped = workspace.sampling != Sampling(temperature)
-        filtered = ", with no filters or mix" if shaped and not typed else ""
-        self.frame(
-            f"Softmax of {'your scores' if typed else 'the next word'}{filtered}", self.experiment
-        )
-        lines = self.table(steps, width, "exp(score)" if temperature == 1 else "exp(β × score)")
-        if below and width < WITH_PLOT:
-            lines += self._remarks(steps)
+    def paint(self, result: OpenedBars, viewport: Viewport) -> Painting:
+        table, width, below = result.table, viewport.width, _lines_below(viewport)
+        temperature = result.sampling.temperature
+        lines = table_lines(table, width, "exp(score)" if temperature == 1 else "exp(β × score)")
+        if result.entropies:
+            plot = _entropy_plot(result, below)
+            lines += columns((plot, PLOT + 12), (_remarks(result), width - PLOT - 15))
         elif below:
-            lines += columns(
-                (self._entropy_plot(steps, below), PLOT + 12),
-                (self._remarks(steps), width - PLOT - 15),
-            )
-        return lines
+            lines += _remarks(result)
+        title = "Softmax of your scores"
+        if not result.is_typed:
+            is_shaped = result.sampling != Sampling(temperature)
+            title = "Softmax of the next word" + ", with no filters or mix" * is_shaped
+        return Painting(title, lines, table.experiment.caption, table.rows, rows_at=1)
 
-    def _entropy_plot(self, steps: Steps, height: int) -> list[Content]:
-        entropies = steps.entropy_curve(BETAS)
-        most = max(entropies[0], 1e-9)
-        rows = curve(np.linspace(0, 1, len(BETAS)).tolist(), entropies, PLOT, height - 1, 0, most)
-        place = math.log10(min(max(self.workspace.sampling.beta, 0.1), 10)) / 2 + 0.5
-        x, y = (
-            round(place * (PLOT - 1)),
-            round((1 - min(steps.entropy_bits / most, 1)) * (height - 2)),
+
+def _lines_below(viewport: Viewport) -> int:
+    """Under the table, for the plot and the remarks."""
+    return 0 if viewport.height < 8 else 3 if viewport.height < 22 else 7
+
+
+def _entropy_plot(result: OpenedBars, height: int) -> list[Content]:
+    steps, entropies = result.table.steps, result.entropies
+    most = max(entropies[0], 1e-9)
+    rows = curve(np.linspace(0, 1, len(BETAS)).tolist(), entropies, PLOT, height - 1, 0, most)
+    place = math.log10(min(max(result.sampling.beta, 0.1), 10)) / 2 + 0.5
+    x, y = (
+        round(place * (PLOT - 1)),
+        round((1 - min(steps.entropy_bits / most, 1)) * (height - 2)),
+    )
+    axis = [f"{most:4.1f} bits", *[""] * (height - 3), "0"]
+    lines = [
+        line(
+            (f"{tick:>9} ┤", QUIET),
+            *([(row[:x], BAR), ("●", MARK), (row[x + 1 :], BAR)] if i == y else [(row, BAR)]),
         )
-        axis = [f"{most:4.1f} bits", *[""] * (height - 3), "0"]
-        lines = [
-            line(
-                (f"{tick:>9} ┤", QUIET),
-                *([(row[:x], BAR), ("●", MARK), (row[x + 1 :], BAR)] if i == y else [(row, BAR)]),
-            )
-            for i, (tick, row) in enumerate(zip(axis, rows, strict=True))
-        ]
-        return [*lines, line((f"{'β':>9}  0.1{'1':^{PLOT - 6}} 10", QUIET))]
+        for i, (tick, row) in enumerate(zip(axis, rows, strict=True))
+    ]
+    return [*lines, line((f"{'β':>9}  0.1{'1':^{PLOT - 6}} 10", QUIET))]
 
-    def _remarks(self, steps: Steps) -> list[Content]:
-        lines = [line(("● ", MARK), f"entropy now {steps.entropy_bits:.2f} bits")]
-        if len(steps.rows) > 1 and math.isfinite(steps.log_Z):
-            one, other = sorted(steps.rows[:2], key=lambda step: -step.score)
-            gap = one.log_exp - other.log_exp
-            scaled = "" if self.workspace.sampling.temperature == 1 else "β × "
-            lines.append(line(f"top two: {scaled}gap {gap:.2f}, ratio {exp_of(gap)}"))
-            lines.append(line((f"each 1 of {scaled}gap is × e = {math.e:.3f}", QUIET)))
-        return lines
+
+def _remarks(result: OpenedBars) -> list[Content]:
+    steps = result.table.steps
+    lines = [line(("● ", MARK), f"entropy now {steps.entropy_bits:.2f} bits")]
+    if len(steps.rows) > 1 and math.isfinite(steps.log_Z):
+        one, other = sorted(steps.rows[:2], key=lambda step: -step.score)
+        gap = one.log_exp - other.log_exp
+        scaled = "" if result.sampling.temperature == 1 else "β × "
+        lines.append(line(f"top two: {scaled}gap {gap:.2f}, ratio {exp_of(gap)}"))
+        lines.append(line((f"each 1 of {scaled}gap is × e = {math.e:.3f}", QUIET)))
+    return lines

@@ -5,9 +5,12 @@ from textual.content import Content
 from textual.timer import Timer
 
 from nplm_tui.core.network.toy import KINDS, SCRAMBLED, STEPS, WITHHELD, Toy
+from nplm_tui.core.network.toy import Snapshot as ToySnapshot
 from nplm_tui.display import fit, percent
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import HEADING, QUIET, line
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.plots import Point, scatter
 from nplm_tui.tui.widgets.view import View
 
@@ -21,7 +24,8 @@ LOOKS = {
 }
 
 
-class ToyView(View):
+class ToyView(View[ToySnapshot]):
+    ID = "toy"
     TITLE = "Toy language"
     ABOUT = (
         "A network with two numbers per word learns a tiny language before your eyes. It is never"
@@ -45,17 +49,11 @@ class ToyView(View):
         self.toy = Toy(self._seed)
         self._timer: Timer | None = None
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        now, sentences = self.toy.snapshot(), self.toy.sentences
-        progress = (
-            f"step {now.step:,} of {STEPS:,}"
-            if now.step
-            else "random points: Enter starts the learning"
-        )
-        self.frame(
-            f"Each word at its row of C (m = 2), learning from {len(sentences):,} sentences",
-            progress,
-        )
+    def compute(self, state: Snapshot, viewport: Viewport) -> ToySnapshot:
+        return self.toy.snapshot()
+
+    def paint(self, result: ToySnapshot, viewport: Viewport) -> Painting:
+        now, sentences, width = result, self.toy.sentences, viewport.width
         points = [
             Point(word, *now.points[word], *LOOKS[kind])
             for kind, words in KINDS.items()
@@ -70,13 +68,16 @@ class ToyView(View):
                 f" count {count}  P {percent(probability)}",
             )
 
-        return [
-            *scatter(points, width, max(height - 4, 3)),
+        lines = [
+            *scatter(points, width, max(viewport.height - 4, 3)),
             line(*legend, ("(unknown to it)", QUIET)),
             row("seen", "a typical sentence", 1, now.typical),
             row("withheld", WITHHELD, sentences.count(WITHHELD), now.withheld),
             row("scrambled", SCRAMBLED, sentences.count(SCRAMBLED), now.scrambled),
         ]
+        title = f"Each word at its row of C (m = 2), learning from {len(sentences):,} sentences"
+        waiting = "random points: Enter starts the learning"
+        return Painting(title, lines, f"step {now.step:,} of {STEPS:,}" if now.step else waiting)
 
     def stop(self) -> bool:
         timer, self._timer = self._timer, None

@@ -1,20 +1,32 @@
 """The second head's softmax: the words found around a word."""
 
+from dataclasses import dataclass
+
 from textual.binding import Binding
-from textual.content import Content
 
+from nplm_tui.core.words.company import Company
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY, RETYPE, described
-from nplm_tui.tui.widgets.softmax_view import SoftmaxView
+from nplm_tui.tui.widgets.painting import Painting, Viewport
+from nplm_tui.tui.widgets.softmax_view import SoftmaxView, WithTable, table_lines
 
 
-class CompanyView(SoftmaxView):
+@dataclass(frozen=True)
+class Surroundings(WithTable):
+    company: Company
+    by_lift: bool
+
+
+class CompanyView(SoftmaxView[Surroundings]):
+    ID = "company"
     TITLE = "Company"
     ABOUT = (
         "Which words appear within a few tokens of this one: a softmax over dot products with its"
         " vector. Sort by lift, how many times likelier than usual each is, to see past the, of and"
         " and."
     )
-    ENTRIES = (QUERY,)
+    FIELDS = (QUERY,)
+    SLOW = True  # the vectors are made on first use
     BINDINGS = [
         Binding("l", "sort", "Sort by lift", tooltip="Sort by probability or by lift"),
         RETYPE,
@@ -22,19 +34,27 @@ class CompanyView(SoftmaxView):
 
     by_lift = False
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        query, room = self.entry("query"), height - 3
-        self.about((query, self.by_lift, self.model.path))
-        result = self.model.company(query, self.wanted(room), self.by_lift)
-        steps = self.steps(result.scores, [each.id for each in result.candidates], 1, room)
-        order = "most likelier than usual first" if self.by_lift else "likeliest first"
-        title = f"Around {described(result.word, result.composed_from)}, {order}"
-        self.frame(title, self.experiment or "lift: how many times likelier than usual")
-        lifts = [
-            f"{each.lift:.{int(each.lift < 100)}f}×"
-            for each in result.candidates[self._shown.start :]
-        ]
-        return self.table(steps, width, "exp(score)", ("lift", lifts))
+    def subject(self, state: Snapshot) -> object:
+        return state[QUERY], self.by_lift, state.model.path
+
+    def compute(self, state: Snapshot, viewport: Viewport) -> Surroundings:
+        room, by_lift = viewport.height - 3, self.by_lift
+        company = state.model.company(state[QUERY], viewport.wanted(room), by_lift)
+        ranked = [each.id for each in company.candidates]
+        table = self.tabulate(company.scores, ranked, viewport.rows(len(ranked), room))
+        return Surroundings(table, company, by_lift)
+
+    def paint(self, result: Surroundings, viewport: Viewport) -> Painting:
+        table, company = result.table, result.company
+        order = "most likelier than usual first" if result.by_lift else "likeliest first"
+        lifts = [f"{each.lift:.{int(each.lift < 100)}f}×" for each in company.candidates]
+        return Painting(
+            f"Around {described(company.word, company.composed_from)}, {order}",
+            table_lines(table, viewport.width, "exp(score)", ("lift", lifts)),
+            table.experiment.caption or "lift: how many times likelier than usual",
+            table.rows,
+            rows_at=1,
+        )
 
     def action_sort(self) -> None:
         self.by_lift = not self.by_lift

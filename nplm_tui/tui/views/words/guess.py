@@ -1,33 +1,35 @@
 """A vector for a word that the model has never met."""
 
-from textual.content import Content
-
+from nplm_tui.core.words.usage import Guess
+from nplm_tui.tui.state.fields import Field
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import HEADING, candidate_row, columns, halves, line, neighbor_row
-from nplm_tui.tui.widgets.field import Entry
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
+SENTENCE = Field(
+    "sentence",
+    "Sentence",
+    "He poured himself a glass of snarfle",
+    "a sentence that ends in a made-up word",
+)
 
-class GuessView(View):
+
+class GuessView(View[Guess]):
+    ID = "guess"
     TITLE = "Guess"
     ABOUT = (
         "The paper's idea for a new word: average the vectors of the words that could have stood"
         " in its place, each weighted by its probability there. Only the words before it count."
     )
-    ENTRIES = (
-        Entry(
-            "sentence",
-            "Sentence",
-            "He poured himself a glass of snarfle",
-            "a sentence that ends in a made-up word",
-        ),
-    )
+    FIELDS = (SENTENCE,)
+    SLOW = True  # the vectors are made on first use
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        result, half = self.model.guess(self.entry("sentence"), max(height - 1, 1)), halves(width)
-        self.frame(
-            f"A vector for {result.word}, from the words before it",
-            "the sum over words of P(word | context) × its vector",
-        )
+    def compute(self, state: Snapshot, viewport: Viewport) -> Guess:
+        return state.model.guess(state[SENTENCE], max(viewport.height - 1, 1))
+
+    def paint(self, result: Guess, viewport: Viewport) -> Painting:
+        half = halves(viewport.width)
         scale = max((each.probability for each in result.stand_ins), default=1)
         left = [
             line(("What could stand there", HEADING)),
@@ -37,4 +39,8 @@ class GuessView(View):
             line(("Nearest to the guess", HEADING)),
             *(neighbor_row(each, half) for each in result.neighbors),
         ]
-        return columns((left, half), (right, half))
+        return Painting(
+            f"A vector for {result.word}, from the words before it",
+            columns((left, half), (right, half)),
+            "the sum over words of P(word | context) × its vector",
+        )

@@ -1,50 +1,62 @@
 """A neighbourhood, or some typed words, flattened to two dimensions."""
 
-from textual.binding import Binding
-from textual.content import Content
+from dataclasses import dataclass
 
+from textual.binding import Binding
+
+from nplm_tui.core.words.geometry import Map, Place
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY, RETYPE
 from nplm_tui.tui.widgets.drawing import HEADING, MARK
+from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.plots import Point, scatter
-from nplm_tui.tui.widgets.view import ListView
+from nplm_tui.tui.widgets.view import View
 
 
-class MapView(ListView):
+@dataclass(frozen=True)
+class ChosenPlace:
+    map: Map
+    dimensions: int  # before flattening
+    rows: Rows
+    place: Place
+
+
+class MapView(View[ChosenPlace]):
+    ID = "map"
     TITLE = "Map"
     ABOUT = (
         "A word among its neighbours, or words with commas between them, along the two directions"
         " in which they differ most. Labels step aside rather than overlap."
     )
-    ENTRIES = (QUERY,)
+    FIELDS = (QUERY,)
+    SLOW = True  # the vectors are made on first use
     BINDINGS = [
         Binding("enter", "centre", "Centre on it", tooltip="Centre the map on the chosen word"),
         RETYPE,
     ]
 
-    _chosen = ""
+    def subject(self, state: Snapshot) -> object:
+        return state[QUERY]
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        query, self._chosen = self.entry("query"), ""
-        self.about(query)
-        result = self.model.map(query, top=min(width * height // 45, 60))
-        first, others = result.places[0], result.places[1:] or result.places
-        self.cursor = min(self.cursor, len(others) - 1)
-        chosen = others[self.cursor]
-        self._chosen = chosen.word
+    def compute(self, state: Snapshot, viewport: Viewport) -> ChosenPlace:
+        found = state.model.map(state[QUERY], top=min(viewport.width * viewport.height // 45, 60))
+        others = found.places[1:] or found.places
+        rows = viewport.rows(len(others), len(others))
+        return ChosenPlace(found, state.model.shape.embedding, rows, others[rows.chosen])
 
-        title = f"Map · ↑↓ choose · {first.word} ~ {chosen.word}: cosine {chosen.cosine:.2f}"
-        self.frame(
-            title,
-            f"2 principal components of {self.model.network.shape.embedding} show"
-            f" {result.variance:.0%} of the variance",
-        )
+    def paint(self, result: ChosenPlace, viewport: Viewport) -> Painting:
+        places, first, chosen = result.map.places, result.map.places[0], result.place
         looks = {id(first): (HEADING, "◆"), id(chosen): (MARK, "▸")}
-        return scatter(
-            [Point(p.word, p.x, p.y, *looks.get(id(p), ("", "•"))) for p in result.places],
-            width,
-            height,
+        points = [Point(p.word, p.x, p.y, *looks.get(id(p), ("", "•"))) for p in places]
+        return Painting(
+            f"Map · ↑↓ choose · {first.word} ~ {chosen.word}: cosine {chosen.cosine:.2f}",
+            scatter(points, viewport.width, viewport.height),
+            f"2 principal components of {result.dimensions} show"
+            f" {result.map.variance:.0%} of the variance",
+            result.rows,
+            rows_at=None,
         )
 
     def action_centre(self) -> None:
-        if self._chosen:
-            self.workspace.enter(query=self._chosen)
+        if result := self.result:
+            self.workspace.fields[QUERY] = result.place.word

@@ -1,14 +1,16 @@
 """The nearest whole words, and a walk from one to the next."""
 
+from dataclasses import dataclass
 from itertools import combinations
 
 from textual.binding import Binding
-from textual.content import Content
 
+from nplm_tui.core.words.neighbors import Neighbors
 from nplm_tui.core.words.query import parse_list
 from nplm_tui.display import bar, fit
-from nplm_tui.errors import NplmError, QueryError, UnknownWordError
-from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.errors import QueryError, UnknownWordError
+from nplm_tui.language_model import LanguageModel
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY, RETYPE, described
 from nplm_tui.tui.widgets.drawing import (
     BAR,
@@ -21,21 +23,48 @@ from nplm_tui.tui.widgets.drawing import (
     neighbor_row,
     prose,
 )
-from nplm_tui.tui.widgets.view import ListView
+from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
+from nplm_tui.tui.widgets.view import View
 
 MOST_COMPARED = 8
 ALSO_TRY = "  Also try: king - man + woman  ·  human, Homo sapiens"
 SPELLED = "  A word's letters say little of its meaning. The Guess view may do better."
 
 
-class NeighborsView(ListView):
+@dataclass(frozen=True)
+class Nearest:
+    found: Neighbors
+    rows: Rows
+    trail: tuple[str, ...]
+    is_spelled: bool
+    is_reshaped: bool
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """What the user may have meant by a word that the model does not know."""
+
+    message: str
+    queries: list[str]
+    rows: Rows
+
+
+@dataclass(frozen=True)
+class Similarities:
+    pairs: list[tuple[float, str, str]]  # the nearest first
+    rows: Rows
+
+
+class NeighborsView(View[Nearest | Spellings | Similarities]):
+    ID = "neighbors"
     TITLE = "Neighbours"
     ABOUT = (
         "The words whose vectors point the same way. A vector is a row of C, centred, and stretched"
         " where the company head draws like to like. Try a phrase, a sum such as king - man +"
         " woman, or two words with a comma between them for their similarity."
     )
-    ENTRIES = (QUERY,)
+    FIELDS = (QUERY,)
+    SLOW = True  # the vectors are made on first use
     BINDINGS = [
         Binding("enter", "walk", "Walk there", tooltip="Walk to the chosen neighbour"),
         Binding(
@@ -46,92 +75,107 @@ class NeighborsView(ListView):
             tooltip="Walk back to the word before",
         ),
         RETYPE,
-        Binding("m", "app.open('Map')", "Map", tooltip="See this word on a map"),
-        Binding("c", "app.open('Company')", "Company", tooltip="See this word's company"),
-        Binding("s", "app.open('Senses')", "Senses", tooltip="See this word's senses"),
+        Binding("m", "app.open('map')", "Map", tooltip="See this word on a map"),
+        Binding("c", "app.open('company')", "Company", tooltip="See this word's company"),
+        Binding("s", "app.open('senses')", "Senses", tooltip="See this word's senses"),
     ]
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.trail: list[str] = []
-        self._words: list[str] = []
-        self._offering = False  # spellings, in place of neighbours
+    trail: tuple[str, ...] = ()  # the queries that were walked from
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        query = self.entry("query")
-        self.about(query)
-        self._words, self._offering = [], False
-        if len(items := parse_list(query)) > 1:
-            return self._similarities(items, width)
+    def subject(self, state: Snapshot) -> object:
+        return state[QUERY]
 
-        result = self.model.neighbors(query.strip(", "), self.wanted(height - 2))
-        self._words = [each.word for each in result.neighbors]
-        caption = "vectors are rows of C, centred"
-        if self.trail:
-            caption = " → ".join([*self.trail[-3:], result.query])
-        elif self.model.network.shape.company:
-            caption += " and reshaped by the company head"
-        self.frame(f"Nearest to {described(result.query, result.composed_from)}", caption)
-        is_spelled = min(result.meaning.tokens) < self.model.tokenizer.first_term
-        rows = self.rows(len(self._words), height - 2, offset=1)
-        return [
-            line((("cosine" + "  times seen" * (width >= WITH_COUNTS)).rjust(width), QUIET)),
-            *(neighbor_row(result.neighbors[i], width, i == self.cursor) for i in rows),
-            line((SPELLED, WARNING) if is_spelled else (ALSO_TRY, QUIET)),
-        ]
+    def compute(self, state: Snapshot, viewport: Viewport) -> Nearest | Spellings | Similarities:
+        model, query, room = state.model, state[QUERY], viewport.height - 2
+        try:
+            if len(items := parse_list(query)) > 1:
+                pairs = _pairs(model, items)
+                return Similarities(pairs, viewport.rows(len(pairs), viewport.height))
+            found = model.neighbors(query.strip(", "), viewport.wanted(room))
+        except UnknownWordError as error:
+            queries = [query.replace(error.word, word) for word in error.suggestions]
+            return Spellings(str(error), queries, viewport.rows(len(queries), len(queries)))
+        is_spelled = not all(map(model.text.is_whole, found.meaning.tokens))
+        rows = viewport.rows(len(found.neighbors), room)
+        return Nearest(found, rows, self.trail, is_spelled, model.shape.company)
 
-    def draw_error(self, error: NplmError, width: int) -> list[Content]:
-        lines = super().draw_error(error, width)
-        if not isinstance(error, UnknownWordError):
-            return lines
-        lines += [
-            *prose("The Guess view can estimate a vector for it from a sentence.", width, QUIET),
-            BLANK,
-        ]
-        self._words = [self.entry("query").replace(error.word, word) for word in error.suggestions]
-        self._offering = True
-        rows = self.rows(len(self._words), len(self._words), offset=len(lines))
-        return lines + [label(self._words[i], width, i == self.cursor) for i in rows]
-
-    def _similarities(self, items: list[str], width: int) -> list[Content]:
-        if len(items) > MOST_COMPARED:
-            raise QueryError(f"Compare up to {MOST_COMPARED} words here; the Map view takes more.")
-        meanings = [self.model.vectors.meaning(item) for item in items]
-        names = {
-            item: each.form + " (composed)" * each.composed
-            for item, each in zip(items, meanings, strict=True)
-        }
-        pairs = sorted(
-            ((self.model.similarity(a, b), a, b) for a, b in combinations(items, 2)), reverse=True
-        )
-        self.frame("Similarity", "cosine: 1 is the same direction, 0 is unrelated")
-        room = width // 2
-        rows = self.rows(len(pairs), self.size.height)
-        return [
-            line(
-                fit(f"  {names[a]} ~ {names[b]}", room),
-                (bar(cosine, width - room - 6), BAR),
-                f" {cosine:5.2f}",
-            )
-            for cosine, a, b in pairs[rows.start : rows.stop]
-        ]
+    def paint(self, result: Nearest | Spellings | Similarities, viewport: Viewport) -> Painting:
+        match result:
+            case Nearest():
+                return _paint_nearest(result, viewport.width)
+            case Spellings():
+                return _paint_spellings(result, viewport.width)
+            case Similarities():
+                return _paint_similarities(result, viewport.width)
 
     def reset(self) -> None:
-        self.trail = []
+        self.trail = ()
 
     def submit(self) -> None:
-        if self._offering:
+        if isinstance(self.result, Spellings):
             self.action_walk()
         self.focus()
 
     def clicked(self) -> None:
         self.action_walk()
+        self.post_message(self.Open(NeighborsView, typing=True))  # or letters would run as keys
 
     def action_walk(self) -> None:
-        if self.cursor < len(self._words):
-            self.trail += [] if self._offering else [self.entry("query")]
-            self.workspace.enter(query=self._words[self.cursor])
+        fields = self.workspace.fields
+        match self.result:
+            case Nearest(found=found, rows=rows) if found.neighbors:
+                self.trail += (fields[QUERY].strip(),)
+                fields[QUERY] = found.neighbors[rows.chosen].word
+            case Spellings(queries=queries, rows=rows) if queries:
+                fields[QUERY] = queries[rows.chosen]
 
     def action_back(self) -> None:
         if self.trail:
-            self.workspace.enter(query=self.trail.pop())
+            self.trail, query = self.trail[:-1], self.trail[-1]
+            self.workspace.fields[QUERY] = query
+
+
+def _pairs(model: LanguageModel, items: list[str]) -> list[tuple[float, str, str]]:
+    if len(items) > MOST_COMPARED:
+        raise QueryError(f"Compare up to {MOST_COMPARED} words here; the Map view takes more.")
+    meanings = {item: model.meaning(item) for item in items}
+    names = {item: each.form + " (composed)" * each.composed for item, each in meanings.items()}
+    pairs = [(model.similarity(a, b), names[a], names[b]) for a, b in combinations(items, 2)]
+    return sorted(pairs, reverse=True)
+
+
+def _paint_nearest(result: Nearest, width: int) -> Painting:
+    found = result.found
+    caption = (
+        "vectors are rows of C, centred" + " and reshaped by the company head" * result.is_reshaped
+    )
+    if result.trail:
+        caption = " → ".join([*result.trail[-3:], found.query])
+    lines = [
+        line((("cosine" + "  times seen" * (width >= WITH_COUNTS)).rjust(width), QUIET)),
+        *(neighbor_row(found.neighbors[i], width, chosen) for i, chosen in result.rows),
+        line((SPELLED, WARNING) if result.is_spelled else (ALSO_TRY, QUIET)),
+    ]
+    title = f"Nearest to {described(found.query, found.composed_from)}"
+    return Painting(title, lines, caption, result.rows, rows_at=1)
+
+
+def _paint_spellings(result: Spellings, width: int) -> Painting:
+    above = [
+        BLANK,
+        *prose(result.message, width, WARNING),
+        *prose("The Guess view can estimate a vector for it from a sentence.", width, QUIET),
+        BLANK,
+    ]
+    offers = [label(result.queries[i], width, chosen) for i, chosen in result.rows]
+    return Painting(NeighborsView.TITLE, above + offers, "", result.rows, len(above))
+
+
+def _paint_similarities(result: Similarities, width: int) -> Painting:
+    room = width // 2
+    lines = [
+        line(fit(f"  {a} ~ {b}", room), (bar(cosine, width - room - 6), BAR), f" {cosine:5.2f}")
+        for cosine, a, b in (result.pairs[i] for i in result.rows.shown)
+    ]
+    caption = "cosine: 1 is the same direction, 0 is unrelated"
+    return Painting("Similarity", lines, caption, result.rows)

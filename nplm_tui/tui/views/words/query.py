@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from textual.binding import Binding
 
-from nplm_tui.tui.widgets.field import Entry
+from nplm_tui.tui.state.fields import Completion, Field
 
-QUERY = Entry(
-    "query", "Word", "bank", "a word, a phrase, king - man + woman, or cat, dog", completes="words"
+QUERY = Field(
+    "query", "Word", "bank", "a word, a phrase, king - man + woman, or cat, dog", Completion.WORDS
 )
 RETYPE = Binding(
     "slash", "app.focus_previous", "New word", key_display="/", tooltip="Type another word"

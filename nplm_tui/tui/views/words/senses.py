@@ -1,27 +1,29 @@
 """One vector, two meanings: a word's neighbours in two groups."""
 
-from textual.content import Content
-
+from nplm_tui.core.words.geometry import Senses
+from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY, RETYPE
 from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, halves, line, neighbor_row, prose
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
 
-class SensesView(View):
+class SensesView(View[Senses]):
+    ID = "senses"
     TITLE = "Senses"
     ABOUT = (
         "A word has one vector however many meanings it has. These are the two groups of its"
         " neighbours that are near to it and least like each other. Often they are two meanings."
     )
-    ENTRIES = (QUERY,)
+    FIELDS = (QUERY,)
+    SLOW = True  # hundreds of neighbours are compared
     BINDINGS = [RETYPE]
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        result, half = self.model.senses(self.entry("query")), halves(width)
-        self.frame(
-            f"Two groups near {result.query}",
-            f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
-        )
+    def compute(self, state: Snapshot, viewport: Viewport) -> Senses:
+        return state.model.senses(state[QUERY])
+
+    def paint(self, result: Senses, viewport: Viewport) -> Painting:
+        width, height, half = viewport.width, viewport.height, halves(viewport.width)
         note = prose(
             "Every word gets two groups, most typical first. If each is close-knit and they are"
             " unlike, they are probably two meanings sharing one vector.",
@@ -35,4 +37,8 @@ class SensesView(View):
             ]
             for name, group in zip(("The nearer group", "The other"), result.groups, strict=True)
         ]
-        return columns(*((block, half) for block in blocks)) + note
+        return Painting(
+            f"Two groups near {result.query}",
+            columns(*((block, half) for block in blocks)) + note,
+            f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
+        )

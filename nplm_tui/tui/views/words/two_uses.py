@@ -3,34 +3,34 @@
 from textual.content import Content
 
 from nplm_tui.core.network.explanation import liveliest
-from nplm_tui.core.words.usage import Use
+from nplm_tui.core.words.usage import TwoUses, Use
+from nplm_tui.tui.state.fields import Completion, Field
+from nplm_tui.tui.state.snapshot import Snapshot
+from nplm_tui.tui.views.words.query import QUERY
 from nplm_tui.tui.widgets.drawing import HEADING, candidate_row, columns, halves, heat, line
-from nplm_tui.tui.widgets.field import Entry
+from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
+LEFT = Field("left", "Left", "She borrowed the money from a bank", completion=Completion.WORDS)
+RIGHT = Field("right", "Right", "The boat drifted to the far bank", completion=Completion.WORDS)
 
-class TwoUsesView(View):
+
+class TwoUsesView(View[TwoUses]):
+    ID = "in-context"
     TITLE = "In context"
     ABOUT = (
         "Two sentences that share a word. Its row of C is the same in both; only the hidden layer,"
         " which sees the words before it too, can tell the uses apart."
     )
-    ENTRIES = (
-        Entry("first_use", "Left", "She borrowed the money from a bank", completes="words"),
-        Entry("second_use", "Right", "The boat drifted to the far bank", completes="words"),
-    )
+    FIELDS = (LEFT, RIGHT)
 
-    def draw(self, width: int, height: int) -> list[Content]:
-        sentences = self.entry("first_use"), self.entry("second_use")
-        result = self.model.two_uses(
-            *sentences, self.workspace.entries["query"], max(height - 5, 1)
-        )
-        half = halves(width)
+    def compute(self, state: Snapshot, viewport: Viewport) -> TwoUses:
+        top = max(viewport.height - 5, 1)
+        return state.model.two_uses(state[LEFT], state[RIGHT], state[QUERY], top)
+
+    def paint(self, result: TwoUses, viewport: Viewport) -> Painting:
+        half = halves(viewport.width)
         scale = max(use.candidates[0].probability for use in result.uses)
-        self.frame(
-            f"Just after reading {result.word}",
-            "strips: C's first numbers; the highest of each run of hidden units",
-        )
 
         def both(title: str, left: list[Content], right: list[Content]) -> list[Content]:
             return [line((title, HEADING)), *columns((left, half), (right, half))]
@@ -56,4 +56,8 @@ class TwoUsesView(View):
             )
         else:
             lines.append(line(("This model has no hidden layer.", HEADING)))
-        return lines + both("The next word", bars(one), bars(other))
+        return Painting(
+            f"Just after reading {result.word}",
+            lines + both("The next word", bars(one), bars(other)),
+            "strips: C's first numbers; the highest of each run of hidden units",
+        )

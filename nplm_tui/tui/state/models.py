@@ -1,0 +1,50 @@
+"""The model in use, the steps that it was taught, and the models opened before it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from nplm_tui.core.network.gradient import Lesson
+from nplm_tui.core.text.context import Context
+from nplm_tui.language_model import LanguageModel
+from nplm_tui.tui.state.changes import Changes
+
+
+@dataclass(frozen=True)
+class TaughtStep:
+    context: Context
+    token: int
+    outcome: Lesson
+
+
+class Models:
+    def __init__(self, model: LanguageModel, changes: Changes) -> None:
+        self._changes = changes
+        self.current = self.loaded = model  # they differ once the model has been taught
+        self.taught: tuple[TaughtStep, ...] = ()
+        self.visited: tuple[Path, ...] = (model.path,)
+        self._saved: LanguageModel | None = None
+
+    @property
+    def has_unsaved_teaching(self) -> bool:
+        return bool(self.taught) and self.current is not self._saved
+
+    def teach(self, context: Context, token: int) -> None:
+        self.current, outcome = self.current.teach(context, token)
+        self.taught += (TaughtStep(context, token, outcome),)
+        self._changes.announce()
+
+    def keep_steps(self, count: int) -> None:
+        """Undo the later ones exactly, by teaching the loaded model the earlier ones again."""
+        self.current, self.taught = self.loaded, self.taught[:count]
+        for step in self.taught:
+            self.current, _ = self.current.teach(step.context, step.token)
+        self._changes.announce()
+
+    def mark_saved(self) -> None:
+        self._saved = self.current
+
+    def switch(self, model: LanguageModel) -> None:
+        self.current = self.loaded = model
+        self.taught = ()
+        self.visited += (model.path,)
+        self._changes.announce()

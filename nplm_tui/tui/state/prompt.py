@@ -1,0 +1,97 @@
+"""The text that the tabs share: changing it, undoing that, and the branches left behind."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from nplm_tui.core.predict.generation import Written
+from nplm_tui.core.text.context import Context
+from nplm_tui.errors import QueryError
+from nplm_tui.model_text import ModelText
+from nplm_tui.tui.state.changes import Changes
+from nplm_tui.tui.state.draft import Draft, History, with_plain_breaks
+from nplm_tui.tui.state.models import Models
+
+
+@lru_cache(maxsize=2)  # every widget asks, at every key
+def context_of(draft: Draft, reader: ModelText, *, typing: bool) -> Context:
+    return draft.exact or reader.read(draft.text, typing=typing)
+
+
+class Prompt:
+    def __init__(self, text: str, models: Models, changes: Changes) -> None:
+        self._models, self._changes = models, changes
+        self.draft = Draft(with_plain_breaks(text))
+        self.branches: tuple[str, ...] = ()
+        self._history = History()
+        self._in_a_word = False
+
+    @property
+    def text(self) -> str:
+        return self.draft.text
+
+    @property
+    def context(self) -> Context:
+        """Its last word may be half typed."""
+        return context_of(self.draft, self._models.current.text, typing=True)
+
+    def type(self, text: str) -> None:
+        """A change by hand. Undo takes back a word's worth of typing at a time."""
+        one_key = abs(len(text) - len(self.text)) == 1
+        if not (one_key and self._in_a_word):
+            self.checkpoint()
+        self._in_a_word = one_key and not text[-1:].isspace()
+        self._become(self.draft.edited(text))
+
+    def replace(self, text: str) -> None:
+        self.checkpoint()
+        self._become(self.draft.edited(with_plain_breaks(text)))
+
+    def pick(self, token: int, context: Context) -> None:
+        """Add a token that was chosen from the bars for this context."""
+        self.checkpoint()
+        self._continue(self.draft, context, token)
+
+    def append(self, addition: Written) -> None:
+        mid_word = self._models.current.text.is_mid_word(addition.token)
+        exact = self.context.then(addition.token) if mid_word else None
+        self._become(self.draft.extended(addition, exact))
+
+    # Undo
+
+    def checkpoint(self) -> None:
+        self._history.remember(self.draft)
+        self._in_a_word = False
+
+    def undo(self) -> None:
+        self._in_a_word = False
+        self._become(self._history.recall() or self.draft)
+
+    def forget_tokens(self) -> None:
+        """Token ids mean nothing to another model."""
+        self._history.forget_tokens()
+        self._become(replace(self.draft, exact=None))
+
+    # Branches
+
+    def branch(self, position: int, context: Context, token: int) -> None:
+        """Go on from `position` with another token, and keep the text that was left."""
+        self.checkpoint()
+        self.branches = (*(other for other in self.branches if other != self.text), self.text)
+        self._continue(self.draft.edited(self.text[:position]), context, token)
+
+    def next_branch(self) -> None:
+        if not self.branches:
+            raise QueryError(
+                "There is no other branch yet. Choose another word with Enter to make one."
+            )
+        text, *rest = self.branches
+        self.branches = (*rest, self.text)
+        self.replace(text)
+
+    def _continue(self, stem: Draft, context: Context, token: int) -> None:
+        self.draft = replace(stem, exact=context)
+        self.append(self._models.current.text.written(context, token))
+
+    def _become(self, draft: Draft) -> None:
+        self.draft = draft
+        self._changes.announce()

@@ -1,0 +1,53 @@
+import random
+from contextlib import suppress
+
+import pytest
+from textual.errors import NoWidget
+from textual.pilot import OutOfBounds
+
+from nplm_tui.tui.shell.tabs import VIEWS
+from tests.tui.driving import using
+
+TURNS = 25  # in each view
+
+
+@pytest.mark.parametrize("name", ["tiny", "bare"])
+async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
+    monkeypatch.setattr("nplm_tui.tui.views.train.own_text.find_spec", lambda _: None)
+    rng = random.Random(name)
+    keys = [
+        *"snepcutrblmo1234[]+-, é人",
+        "cat ",
+        "tab",
+        "tab",
+        "enter",
+        "enter",
+        "escape",
+        "up",
+        "down",
+        "down",
+        "left",
+        "right",
+        "backspace",
+        "pageup",
+        "pagedown",
+    ]
+    keys += ["f2", "f4", "f5", *(f"ctrl+{letter}" for letter in "ttooognzrl")]
+    async with using(tiny if name == "tiny" else bare) as user:
+        for turn in range(TURNS * len(VIEWS)):
+            if turn % TURNS == 0:
+                await user.pilot.resize_terminal(80, 24)
+                await user.press("escape")
+                await user.app.main.open(list(VIEWS)[turn // TURNS])
+                await user.pilot.pause(0.05)
+            roll, key = rng.random(), rng.choice(keys)
+            if roll < 0.02:
+                await user.pilot.resize_terminal(rng.randrange(50, 130), rng.randrange(17, 40))
+                await user.pilot.pause(0.05)
+            elif roll < 0.12:
+                width, height = user.app.size
+                with suppress(NoWidget, OutOfBounds):  # the Pilot's own, just after a resize
+                    await user.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 2)))
+            else:
+                await (user.paste(key) if key == "cat " else user.pilot.press(key))
+            assert user.app.is_running and user.app.return_code is None
