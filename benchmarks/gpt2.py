@@ -29,11 +29,11 @@ class Gpt2:
         self.megabytes: float = self._network.get_memory_footprint() / 1e6  # float32, as on disk
 
     @torch.no_grad()
-    def bits(self, paragraphs: Iterable[str]) -> float:
-        """For every token of each paragraph and its line break, with nothing before it."""
+    def bits(self, texts: Iterable[str]) -> float:
+        """For every token of each text and its line break, with nothing before it."""
         nats, longest = 0.0, self._network.config.n_positions
-        for paragraph in paragraphs:
-            tokens = self._tokenizer.encode(paragraph + "\n", verbose=False)
+        for text in texts:
+            tokens = self._tokenizer.encode(text + "\n", verbose=False)
             ids = torch.tensor([self._tokenizer.bos_token_id, *tokens])
             for seen, wanted in zip(ids[:-1].split(longest), ids[1:].split(longest), strict=True):
                 logits = self._network(seen[None]).logits[0]

@@ -13,14 +13,15 @@ from benchmarks.measuring import medians, report
 from nplm_tui import LanguageModel
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.predict.sampling import PRESETS
-from nplm_tui.core.predict.scoring import score, stream_bits
-from nplm_tui.core.text.stream import histories_in
+from nplm_tui.core.predict.scoring import score
+from nplm_tui.core.text.stream import histories_in, without_document_ends
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 from nplm_tui.files.text import Reader
 
 # An unpruned Kneser-Ney 5-gram of the bundled model's training text, by the scored file's size.
 KENLM = {2_112_008: "1.544", 2_106_846: "1.532"}
-SAMPLED = 40_000  # positions, where a whole text is not needed
+STORY_WORDS = 80
+SAMPLED = 10_000  # positions, where a whole text is not needed
 
 # In each, the last two words say little, and the clue is further back.
 CLOZES = {
@@ -35,21 +36,54 @@ CLOZES = {
     "The tears ran down her": "cheeks",
     "The singer recorded a new": "album",
 }
+# One ending, and two earlier sentences that should each call for a different word.
+CUES = {
+    "He went to the": {"hospital": "John had broken his leg.", "library": "John needed a book."},
+    "She picked up the": {"guitar": "Ann plays in a rock band.", "spoon": "Ann was making soup."},
+    "They looked at the": {"sea": "The sailors were on deck.", "trees": "We camped in the forest."},
+    "I think that": {"she": "My aunt is a nurse.", "he": "My uncle is a nurse."},
+    "It was a good": {"game": "Our team played football.", "meal": "We ate at a restaurant."},
+}
+ASIDE = "It was late in the day, and there was not much time left to do anything else."
 
 
-def bits_per_byte(model: LanguageModel, corpus: Path, name: str) -> None:
-    text = corpus / f"{name}.txt"
-    paragraphs = list(Reader().paragraphs([text]))
-    share = _best_share(model, corpus / "valid.txt")
-    alone, mixed = (score(model.predictor, [paragraphs], mix).bits_per_byte for mix in (0, share))
+def bits_per_byte(model: LanguageModel, data: Path, name: str) -> None:
+    """The network alone, with its memory starting afresh at each document."""
+    corpus, everyday = data / "corpus" / f"{name}.txt", data / "everyday" / f"{name}.txt"
+    articles, typed, gpt2 = _documents(corpus), _documents(everyday), Gpt2()
     report(f"Bits per byte on {name}.txt", "ours", "peer")
-    report("  alone; KenLM 5-gram, quoted", f"{alone:.3f}", KENLM.get(text.stat().st_size, ""))
-    report(f"  {share:g} counts, tuned on valid", f"{mixed:.3f}")
+    whole = score(model.predictor, articles, 0).bits_per_byte
+    kenlm = KENLM.get(corpus.stat().st_size, "")
+    report("  corpus; KenLM 5-gram, quoted", f"{whole:.3f}", kenlm, goal="at most 1.43")
 
-    some = paragraphs[::10]
-    ours = score(model.predictor, [[each] for each in some], 0)
-    peer = Gpt2().bits(some) / ours.bytes
-    report("  a tenth of it; distilgpt2", f"{ours.bits_per_byte:.3f}", f"{peer:.3f}")
+    kinds = {
+        kind: score(model.predictor, [each for each in typed if _is_story(each) == wanted], 0)
+        for kind, wanted in (("stories", True), ("the rest", False))
+    }
+    bits = sum(each.bits_per_byte * each.bytes for each in kinds.values())
+    whole = bits / sum(each.bytes for each in kinds.values())
+    report("  everyday", f"{whole:.3f}", goal="at most 1.15")
+    for kind, result in kinds.items():
+        report(f"    {kind}", f"{result.bits_per_byte:.3f}")
+
+    for title, some in (("corpus", articles[::10]), ("everyday", typed[::4])):
+        ours = score(model.predictor, some, 0)
+        peer = gpt2.bits(map("\n".join, some)) / ours.bytes
+        report(f"  some of {title}; distilgpt2", f"{ours.bits_per_byte:.3f}", f"{peer:.3f}")
+
+
+def use_of_the_memory(model: LanguageModel) -> None:
+    print(f"{'Times likelier with its own cue':<40}twenty tokens back  a paragraph back")
+    for ending, cues in CUES.items():
+        for word, cue in cues.items():
+            gains = []
+            for between in (f" {ASIDE} ", "\n"):
+                own, other = (
+                    model.predict(f"{each}{between}{ending}", 0, [word]).words[0].probability
+                    for each in sorted(cues.values(), key=lambda each: each != cue)
+                )
+                gains.append(f"{own / other:.1f}")
+            print(f"{f'  {ending} [{word}]':<40}{gains[0]:>18}{gains[1]:>18}")
 
 
 def use_of_the_window(model: LanguageModel, text: Path) -> None:
@@ -61,7 +95,8 @@ def use_of_the_window(model: LanguageModel, text: Path) -> None:
         for some in np.array_split(positions, len(positions) // 500):
             histories = histories_in(stream, some, reach)
             histories[:, :-shown] = PAD
-            nats -= network.log_probabilities(network.x(histories), stream[some]).sum()
+            targets = without_document_ends(stream[some])
+            nats -= network.log_probabilities(network.x(histories), targets).sum()
         report(f"  {shown} of {reach} tokens", f"{math.exp(nats / len(positions)):.1f}")
 
     print(f"{'Rank of a word':<52}in full  after the last two words")
@@ -102,14 +137,19 @@ def cost(model: LanguageModel) -> None:
         report(f"  tokens/s, {preset}", f"{ours:,.0f}", f"{peer:.1f}", ours / peer, "at least 30×")
 
 
-def _best_share(model: LanguageModel, valid: Path) -> float:
-    stream, positions = _sample(model, valid)
-    p, q = (2 ** -stream_bits(model.predictor, stream, positions, mix) for mix in (0, 1))
-    return float(max(np.arange(1, 50) / 100, key=lambda s: np.log((1 - s) * p + s * q).mean()))
+def _documents(text: Path) -> list[list[str]]:
+    return list(map(list, Reader(layout="lines", document="blocks").documents([text])))
+
+
+def _is_story(document: list[str]) -> bool:
+    """The text has no labels, but few of its other documents are as long as a story."""
+    return sum(len(paragraph.split()) for paragraph in document) >= STORY_WORDS
 
 
 def _sample(model: LanguageModel, text: Path) -> tuple[Ints, Ints]:
     """A text's tokens, and positions spread evenly over them."""
-    paragraphs = map(model.tokenizer.encode, Reader().paragraphs([text]))
-    stream = np.array([token for each in paragraphs for token in (*each, PARAGRAPH)])
-    return stream, np.arange(0, len(stream), len(stream) // SAMPLED + 1)
+    tokens: list[int] = []
+    for document in _documents(text):
+        tokens += [t for each in document for t in (*model.tokenizer.encode(each), PARAGRAPH)]
+        tokens[-1] = PAD
+    return np.array(tokens), np.arange(0, len(tokens), len(tokens) // SAMPLED + 1)

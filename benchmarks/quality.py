@@ -4,26 +4,31 @@ import argparse
 from pathlib import Path
 
 import nplm_tui
-from benchmarks import neighbors, prediction, writing
+from benchmarks import grammar, neighbors, prediction, writing
 
-PARTS = ["text", "window", "cost", "writing", "vectors", "senses"]
+PARTS = ["text", "window", "grammar", "cost", "writing", "vectors", "senses"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="a folder with corpus/ and eval/, as docs/benchmarks.md lists")
+    add("data", type=Path, help="a folder laid out as docs/benchmarks.md says")
     add("--model", type=Path, help="default: the bundled model")
-    add("--text", choices=["valid", "test"], default="valid", help="keep test for the last run")
+    add(
+        "--text", choices=["valid", "test"], default="valid", help="test, with grammar, is for last"
+    )
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--cache", type=Path, default=Path(".word2vec_cache"), help="for the peers' vectors")
     args = parser.parse_args()
 
     model, corpus = nplm_tui.load(args.model), args.data / "corpus"
     if "text" in args.parts:
-        prediction.bits_per_byte(model, corpus, args.text)
+        prediction.bits_per_byte(model, args.data, args.text)
     if "window" in args.parts:
         prediction.use_of_the_window(model, corpus / f"{args.text}.txt")
+        prediction.use_of_the_memory(model)
+    if "grammar" in args.parts and args.text == "test":
+        grammar.blimp(model, args.data / "eval" / "blimp.tsv.xz")
     if "cost" in args.parts:
         prediction.cost(model)
     if "writing" in args.parts:
