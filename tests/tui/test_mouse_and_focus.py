@@ -79,3 +79,18 @@ async def test_saving_a_model_asks_about_the_companions_that_it_would_replace(ti
         await user.press("s")
         await user.answer("mine")
         assert "mine.counts.safetensors exists" in user.screen
+
+
+async def test_without_colour_the_chosen_row_and_button_still_stand_out(tiny, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+
+    def underlined():
+        strips = user.app.screen._compositor.render_strips()
+        return "".join(text for strip in strips for text, style, _ in strip if style.underline)
+
+    async with using(tiny) as user:
+        await user.open("models")
+        assert "english" in underlined() and "tiny.safetensors" not in underlined()
+        await user.app.run_action("forget")
+        await user.settle()
+        assert "Cancel" in underlined() and "Delete" not in underlined()

@@ -2,6 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from nplm_tui.tui.views.train.dashboard import dashboard
+from nplm_tui.tui.views.train.process import Training
 from tests.support import story
 from tests.tui.driving import using
 
@@ -47,3 +49,11 @@ async def test_without_pytorch_the_tab_gives_the_install_command(tiny, monkeypat
 def test_the_app_does_not_import_pytorch():
     check = "import sys, nplm_tui.cli, nplm_tui.tui.app; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False\n"
+
+
+def test_what_the_reader_decided_stays_in_sight_and_names_no_option():
+    training = Training(Path("mine.safetensors"))
+    training.hear("Note: a.txt: joined wrapped lines. (--paragraphs lines.)\n")
+    training.hear('{"event": "step", "step": 1}')
+    shown = [each.plain for each in dashboard(training, 76, 20)]
+    assert shown == ["Note: a.txt: joined wrapped lines."]

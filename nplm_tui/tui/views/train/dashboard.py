@@ -13,7 +13,8 @@ MOST_WATCHED = 4
 
 
 def dashboard(training: Training, width: int, height: int) -> list[Content]:
-    lines = prose(training.message, width, WARNING) if training.message else []
+    said = filter(None, [*training.notes, training.message])
+    lines = [each for text in said for each in prose(text, width, WARNING)]
     if not (training.steps and training.perplexities):
         return lines
 

@@ -16,7 +16,7 @@ from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.choices import Choices
-from nplm_tui.tui.widgets.drawing import QUIET, label, line
+from nplm_tui.tui.widgets.drawing import label, line
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
@@ -88,5 +88,5 @@ def _row(path: Path, loaded: Path, name_width: int) -> Content:
     return line(
         label(path.name, name_width),
         f"{'● loaded' * (path == loaded):<10}",
-        ("bundled" if path == bundled_path() else place.replace("\n", "¶"), QUIET),
+        ("bundled" if path == bundled_path() else place.replace("\n", "¶"), "dim"),
     )

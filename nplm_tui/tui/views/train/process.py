@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nplm_tui.files.decisions import NOTE, without_options
+
 
 @dataclass
 class Training:
@@ -14,6 +16,7 @@ class Training:
 
     out: Path
     message: str = "Starting…"
+    notes: tuple[str, ...] = ()  # what the reader decided about the files
     running: bool = True
     stopping: bool = False
     losses: list[tuple[int, float]] = field(default_factory=list)
@@ -36,7 +39,11 @@ class Training:
         try:
             vars(self).update(json.loads(text))
         except (ValueError, TypeError):
-            self.message = text.strip().removeprefix("nplm-tui: ") or self.message
+            said = without_options(text.strip().removeprefix("nplm-tui: "))
+            if said.startswith(NOTE):
+                self.notes += (said,)
+            else:
+                self.message = said or self.message
             return
         self.message = ""
         if self.event in ("step", "evaluation") and self.tokens_per_second:
