@@ -30,7 +30,7 @@ from nplm_tui.tui.widgets.dialogs import choose, confirm_replacing
 from nplm_tui.tui.widgets.drawing import QUIET, WARNING, line
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.painting import Painting, Viewport
-from nplm_tui.tui.widgets.paths import paths_starting
+from nplm_tui.tui.widgets.paths import paths_starting, typed_paths
 from nplm_tui.tui.widgets.view import View
 
 FILES = Field(
@@ -160,9 +160,7 @@ class OwnTextView(View[Offer | Training]):
             raise QueryError(
                 "Fine-tuning starts from a file: save the taught model and open it first."
             )
-        files = [
-            str(typed_path(name.strip())) for name in self._typed(FILES).split(";") if name.strip()
-        ]
+        files = [str(path) for path in typed_paths(self._typed(FILES))]
         if not files or not self._typed(OUT):
             raise QueryError("Name the text to learn from, and a file for the model.")
         out = with_suffix(typed_path(self._typed(OUT)))
