@@ -18,7 +18,6 @@ def main() -> None:
         "--text", choices=["valid", "test"], default="valid", help="test, with grammar, is for last"
     )
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
-    add("--cache", type=Path, default=Path(".word2vec_cache"), help="for the peers' vectors")
     args = parser.parse_args()
 
     model, corpus = nplm_tui.load(args.model), args.data / "corpus"
@@ -36,9 +35,10 @@ def main() -> None:
         writing.readability(model, samples)
         writing.runaway(model, [each.prompt for each in samples])
     if "vectors" in args.parts:
-        neighbors.beside_word2vec(model, corpus / "train", args.data / "eval", args.cache)
+        neighbors.on_every_pair(model, args.data / "eval")
     if "senses" in args.parts:
         neighbors.senses(model)
+        neighbors.everyday_words(model)
 
 
 if __name__ == "__main__":

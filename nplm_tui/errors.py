@@ -28,9 +28,12 @@ class QueryError(NplmError):
 class UnknownWordError(QueryError):
     """The model has no vector for a word."""
 
-    def __init__(self, word: str, suggestions: Sequence[str] = ()) -> None:
+    def __init__(self, word: str, suggestions: Sequence[str] = (), *, seen: bool = False) -> None:
+        cause = (
+            f'met "{word}" too seldom to give it a vector' if seen else f'does not know "{word}"'
+        )
         hint = f" Did you mean {suggestions[0]}?" if suggestions else ""
-        super().__init__(f'The model does not know "{word}".{hint}')
+        super().__init__(f"The model {cause}.{hint}")
         self.word = word
         self.suggestions = tuple(suggestions)
 

@@ -6,8 +6,6 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network import explanation, gradient
 from nplm_tui.core.network.model import Paths
@@ -22,10 +20,15 @@ from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader, Span
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.words import company, geometry, usage
-from nplm_tui.core.words.neighbors import Meaning, Neighbors, WordVectors, cosine
-from nplm_tui.core.words.query import parse_list
-from nplm_tui.core.words.vectors import WordSpace
+from nplm_tui.core.words.company import Company, company
+from nplm_tui.core.words.fitted import no_fitted_words
+from nplm_tui.core.words.guess import Guess, guess
+from nplm_tui.core.words.map import Map, word_map
+from nplm_tui.core.words.meaning import Meaning
+from nplm_tui.core.words.neighbors import Neighbors, WordVectors
+from nplm_tui.core.words.senses import Senses, senses
+from nplm_tui.core.words.two_uses import TwoUses, two_uses
+from nplm_tui.core.words.vectors import WordSpace, cosine
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import companions, exports
 from nplm_tui.files.counts_file import counts_path, read_counts
@@ -33,6 +36,7 @@ from nplm_tui.files.model_file import StoredModel, bundled_path, read_model
 from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, same_file, user_path
 from nplm_tui.files.text import Documents, Reader
+from nplm_tui.files.words_file import read_words, words_path
 from nplm_tui.model_text import ModelText
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
@@ -82,12 +86,13 @@ class LanguageModel:
             Tidier(self.tokenizer, stored.token_counts, shape),
             cache(partial(_trigram, path, stored)),
         )
+        self._fitted_words = cache(partial(read_words, words_path(path), stored))
 
     @cached_property
     def vectors(self) -> WordVectors:
-        counts = self.stored.token_counts
-        space = WordSpace(self.network, self.lexicon, counts)
-        return WordVectors(space, self.tokenizer, self.lexicon, counts)
+        space = WordSpace(self.network, self.lexicon)
+        fitted = self._fitted_words() or no_fitted_words(self.network.shape.embedding)
+        return WordVectors(space, self.lexicon, fitted)
 
     @cached_property
     def text(self) -> ModelText:
@@ -171,36 +176,23 @@ class LanguageModel:
     def similarity(self, first: str, second: str) -> float:
         return cosine(self.vectors.meaning(first).vector, self.vectors.meaning(second).vector)
 
-    def map(self, query: str, top: int = 20) -> geometry.Map:
+    def map(self, query: str, top: int = 20) -> Map:
         """A query among its neighbours, or the items of `cat, dog, car`, in two dimensions."""
-        meanings = [self.vectors.meaning(item) for item in parse_list(query) or [query]]
-        near = (
-            [n.word for n in self.vectors.neighbors(meanings[0], _counted("top", top)).neighbors]
-            if len(meanings) == 1
-            else []
-        )
-        vectors = np.vstack(
-            [*(meaning.vector for meaning in meanings), self.vectors.of_words(near)]
-        )
-        return geometry.flatten([meaning.form for meaning in meanings] + near, vectors)
+        return word_map(self.vectors, query, _counted("top", top))
 
-    def senses(self, query: str) -> geometry.Senses:
-        return geometry.senses(self.vectors, self.vectors.meaning(query))
+    def senses(self, query: str) -> Senses:
+        return senses(self.vectors, self.vectors.meaning(query))
 
-    def two_uses(self, first: str, second: str, word: str = "", top: int = 10) -> usage.TwoUses:
-        return usage.two_uses(
-            self.predictor, self.reader, (first, second), word, _counted("top", top)
-        )
+    def two_uses(self, first: str, second: str, word: str = "", top: int = 10) -> TwoUses:
+        return two_uses(self.predictor, self.reader, (first, second), word, _counted("top", top))
 
-    def guess(self, sentence: str, top: int = 10) -> usage.Guess:
-        return usage.guess(
-            self.predictor, self.reader, self.vectors, sentence, _counted("top", top)
-        )
+    def guess(self, sentence: str, top: int = 10) -> Guess:
+        return guess(self.predictor, self.reader, self.vectors, sentence, _counted("top", top))
 
-    def company(self, word: str, top: int = 10, by_lift: bool = False) -> "company.Company":
+    def company(self, word: str, top: int = 10, by_lift: bool = False) -> Company:
         """The words found near a word: the likeliest, or those most likelier than usual."""
         meaning = self.vectors.meaning(word)
-        return company.company(
+        return company(
             self.predictor, self.stored.token_counts, meaning, _counted("top", top), by_lift
         )
 
@@ -296,6 +288,7 @@ class LanguageModel:
         taught = LanguageModel(replace(self.stored, network=network, training=training), self.path)
         taught.lexicon, taught.reader = self.lexicon, self.reader
         taught.predictor = replace(self.predictor, network=network)
+        taught._fitted_words = self._fitted_words
         return taught, lesson
 
     def save(self, path: PathName, force: bool = False) -> None:
@@ -318,7 +311,11 @@ class LanguageModel:
             )
         write = exports.write_word2vec if format == "word2vec" else exports.write_projector
         return write(
-            out, self.lexicon.words, self.vectors[self.lexicon.tokens], force=force, private=private
+            out,
+            self.lexicon.words,
+            self.vectors.space[self.lexicon.tokens],
+            force=force,
+            private=private,
         )
 
     def info(self) -> Info:

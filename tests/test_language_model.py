@@ -128,14 +128,11 @@ def test_a_typo_gets_a_suggestion(english):
         english.neighbors("humman")
 
 
-@pytest.mark.parametrize("query", ["Homo sapiens", "well-known", "aardvark", "meows"])
-def test_phrases_and_rare_words_are_composed(english, query):
+@pytest.mark.parametrize("query", ["river otherwise", "well-river"])
+def test_phrases_and_compounds_are_composed(english, query):
     result = english.neighbors(query, 50)
     assert len(result.composed_from) > 1 and len(result.neighbors) == 50
-    assert all(
-        each.word in english.lexicon.words and each.word not in query.split()
-        for each in result.neighbors
-    )
+    assert all(each.word not in result.composed_from for each in result.neighbors)
 
 
 @pytest.mark.parametrize(
@@ -229,7 +226,7 @@ def test_teaching_makes_a_new_model_and_leaves_the_file(tiny):
 def test_a_guess_is_the_probability_weighted_sum_of_vectors(tiny):
     result = tiny.guess("The cat is walking in the blorp")
     p = tiny.predict("The cat is walking in the").distribution.probabilities[tiny.lexicon.tokens]
-    expected = p @ tiny.vectors[tiny.lexicon.tokens]
+    expected = p @ tiny.vectors.space[tiny.lexicon.tokens]
     best = tiny.vectors.of_words([result.neighbors[0].word])[0]
     assert result.word == "blorp"
     assert result.neighbors[0].cosine == pytest.approx(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from nplm_tui.cli import options
 from nplm_tui.cli.output import print_json, print_rows, say
 from nplm_tui.cli.progress import progress
+from nplm_tui.core.words.meaning import Source
 from nplm_tui.display import percent, rounded_to_sum, times
 from nplm_tui.language_model import LanguageModel, load
 
@@ -30,7 +31,9 @@ def neighbors(args: Namespace) -> None:
     result = load(args.model).neighbors(args.query, args.top)
     if args.json:
         return print_json(result)
-    say(f"Nearest to {result.query}{_composed(result.composed_from)}: cosine, training count")
+    say(
+        f"Nearest to {result.query}{_source(result.source, result.composed_from)}: cosine, training count"
+    )
     rows = [(each.word, f"{each.cosine:.3f}", f"{each.count:,}") for each in result.neighbors]
     return print_rows(rows, [each.cosine for each in result.neighbors])
 
@@ -45,7 +48,7 @@ def company(args: Namespace) -> None:
     if args.json:
         return print_json(result)
     say(
-        f"Around {result.word}{_composed(result.composed_from)}: probability, times likelier than"
+        f"Around {result.word}{_source(result.source, result.composed_from)}: probability, times likelier than"
         " usual"
     )
     rows = [
@@ -153,7 +156,9 @@ def _relative(values: Sequence[float]) -> list[float]:
     return [value / largest for value in values]
 
 
-def _composed(parts: Sequence[str]) -> str:
+def _source(source: Source, parts: Sequence[str]) -> str:
+    if source == "contexts":
+        return " (no token; fitted to its contexts)"
     return f" (composed from {', '.join(parts)})" if parts else ""
 
 

@@ -64,4 +64,6 @@ def test_any_query_is_parsed_or_refused(query):
         terms = parse_query(query)
     except QueryError:
         return
-    assert terms and all(sign in (1, -1) and phrase and "+" not in phrase for sign, phrase in terms)
+    assert terms and all(
+        sign in (1, -1) and phrase and "+" not in phrase.replace("++", "") for sign, phrase in terms
+    )

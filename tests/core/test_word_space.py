@@ -7,8 +7,11 @@ from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.core.words import vectors as word_space
-from nplm_tui.core.words.geometry import senses
-from nplm_tui.core.words.neighbors import Meaning, WordVectors, unit
+from nplm_tui.core.words.fitted import no_fitted_words
+from nplm_tui.core.words.meaning import Meaning
+from nplm_tui.core.words.neighbors import WordVectors
+from nplm_tui.core.words.senses import senses
+from nplm_tui.core.words.vectors import unit
 from tests.support import random_network
 
 WORDS = [first + second for first in "abcdefgh" for second in "abcdefgh"]
@@ -19,8 +22,8 @@ def build(words=WORDS, *, company=True, m=6, **weights):
     network = random_network(Shape(2, m, 3, True, True, company), len(tokenizer))
     network, counts = replace(network, **weights), np.full(len(tokenizer), 9)
     lexicon = Lexicon(tokenizer, counts)
-    space = word_space.WordSpace(network, lexicon, counts)
-    return network, lexicon.tokens, space, WordVectors(space, tokenizer, lexicon, counts)
+    space = word_space.WordSpace(network, lexicon)
+    return network, lexicon.tokens, space, WordVectors(space, lexicon, no_fitted_words(m))
 
 
 def test_the_vectors_are_the_scaled_eigenvectors_of_the_whole_company_table():

@@ -1,6 +1,7 @@
 """Finding the model's word for what a person typed."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,17 +12,24 @@ from nplm_tui.core.text.tokenizer import Tokenizer
 
 class Lexicon:
     def __init__(self, tokenizer: Tokenizer, token_counts: Ints) -> None:
-        self._tokenizer, self._token_counts = tokenizer, token_counts
+        self._tokenizer, self.token_counts = tokenizer, token_counts
 
     @cached_property
     def tokens(self) -> Ints:
         """The tokens that are whole words, most frequent first."""
         tokens = np.flatnonzero(self._tokenizer.word_mask)
-        return tokens[np.argsort(-self._token_counts[tokens], kind="stable")]
+        return tokens[np.argsort(-self.token_counts[tokens], kind="stable")]
 
     @cached_property
     def words(self) -> list[str]:
         return [self._tokenizer.label(token) for token in self.tokens.tolist()]
+
+    def spelling(self, token: int) -> str:
+        return self._tokenizer.label(token)
+
+    def has_token(self, word: str) -> bool:
+        """Exactly as it is spelled?"""
+        return word in self._tokenizer.term_ids
 
     def find(self, word: str) -> int | None:
         """The word's token as typed or, failing that, in its most frequent case."""
@@ -43,7 +51,7 @@ class Lexicon:
     def commonest_completion(self, prefix: str) -> str | None:
         tokens = self.completions(prefix)
         return (
-            self._tokenizer.label(int(tokens[self._token_counts[tokens].argmax()]))
+            self._tokenizer.label(int(tokens[self.token_counts[tokens].argmax()]))
             if len(tokens)
             else None
         )
@@ -53,18 +61,7 @@ class Lexicon:
         return f"\n{word.casefold()}\n".encode() in self._tokenizer.rare_words
 
     def suggestions(self, word: str) -> list[str]:
-        """Words a slip or two away: the nearest first, then the most frequent."""
-        from rapidfuzz import process  # slow to import, and seldom needed
-        from rapidfuzz.distance import OSA
-
-        slips = 1 if len(word) < 8 else 2
-        found = process.extract(
-            word.casefold(), self._folded, scorer=OSA.distance, score_cutoff=slips, limit=10
-        )
-        spellings: dict[str, str] = {}
-        for folded, _, index in found:
-            spellings.setdefault(folded, self.words[index])
-        return list(spellings.values())[:3]
+        return close_spellings(word, self.words)
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -79,3 +76,18 @@ class Lexicon:
     def _alphabetical(self) -> tuple[list[str], Ints]:
         terms = sorted(self._tokenizer.terms)
         return terms, np.array([self._tokenizer.term_ids[term] for term in terms], np.int64)
+
+
+def close_spellings(word: str, known: Sequence[str]) -> list[str]:
+    """Up to three words a slip or two away: the nearest first, and then in the order given."""
+    from rapidfuzz import process  # slow to import, and seldom needed
+    from rapidfuzz.distance import OSA
+
+    slips = 1 if len(word) < 8 else 2
+    found = process.extract(
+        word, known, scorer=OSA.distance, processor=str.casefold, score_cutoff=slips, limit=10
+    )
+    spellings: dict[str, str] = {}
+    for spelling, _, _ in found:
+        spellings.setdefault(spelling.casefold(), spelling)
+    return list(spellings.values())[:3]

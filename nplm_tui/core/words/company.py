@@ -9,7 +9,7 @@ from nplm_tui.core.predict.distribution import distribution
 from nplm_tui.core.predict.prediction import Candidate, Predictor
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.text.tokenizer import PARAGRAPH
-from nplm_tui.core.words.neighbors import Meaning
+from nplm_tui.core.words.meaning import Meaning, Source
 from nplm_tui.errors import MissingPartError, QueryError
 
 
@@ -21,6 +21,7 @@ class Companion(Candidate):
 @dataclass(frozen=True)
 class Company:
     word: str  # the form that was used
+    source: Source
     composed_from: list[str]
     candidates: list[Companion]
     other: float
@@ -33,10 +34,10 @@ def company(
     network, tokenizer = predictor.network, predictor.tokenizer
     if network.b_company is None:
         raise MissingPartError("This model has no company head; train one with --company.")
-    if {"+", "-"} & set(meaning.form.split()):
+    if meaning.terms > 1 or meaning.form.startswith("- "):
         raise QueryError("Company is for a word or a phrase, not for a sum.")
 
-    centre = network.C[list(meaning.tokens)].mean(axis=0)
+    centre = np.mean([word.row for word in meaning.words], axis=0)
     result = distribution(
         network.company_logits(centre), masked=np.append(tokenizer.unwritable, PARAGRAPH)
     )
@@ -51,7 +52,8 @@ def company(
     ]
     return Company(
         word=meaning.form,
-        composed_from=[tokenizer.label(token) for token in meaning.tokens if meaning.composed],
+        source=meaning.source,
+        composed_from=meaning.composed_from,
         candidates=candidates,
         other=max(1 - sum(candidate.probability for candidate in candidates), 0),
         scores=predictor.scores(result, network.b_company),

@@ -1,29 +1,19 @@
-"""What a query means, and which words are near it, by the cosine of their vectors."""
+"""Which words are near a meaning, by the cosine of their vectors."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints, largest_finite
+from nplm_tui.core.arrays import Floats, largest_finite
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import Tokenizer, units
-from nplm_tui.core.words.query import parse_query
-from nplm_tui.core.words.vectors import WordSpace
-from nplm_tui.errors import QueryError, UnknownWordError
+from nplm_tui.core.words.fitted import FittedWords
+from nplm_tui.core.words.meaning import Meaning, Meanings, Source
+from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 
-SHORTEST_STEM, LONGEST_ENDING = 4, 3
 CASE_LEAD = 0.1  # how much nearer than a word's plain case another must be, to be listed
-
-
-@dataclass(frozen=True, eq=False)
-class Meaning:
-    """A query as a direction."""
-
-    form: str  # as it was understood: `bank` for `BANK`
-    vector: Floats  # of length 1
-    tokens: tuple[int, ...] = ()  # that it was made from
-    composed: bool = False  # is any word or phrase in it made of several parts?
+CASES = 3  # `rock`, `Rock` and `ROCK`
 
 
 @dataclass(frozen=True)
@@ -31,110 +21,68 @@ class Neighbor:
     word: str
     cosine: float
     count: int  # in the training text
+    source: Source
 
 
 @dataclass(frozen=True)
 class Neighbors:
     query: str  # the form that was used
-    composed_from: list[str]  # empty when every word had a vector of its own
+    source: Source
+    composed_from: list[str]  # empty when every word and phrase had a vector of its own
     neighbors: list[Neighbor]
     meaning: Meaning = field(repr=False, compare=False)
 
 
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-
-
-def cosine(one: Floats, other: Floats) -> float:
-    return float(unit(one) @ unit(other))
-
-
 class WordVectors:
-    def __init__(
-        self, space: WordSpace, tokenizer: Tokenizer, lexicon: Lexicon, token_counts: Ints
-    ) -> None:
-        self._space, self._tokenizer, self._lexicon = space, tokenizer, lexicon
-        self._counts = token_counts
-        self._is_cased = lexicon.plain_case != np.arange(len(tokenizer))
+    """Any word with a vector can be asked about, but only the familiar ones are listed."""
 
-    def __getitem__(self, tokens: Ints | list[int]) -> Floats:
-        return self._space[tokens]
+    def __init__(self, space: WordSpace, lexicon: Lexicon, fitted: FittedWords) -> None:
+        self.space, self.meanings = space, Meanings(space, lexicon, fitted)
+        self._lexicon, self._fitted = lexicon, fitted
 
     def meaning(self, query: str) -> Meaning:
-        """Words are brought to length 1 and then added, as is usual for analogies."""
-        terms = [(sign, self._phrase(phrase)) for sign, phrase in parse_query(query)]
-        vector = np.sum([sign * term.vector for sign, term in terms], axis=0)
-        if np.linalg.norm(vector) < 1e-6:
-            raise QueryError("Those words cancel out, and leave no direction to look in.")
-        form = " ".join(f"{'+' if sign > 0 else '-'} {term.form}" for sign, term in terms)
-        tokens = tuple(token for _, term in terms for token in term.tokens)
-        return Meaning(
-            form.removeprefix("+ "), unit(vector), tokens, any(term.composed for _, term in terms)
-        )
+        return self.meanings.of(query)
 
     def neighbors(self, meaning: Meaning, top: int) -> Neighbors:
         """The nearest whole words, each in one case, and none of the query's own."""
-        cosines, plain = self._space.cosines(meaning.vector), self._lexicon.plain_case
-        adds_nothing = self._is_cased & (cosines < cosines[plain] + CASE_LEAD)
-        is_in_query = np.isin(plain, plain[list(meaning.tokens)])
-        cosines[adds_nothing | is_in_query | ~self._tokenizer.word_mask] = -np.inf
-
-        nearest = largest_finite(cosines, 3 * top)  # room for `rock`, `Rock` and `ROCK` of each
-        _, first_of_each_word = np.unique(plain[nearest], return_index=True)
-        nearest = nearest[np.sort(first_of_each_word)][:top]
-        neighbors = [
-            Neighbor(self._tokenizer.label(token), float(cosines[token]), int(self._counts[token]))
-            for token in nearest.tolist()
-        ]
-        labels = [self._tokenizer.label(token) for token in meaning.tokens]
-        return Neighbors(meaning.form, labels if meaning.composed else [], neighbors, meaning)
+        own = {word.spelling.casefold() for word in meaning.words}
+        own |= {part for word in own for part in word.replace(".", " ").split()}  # the U of U.S.
+        cosines = np.append(self._of_tokens(meaning.vector), self._familiar @ meaning.vector)
+        nearest = largest_finite(cosines, CASES * (top + len(own)))
+        listed: dict[str, Neighbor] = {}
+        for place, cosine in zip(nearest.tolist(), cosines[nearest].tolist(), strict=True):
+            if len(listed) == top:
+                break
+            neighbor = self._neighbor(place, cosine)
+            if (folded := neighbor.word.casefold()) not in own:
+                listed.setdefault(folded, neighbor)
+        neighbors = list(listed.values())
+        return Neighbors(meaning.form, meaning.source, meaning.composed_from, neighbors, meaning)
 
     def of_words(self, words: Iterable[str]) -> Floats:
-        return unit(self[[self._tokenizer.term_ids[word] for word in words]])
+        """The vectors of listed words, of length 1: (words, m)."""
+        vectors = [word.vector for each in words if (word := self.meanings.word(each))]
+        return np.reshape(vectors, (-1, self.space.C.shape[1]))
 
-    def expected(self, form: str, probabilities: Floats) -> Meaning:
-        """The paper's vector for an unknown word: the words that could stand in its place,
-        each weighted by its probability there."""
-        weights = probabilities * self._tokenizer.word_mask
-        return Meaning(form, unit(self._space.weighted_sum(weights)))
+    def _of_tokens(self, direction: Floats) -> Floats:
+        """Each whole word's cosine, or -inf if another case of it would do as well."""
+        cosines = self.space.cosines(direction)
+        tokens, plain = self._lexicon.tokens, self._lexicon.plain_case[self._lexicon.tokens]
+        adds_nothing = (plain != tokens) & (cosines[tokens] < cosines[plain] + CASE_LEAD)
+        return np.where(adds_nothing, -np.inf, cosines[tokens])
 
-    def _phrase(self, phrase: str) -> Meaning:
-        forms, parts = [], []
-        for chunk in phrase.split():
-            whole = self._lexicon.find(chunk)
-            words = [chunk] if whole else [text[1:] for text, is_term in units(chunk) if is_term]
-            parts += [self._parts(word) for word in words]
-            forms.append(self._tokenizer.label(whole) if whole else chunk)
-        if not parts:
-            raise QueryError(f'There is no word in "{phrase}".')
-        vector = unit(np.sum([self._blend(tokens) for tokens in parts], axis=0))
-        tokens = tuple(token for each in parts for token in each)
-        form = " ".join(forms)
-        return Meaning(form, vector, tokens, composed=form != self._tokenizer.label(tokens[0]))
+    @cached_property
+    def _familiar(self) -> Floats:
+        def vectors(part: slice) -> Floats:
+            return unit(self.space.of_rows(self._fitted.rows(self._fitted.familiar[part])))
 
-    def _blend(self, tokens: list[int]) -> Floats:
-        """One word from its parts. A longer part says more about the meaning."""
-        weights = np.array(
-            [len(self._tokenizer.spelling(token)) ** 2 for token in tokens], np.float32
-        )
-        return unit(weights @ unit(self[tokens]))
+        return in_slices(vectors, len(self._fitted.familiar))
 
-    def _parts(self, word: str) -> list[int]:
-        if whole := self._lexicon.find(word):
-            return [whole]
-        if not self._lexicon.was_seen(word):
-            suggestions = self._lexicon.suggestions(word)
-            if suggestions or not self._tokenizer.speller:
-                raise UnknownWordError(word, suggestions)
-        # A stem with a short ending, or two words run together, says more than letters do.
-        ids = self._tokenizer.term_ids
-        for cut in range(len(word) - 1, SHORTEST_STEM - 1, -1):
-            if stem := ids.get(word[:cut]):
-                if len(word) - cut <= LONGEST_ENDING:
-                    return [stem, *self._tokenizer.spell(word[cut:])]
-                if second := ids.get(word[cut:]):
-                    return [stem, second]
-        tokens = self._tokenizer.encode(word)
-        if np.isin(tokens, self._tokenizer.unwritable).any():
-            raise UnknownWordError(word)
-        return tokens
+    def _neighbor(self, place: int, cosine: float) -> Neighbor:
+        """The places are the lexicon's words, and then the familiar fitted ones."""
+        lexicon, fitted = self._lexicon, self._fitted
+        if place < len(lexicon.words):
+            count = lexicon.token_counts[lexicon.tokens[place]]
+            return Neighbor(lexicon.words[place], cosine, int(count), "token")
+        word = fitted.familiar[place - len(lexicon.words)]
+        return Neighbor(fitted.spellings[word], cosine, int(fitted.counts[word]), "contexts")

@@ -8,8 +8,9 @@ from nplm_tui.errors import QueryError
 LONGEST_QUERY = 500  # characters
 
 # A hyphen is a minus only with a space beside it, or at the start: `well-known` is one word.
-_OPERATOR = regex.compile(r"([+−]|(?<!\S)[-–]|[-–](?!\S))")
-_CRAMPED = regex.compile(r"\w-\w+\+|\+\w+-\w")  # king-man+woman
+# So is `C++`: two plus signs that end a word are passed over.
+_OPERATOR = regex.compile(r"(?<=\p{L})\+\+(?!\w)(*SKIP)(*FAIL)|([+−]|(?<!\S)[-–]|[-–](?!\S))")
+_CRAMPED = regex.compile(r"\w-\w+\+\w|\+\w+-\w")  # king-man+woman
 
 
 def parse_query(query: str) -> list[tuple[int, str]]:

@@ -6,7 +6,11 @@ just `tiger`, though never the reverse, so a capitalised word first takes a shar
 lower-case row, by the square roots of their counts. `US` is not `us`, and takes none.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.model import Network
@@ -16,31 +20,58 @@ OWN_CASE = 1.5  # how much more a word's own row counts, if its two cases are eq
 SURVEYED = 10_000  # the commonest words, whose spread is measured
 STRETCH = 0.25  # the power of a direction's strength; 0.5 would factor the company scores
 GRAMMAR = 0.5  # what is kept of a direction in which like repels like, as noun does noun
+SLICE = 1024  # vectors worked out at once
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def cosine(one: Floats, other: Floats) -> float:
+    return float(unit(one) @ unit(other))
+
+
+def in_slices(work: Callable[[slice], NDArray[Any]], count: int) -> NDArray[Any]:
+    """`work(slice(count))`, without the memory that its steps would take all at once."""
+    empty = work(slice(0))
+    result = np.empty((count, *empty.shape[1:]), empty.dtype)
+    for start in range(0, count, SLICE):
+        part = slice(start, min(start + SLICE, count))
+        result[part] = work(part)
+    return result
 
 
 class WordSpace:
     """The vectors are worked out as they are needed, so that no second table is held."""
 
-    def __init__(self, network: Network, lexicon: Lexicon, token_counts: Ints) -> None:
-        self._C, self._plain = network.C, lexicon.plain_case.copy()
+    def __init__(self, network: Network, lexicon: Lexicon) -> None:
+        self.C, self._plain = network.C, lexicon.plain_case.copy()
         acronyms = lexicon.tokens[np.fromiter(map(str.isupper, lexicon.words), bool)]
         self._plain[acronyms] = acronyms
-        weights = np.sqrt(token_counts + 1, dtype=np.float32)
+        weights = np.sqrt(lexicon.token_counts + 1, dtype=np.float32)
         self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE * weights)
-        surveyed = self._C[lexicon.tokens[:SURVEYED]] if len(lexicon.tokens) else self._C
+        surveyed = self.C[lexicon.tokens[:SURVEYED]] if len(lexicon.tokens) else self.C
         self._mean = surveyed.mean(axis=0)
         self._lens = _lens(surveyed - self._mean, network.A)  # (m, m)
-        slices = np.array_split(np.arange(len(self._C)), len(self._C) // 1024 + 1)
-        self._lengths = np.concatenate([np.linalg.norm(self[each], axis=1) for each in slices])
+        tokens = np.arange(len(self.C))
+        self._lengths = in_slices(lambda at: np.linalg.norm(self[tokens[at]], axis=1), len(tokens))
 
     def __getitem__(self, tokens: Ints | list[int]) -> Floats:
-        own, plain = self._C[tokens], self._C[self._plain[tokens]]
-        return (own + self._share[tokens, None] * (plain - own) - self._mean) @ self._lens
+        own, plain = self.C[tokens], self.C[self._plain[tokens]]
+        return self.of_rows(own + self._share[tokens, None] * (plain - own))
+
+    def of_rows(self, rows: Floats) -> Floats:
+        return (rows - self._mean) @ self._lens
+
+    def in_rows(self, origin: Floats, basis: Floats) -> tuple[Floats, Floats]:
+        """The way back: a point and some directions among the vectors, as ones among the rows."""
+        inverse = np.linalg.pinv(self._lens)
+        return self._mean + origin @ inverse, basis @ inverse
 
     def cosines(self, direction: Floats) -> Floats:
         """Of every token's vector with a direction of length 1."""
         among_rows = self._lens @ direction
-        dots = self._C @ among_rows - self._mean @ among_rows
+        dots = self.C @ among_rows - self._mean @ among_rows
         dots += self._share * (dots[self._plain] - dots)
         return dots / np.maximum(self._lengths, 1e-12)
 
@@ -48,7 +79,7 @@ class WordSpace:
         """Of every token's vector: (V,) -> (m,)."""
         lent = weights * self._share
         by_row = (weights - lent + np.bincount(self._plain, lent, len(lent))).astype(np.float32)
-        return (by_row @ self._C - by_row.sum() * self._mean) @ self._lens
+        return (by_row @ self.C - by_row.sum() * self._mean) @ self._lens
 
 
 def _lens(rows: Floats, A: Floats | None) -> Floats:

@@ -6,7 +6,7 @@ from textual.binding import Binding
 
 from nplm_tui.core.words.company import Company
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views.words.query import QUERY, RETYPE, described
+from nplm_tui.tui.views.words.query import QUERY, RETYPE, described, offering_a_guess
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.softmax_view import SoftmaxView, WithTable, table_lines
 
@@ -39,7 +39,8 @@ class CompanyView(SoftmaxView[Surroundings]):
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Surroundings:
         room, by_lift = viewport.height - 3, self.by_lift
-        company = state.model.company(state[QUERY], viewport.wanted(room), by_lift)
+        with offering_a_guess():
+            company = state.model.company(state[QUERY], viewport.wanted(room), by_lift)
         ranked = [each.id for each in company.candidates]
         table = self.tabulate(company.scores, ranked, viewport.rows(len(ranked), room))
         return Surroundings(table, company, by_lift)
@@ -48,8 +49,9 @@ class CompanyView(SoftmaxView[Surroundings]):
         table, company = result.table, result.company
         order = "most likelier than usual first" if result.by_lift else "likeliest first"
         lifts = [f"{each.lift:.{int(each.lift < 100)}f}×" for each in company.candidates]
+        word = described(company.word, company.source, company.composed_from)
         return Painting(
-            f"Around {described(company.word, company.composed_from)}, {order}",
+            f"Around {word}, {order}",
             table_lines(table, viewport.width, "exp(score)", ("lift", lifts)),
             table.experiment.caption or "lift: how many times likelier than usual",
             table.rows,

@@ -1,6 +1,6 @@
 """A vector for a word that the model has never met."""
 
-from nplm_tui.core.words.usage import Guess
+from nplm_tui.core.words.guess import Guess
 from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.drawing import HEADING, candidate_row, columns, halves, line, neighbor_row

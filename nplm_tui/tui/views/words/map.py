@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from textual.binding import Binding
 
-from nplm_tui.core.words.geometry import Map, Place
+from nplm_tui.core.words.map import Map, Place
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views.words.query import QUERY, RETYPE
+from nplm_tui.tui.views.words.query import QUERY, RETYPE, described, offering_a_guess
 from nplm_tui.tui.widgets.drawing import HEADING, MARK
 from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.plots import Point, scatter
@@ -39,7 +39,9 @@ class MapView(View[ChosenPlace]):
         return state[QUERY]
 
     def compute(self, state: Snapshot, viewport: Viewport) -> ChosenPlace:
-        found = state.model.map(state[QUERY], top=min(viewport.width * viewport.height // 45, 60))
+        room = min(viewport.width * viewport.height // 45, 60)
+        with offering_a_guess():
+            found = state.model.map(state[QUERY], top=room)
         others = found.places[1:] or found.places
         rows = viewport.rows(len(others), len(others))
         return ChosenPlace(found, state.model.shape.embedding, rows, others[rows.chosen])
@@ -48,8 +50,9 @@ class MapView(View[ChosenPlace]):
         places, first, chosen = result.map.places, result.map.places[0], result.place
         looks = {id(first): (HEADING, "◆"), id(chosen): (MARK, "▸")}
         points = [Point(p.word, p.x, p.y, *looks.get(id(p), ("", "•"))) for p in places]
+        pair = " ~ ".join(described(place.word, place.source) for place in (first, chosen))
         return Painting(
-            f"Map · ↑↓ choose · {first.word} ~ {chosen.word}: cosine {chosen.cosine:.2f}",
+            f"↑↓ choose · cosine {chosen.cosine:.2f}: {pair}",
             scatter(points, viewport.width, viewport.height),
             f"2 principal components of {result.dimensions} show"
             f" {result.map.variance:.0%} of the variance",

@@ -11,7 +11,8 @@ from nplm_tui.display import bar, fit
 from nplm_tui.errors import QueryError, UnknownWordError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views.words.query import QUERY, RETYPE, described
+from nplm_tui.tui.views.words.guess import SENTENCE, GuessView
+from nplm_tui.tui.views.words.query import QUERY, RETYPE, STAR, described, starred
 from nplm_tui.tui.widgets.drawing import (
     BAR,
     BLANK,
@@ -28,7 +29,11 @@ from nplm_tui.tui.widgets.view import View
 
 MOST_COMPARED = 8
 ALSO_TRY = "  Also try: king - man + woman  ·  human, Homo sapiens"
-SPELLED = "  A word's letters say little of its meaning. The Guess view may do better."
+CAPTIONS = {
+    "token": "Words used in similar ways have similar vectors. F1 says how.",
+    "contexts": "It has no token, so its vector is fitted to the words around its uses.",
+    "composed": "This vector is a sum of the vectors of its words.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,16 +41,15 @@ class Nearest:
     found: Neighbors
     rows: Rows
     trail: tuple[str, ...]
-    is_spelled: bool
-    is_reshaped: bool
 
 
 @dataclass(frozen=True)
 class Spellings:
     """What the user may have meant by a word that the model does not know."""
 
+    word: str
     message: str
-    queries: list[str]
+    queries: list[str]  # the row after them offers a guess
     rows: Rows
 
 
@@ -59,9 +63,10 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
     ID = "neighbors"
     TITLE = "Neighbours"
     ABOUT = (
-        "The words whose vectors point the same way. A vector is a row of C, centred, and stretched"
-        " where the company head draws like to like. Try a phrase, a sum such as king - man +"
-        " woman, or two words with a comma between them for their similarity."
+        "The words whose vectors point the same way. A token's vector is its row of C, centred, and"
+        " stretched where the company head draws like to like. A rarer word or a common phrase has"
+        " one fitted to the words around its uses in the training text. Try a sum such as king -"
+        " man + woman, or two words with a comma between them for their similarity."
     )
     FIELDS = (QUERY,)
     SLOW = True  # the vectors are made on first use
@@ -94,10 +99,9 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
             found = model.neighbors(query.strip(", "), viewport.wanted(room))
         except UnknownWordError as error:
             queries = [query.replace(error.word, word) for word in error.suggestions]
-            return Spellings(str(error), queries, viewport.rows(len(queries), len(queries)))
-        is_spelled = not all(map(model.text.is_whole, found.meaning.tokens))
-        rows = viewport.rows(len(found.neighbors), room)
-        return Nearest(found, rows, self.trail, is_spelled, model.shape.company)
+            rows = viewport.rows(len(queries) + 1, len(queries) + 1)
+            return Spellings(error.word, str(error), queries, rows)
+        return Nearest(found, viewport.rows(len(found.neighbors), room), self.trail)
 
     def paint(self, result: Nearest | Spellings | Similarities, viewport: Viewport) -> Painting:
         match result:
@@ -112,13 +116,13 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
         self.trail = ()
 
     def submit(self) -> None:
+        self.focus()
         if isinstance(self.result, Spellings):
             self.action_walk()
-        self.focus()
 
     def clicked(self) -> None:
-        self.action_walk()
         self.post_message(self.Open(NeighborsView, typing=True))  # or letters would run as keys
+        self.action_walk()
 
     def action_walk(self) -> None:
         fields = self.workspace.fields
@@ -126,8 +130,11 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
             case Nearest(found=found, rows=rows) if found.neighbors:
                 self.trail += (fields[QUERY].strip(),)
                 fields[QUERY] = found.neighbors[rows.chosen].word
-            case Spellings(queries=queries, rows=rows) if queries:
+            case Spellings(queries=queries, rows=rows) if rows.chosen < len(queries):
                 fields[QUERY] = queries[rows.chosen]
+            case Spellings(word=word):
+                fields[SENTENCE] = word
+                self.post_message(self.Open(GuessView, typing=True))
 
     def action_back(self) -> None:
         if self.trail:
@@ -139,35 +146,35 @@ def _pairs(model: LanguageModel, items: list[str]) -> list[tuple[float, str, str
     if len(items) > MOST_COMPARED:
         raise QueryError(f"Compare up to {MOST_COMPARED} words here; the Map view takes more.")
     meanings = {item: model.meaning(item) for item in items}
-    names = {item: each.form + " (composed)" * each.composed for item, each in meanings.items()}
+    names = {
+        item: each.form if each.source == "token" else f"{each.form} ({each.source})"
+        for item, each in meanings.items()
+    }
     pairs = [(model.similarity(a, b), names[a], names[b]) for a, b in combinations(items, 2)]
     return sorted(pairs, reverse=True)
 
 
 def _paint_nearest(result: Nearest, width: int) -> Painting:
     found = result.found
-    caption = (
-        "vectors are rows of C, centred" + " and reshaped by the company head" * result.is_reshaped
-    )
+    caption = CAPTIONS[found.source]
     if result.trail:
         caption = " → ".join([*result.trail[-3:], found.query])
+    shown = [(found.neighbors[i], chosen) for i, chosen in result.rows]
+    legend = f"  {STAR}" * any(each.source == "contexts" for each, _ in shown)
+    headings = "cosine" + "  times seen" * (width >= WITH_COUNTS)
     lines = [
-        line((("cosine" + "  times seen" * (width >= WITH_COUNTS)).rjust(width), QUIET)),
-        *(neighbor_row(found.neighbors[i], width, chosen) for i, chosen in result.rows),
-        line((SPELLED, WARNING) if result.is_spelled else (ALSO_TRY, QUIET)),
+        line((legend + headings.rjust(width - len(legend)), QUIET)),
+        *(neighbor_row(starred(each), width, chosen) for each, chosen in shown),
+        line((ALSO_TRY, QUIET)),
     ]
-    title = f"Nearest to {described(found.query, found.composed_from)}"
+    title = f"Nearest to {described(found.query, found.source, found.composed_from)}"
     return Painting(title, lines, caption, result.rows, rows_at=1)
 
 
 def _paint_spellings(result: Spellings, width: int) -> Painting:
-    above = [
-        BLANK,
-        *prose(result.message, width, WARNING),
-        *prose("The Guess view can estimate a vector for it from a sentence.", width, QUIET),
-        BLANK,
-    ]
-    offers = [label(result.queries[i], width, chosen) for i, chosen in result.rows]
+    above = [BLANK, *prose(result.message, width, WARNING), BLANK]
+    choices = [*result.queries, f"Guess {result.word} from a sentence…"]
+    offers = [label(choices[i], width, chosen) for i, chosen in result.rows]
     return Painting(NeighborsView.TITLE, above + offers, "", result.rows, len(above))
 
 

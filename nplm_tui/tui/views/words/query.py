@@ -1,9 +1,14 @@
-"""The field that the views of this tab share, and the keys between them."""
+"""The field that the views of this tab share, and how they say where a vector comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 from textual.binding import Binding
 
+from nplm_tui.core.words.meaning import Source
+from nplm_tui.core.words.neighbors import Neighbor
+from nplm_tui.errors import QueryError, UnknownWordError
 from nplm_tui.tui.state.fields import Completion, Field
 
 QUERY = Field(
@@ -12,7 +17,22 @@ QUERY = Field(
 RETYPE = Binding(
     "slash", "app.focus_previous", "New word", key_display="/", tooltip="Type another word"
 )
+KINDS = {"token": "its own token", "contexts": "from its contexts", "composed": "composed"}
+STAR = "* no token: fitted to its contexts"
 
 
-def described(form: str, parts: Sequence[str]) -> str:
-    return f"{form} (composed from {' + '.join(parts)})" if parts else form
+def described(form: str, source: Source, parts: Sequence[str] = ()) -> str:
+    return f"{form} ({KINDS[source]}{' from ' * bool(parts)}{' + '.join(parts)})"
+
+
+def starred(neighbor: Neighbor) -> Neighbor:
+    return replace(neighbor, word=neighbor.word + "*" * (neighbor.source == "contexts"))
+
+
+@contextmanager
+def offering_a_guess() -> Iterator[None]:
+    try:
+        yield
+    except UnknownWordError as error:
+        offer = "The Guess view can estimate a vector for it from a sentence."
+        raise QueryError(f"{error} {offer}") from error

@@ -1,8 +1,8 @@
 """One vector, two meanings: a word's neighbours in two groups."""
 
-from nplm_tui.core.words.geometry import Senses
+from nplm_tui.core.words.senses import Senses
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views.words.query import QUERY, RETYPE
+from nplm_tui.tui.views.words.query import QUERY, RETYPE, STAR, described, offering_a_guess, starred
 from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, halves, line, neighbor_row, prose
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
@@ -20,25 +20,29 @@ class SensesView(View[Senses]):
     BINDINGS = [RETYPE]
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Senses:
-        return state.model.senses(state[QUERY])
+        with offering_a_guess():
+            return state.model.senses(state[QUERY])
 
     def paint(self, result: Senses, viewport: Viewport) -> Painting:
         width, height, half = viewport.width, viewport.height, halves(viewport.width)
+        has_stars = any(each.source == "contexts" for group in result.groups for each in group)
         note = prose(
             "Every word gets two groups, most typical first. If each is close-knit and they are"
-            " unlike, they are probably two meanings sharing one vector.",
+            " unlike, they are probably two meanings sharing one vector."
+            + f" ({STAR})"
+            * has_stars,
             width,
             QUIET,
         )
         blocks = [
             [
                 line((name, HEADING), ("cosine".rjust(half - len(name)), QUIET)),
-                *(neighbor_row(each, half) for each in group[: height - 1 - len(note)]),
+                *(neighbor_row(starred(each), half) for each in group[: height - 1 - len(note)]),
             ]
             for name, group in zip(("The nearer group", "The other"), result.groups, strict=True)
         ]
         return Painting(
-            f"Two groups near {result.query}",
+            f"Two groups near {described(result.query, result.source)}",
             columns(*((block, half) for block in blocks)) + note,
             f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
         )

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from nplm_tui.core.network.explanation import liveliest
-from nplm_tui.core.words.usage import TwoUses, Use
+from nplm_tui.core.words.two_uses import TwoUses, Use
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY

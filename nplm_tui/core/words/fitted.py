@@ -1,0 +1,71 @@
+"""Rows for the words and phrases that have no token, fitted to their contexts in training.
+
+Each is an estimate of the row of C that the word would have had, so whatever reads a row can
+read it, in a taught model too. It is held in two bits for each number.
+"""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.words.vectors import unit
+
+# The four values that stand best for a standard normal variable (Max, 1960).
+LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
+_SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
+_LEVELS_IN_BYTE = LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]  # (256, 4)
+
+LANDMARKS = 32
+SAME_TABLE = 0.9  # their median cosine: about 1 after some lessons, and 0 in another model
+
+
+@dataclass(frozen=True, eq=False)
+class FittedWords:
+    spellings: list[str]  # one case of each, in the order of their case-folded forms
+    counts: Ints  # (words,) in the training text
+    familiar: Ints  # those that may be listed as another word's neighbours
+    codes: NDArray[np.uint8]  # (words, m / 4)
+    origin: Floats  # (m,)
+    basis: Floats  # (m, m); a row is origin + levels @ basis
+    landmarks: Floats  # a few rows of the C that these were fitted to
+
+    def fit_in(self, C: Floats) -> bool:
+        """Is this still that table, or near enough?"""
+        now = landmarks_of(C)
+        if now.shape != self.landmarks.shape:
+            return False
+        return bool(np.median((now * self.landmarks).sum(axis=1)) >= SAME_TABLE)
+
+    def find(self, spelling: str) -> int | None:
+        """The number of a word or phrase, in whichever case it is held."""
+        folded = spelling.casefold()
+        at = bisect_left(self.spellings, folded, key=str.casefold)
+        return at if at < len(self.spellings) and self.spellings[at].casefold() == folded else None
+
+    def rows(self, words: Ints | int) -> Floats:
+        return self.origin + unpack(self.codes[words], len(self.origin)) @ self.basis
+
+
+def no_fitted_words(m: int) -> FittedWords:
+    none, zeros = np.empty(0, np.int64), np.zeros((m, m), np.float32)
+    return FittedWords([], none, none, pack(zeros[:0]), zeros[0], zeros, zeros)
+
+
+def landmarks_of(C: Floats) -> Floats:
+    return unit(C[np.linspace(0, len(C) - 1, LANDMARKS, dtype=int)])
+
+
+def pack(standard: Floats) -> NDArray[np.uint8]:
+    """Numbers with a mean of 0 and a variance of 1, as their nearest levels, four to a byte."""
+    nearest = np.digitize(standard, (LEVELS[1:] + LEVELS[:-1]) / 2).astype(np.uint8)
+    nearest = np.pad(nearest, ((0, 0), (0, -nearest.shape[1] % 4)))
+    fours = nearest.reshape(len(nearest), nearest.shape[1] // 4, 4)
+    return (fours << _SHIFTS).sum(axis=2, dtype=np.uint8)
+
+
+def unpack(codes: NDArray[np.uint8], m: int) -> Floats:
+    levels = _LEVELS_IN_BYTE.take(codes, axis=0)
+    return levels.reshape(*codes.shape[:-1], 4 * codes.shape[-1])[..., :m]

@@ -1,0 +1,65 @@
+"""One word in two sentences: what the context adds to its one row of C."""
+
+from dataclasses import dataclass
+
+from nplm_tui.core.arrays import Floats
+from nplm_tui.core.network.explanation import forward_pass
+from nplm_tui.core.predict.prediction import Candidate, Predictor
+from nplm_tui.core.predict.sampling import RAW
+from nplm_tui.core.text.context import ContextReader
+from nplm_tui.core.text.tokenizer import is_word, normalize
+from nplm_tui.core.words.vectors import cosine
+from nplm_tui.errors import QueryError
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """The network just after it has read the word."""
+
+    row: Floats
+    hidden: Floats
+    candidates: list[Candidate]
+
+
+@dataclass(frozen=True, eq=False)
+class TwoUses:
+    word: str
+    uses: tuple[Use, Use]
+    row_cosine: float
+    hidden_cosine: float  # measured from -1, where most units rest
+
+
+def two_uses(
+    predictor: Predictor, reader: ContextReader, sentences: tuple[str, str], prefer: str, top: int
+) -> TwoUses:
+    """Compare the word `prefer` in two sentences or, if one lacks it, their last shared word."""
+    tokenizer = predictor.tokenizer
+    first, second = (_up_to_each_word(reader, text) for text in sentences)
+    shared = first.keys() & second.keys()
+    if not shared:
+        raise QueryError("Type two sentences that share a word.")
+    word = prefer if prefer in shared else max(shared, key=lambda each: len(first[each]))
+    if not predictor.lexicon.has_token(word):
+        raise QueryError(
+            f'"{word}" is missing from this model\'s vocabulary, so it has no row of C to compare.'
+            " Type two sentences that end in a commoner word."
+        )
+
+    def use(text: str) -> Use:
+        context = reader.read(text)
+        stages = forward_pass(predictor.network, tokenizer, predictor.history(context))
+        return Use(stages.rows[-1], stages.hidden, predictor.predict(context, RAW, top).candidates)
+
+    one, other = use(first[word]), use(second[word])
+    return TwoUses(
+        word,
+        (one, other),
+        cosine(one.row, other.row),
+        cosine(one.hidden + 1, other.hidden + 1),
+    )
+
+
+def _up_to_each_word(reader: ContextReader, text: str) -> dict[str, str]:
+    """From each word to the text as far as its last use."""
+    ends = {normalize(text[span.start : span.end]): span.end for span in reader.spans(text)}
+    return {word: text[:end] for word, end in ends.items() if is_word(word)}

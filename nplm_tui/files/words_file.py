@@ -1,0 +1,42 @@
+"""The rows fitted for words that have no token: a file of their own, read on first use."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from nplm_tui.core.words.fitted import FittedWords
+from nplm_tui.files.companions import belongs, stamp
+from nplm_tui.files.container import Format, Tensors, as_tensor, beside
+from nplm_tui.files.decisions import announce
+from nplm_tui.files.model_file import StoredModel
+
+WORDS = Format("words", version=1)
+AS_THEY_ARE = ("familiar", "codes", "origin", "basis", "landmarks")
+
+
+def words_path(model: Path) -> Path:
+    return beside(model, "words")
+
+
+def write_words(path: Path, words: FittedWords, model: StoredModel) -> None:
+    tensors: Tensors = {name: getattr(words, name) for name in AS_THEY_ARE}
+    tensors["spellings"] = as_tensor(zlib.compress("\n".join(words.spellings).encode()))
+    tensors["counts"] = as_tensor(zlib.compress(words.counts.astype("<i4").data))
+    WORDS.write(path, tensors, stamp(model))
+
+
+def read_words(path: Path, model: StoredModel) -> FittedWords | None:
+    """None if there is no such file, or it is not this model's: the tokens need no file."""
+    if not path.exists():
+        return None
+    with WORDS.read(path) as (tensors, header):
+        spellings = zlib.decompress(tensors["spellings"].data).decode().split("\n")
+        counts = np.frombuffer(zlib.decompress(tensors["counts"].data), "<i4")
+        words = FittedWords(
+            spellings, counts.reshape(len(spellings)), *(tensors[name] for name in AS_THEY_ARE)
+        )
+        if belongs(header, model) and words.fit_in(model.network.C):
+            return words
+    announce(path, "belongs to another model, and is not used", "train --words-only rebuilds it")
+    return None
