@@ -31,9 +31,8 @@ def neighbors(args: Namespace) -> None:
     result = load(args.model).neighbors(args.query, args.top)
     if args.json:
         return print_json(result)
-    say(
-        f"Nearest to {result.query}{_source(result.source, result.composed_from)}: cosine, training count"
-    )
+    source = _source(result.source, result.composed_from)
+    say(f"Nearest to {result.query}{source}: cosine, training count")
     rows = [(each.word, f"{each.cosine:.3f}", f"{each.count:,}") for each in result.neighbors]
     return print_rows(rows, [each.cosine for each in result.neighbors])
 
@@ -47,10 +46,8 @@ def company(args: Namespace) -> None:
     result = load(args.model).company(args.word, args.top, args.by_lift)
     if args.json:
         return print_json(result)
-    say(
-        f"Around {result.word}{_source(result.source, result.composed_from)}: probability, times likelier than"
-        " usual"
-    )
+    source = _source(result.source, result.composed_from)
+    say(f"Around {result.word}{source}: probability, times likelier than usual")
     rows = [
         (each.token, percent(each.probability), f"{each.lift:.1f}×") for each in result.candidates
     ]

@@ -18,13 +18,16 @@ from nplm_tui.errors import NO_PYTORCH, QueryError, TrainingError
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.decisions import NOTE
 from nplm_tui.files.model_file import StoredModel
+from nplm_tui.files.words_file import words_path
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.training.job import Job, prepare, rebuild_counts
+from nplm_tui.training.words.job import add_words, rebuild_words, words_of
 
 if TYPE_CHECKING:
     from nplm_tui.training.run import Listener, Report
 
 INTERRUPTED = 130
+FITTING = "Fitting vectors for rarer words…"
 PRIVATE = (
     "The model holds words of your text and can recite parts of it, so only you can read its"
     " files. Share it only as you would share the text."
@@ -33,9 +36,13 @@ PRIVATE = (
 
 def train(args: Namespace) -> int:
     job = train_options.job(args)
+    if args.counts_only and args.words_only:
+        raise TrainingError("Give --counts-only or --words-only, and then run it with the other.")
     if args.counts_only:
         return _counts_only(job, args.json)
-    speaks = os.environ.get("RANK", "0") == "0"  # under torchrun, one process does
+    if args.words_only:
+        return _words_only(job, args.json)
+    speaks = _is_first_process()
     # Lines of JSON on the same terminal would break into the bar.
     has_bar = speaks and sys.stderr.isatty() and not (args.json and sys.stdout.isatty())
     last: list[tuple[Report, dict[str, Any]]] = []
@@ -74,10 +81,20 @@ def run_job(job: Job, stage: Callable[[str], None], listen: "Listener") -> bool:
     if find_spec("torch") is None:
         raise TrainingError(NO_PYTORCH)
     material = prepare(job, stage)
+    inherited = words_of(job.init) if job.init else None  # now, since --out may replace it
     stage("Starting PyTorch…")
     from nplm_tui.training import run  # PyTorch is slow to import, so refusals come first
 
-    return run.train(job, material, listen)
+    finished = run.train(job, material, listen)
+    if finished and _is_first_process():
+        stage(FITTING)
+        add_words(job.out, material.texts, inherited)
+    return finished
+
+
+def _is_first_process() -> bool:
+    """Under torchrun, one process speaks and writes."""
+    return os.environ.get("RANK", "0") == "0"
 
 
 def _watched(job: Job, bar: Bar) -> Job:
@@ -94,6 +111,18 @@ def _counts_only(job: Job, as_json: bool) -> int:
         )
     else:
         say(f"Wrote {entries:,} counts to {counts_path(job.out)}.")
+    return 0
+
+
+def _words_only(job: Job, as_json: bool) -> int:
+    with progress(FITTING) as bar:
+        spellings = rebuild_words(_watched(job, bar)).spellings
+    path, phrases = words_path(job.out), sum(" " in each for each in spellings)
+    words = len(spellings) - phrases
+    if as_json:
+        print_json({"path": str(path), "words": words, "phrases": phrases})
+    else:
+        say(f"Wrote vectors for {words:,} words and {phrases:,} phrases to {path}.")
     return 0
 
 

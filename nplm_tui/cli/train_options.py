@@ -120,6 +120,11 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="rebuild the counts of the model at --out, without training",
     )
+    add(
+        "--words-only",
+        action="store_true",
+        help="refit that model's vectors for words with no token, without training",
+    )
 
     add = parser.add_argument_group(
         "learning (default: chosen from the amount of text)"

@@ -8,7 +8,7 @@ import numpy as np
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.files.companions import belongs, stamp
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside
-from nplm_tui.files.decisions import announce
+from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel
 
 WORDS = Format("words", version=1)
@@ -38,5 +38,6 @@ def read_words(path: Path, model: StoredModel) -> FittedWords | None:
         )
         if belongs(header, model) and words.fit_in(model.network.C):
             return words
-    announce(path, "belongs to another model, and is not used", "train --words-only rebuilds it")
+    advice = "(--words-only, with train, rebuilds it.)"
+    log.warning("%s%s belongs to another model, and is not used. %s", NOTE, path, advice)
     return None

@@ -1,5 +1,6 @@
 """From paragraphs to streams of tokens on disk, so that memory does not grow with the text."""
 
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -19,11 +20,12 @@ MOST_HELD_OUT = 200_000  # tokens
 
 
 class Text:
-    """Documents, read once into a nameless file that goes when the process does."""
+    """Documents, read once into a nameless file that goes when this object does."""
 
     def __init__(self, documents: Iterable[Iterable[str]], folder: Path) -> None:
         self._folder = folder
         self._file = TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
         self.words = self.characters = 0
         for document in documents:
             for number, paragraph in enumerate(document):
@@ -32,13 +34,10 @@ class Text:
                 self.characters += len(paragraph) + 1
             self._file.write(DOCUMENT_END)
 
-    def close(self) -> None:
-        self._file.close()
-
     def chunk_counts(self) -> Counter[str]:
         """How often each run of characters between spaces occurs."""
         counts: Counter[str] = Counter()
-        for block in self._blocks():
+        for block in self.blocks():
             counts.update(block.split())
             if len(counts) > MOST_CHUNKS:
                 counts = Counter(dict(counts.most_common(MOST_CHUNKS // 2)))
@@ -54,11 +53,9 @@ class Text:
                     yield ENDS[line[-1]]
 
         dtype = np.min_scalar_type(max(len(tokenizer), 256))
-        return on_disk(
-            (np.fromiter(tokens(block), dtype) for block in self._blocks()), self._folder
-        )
+        return on_disk((np.fromiter(tokens(block), dtype) for block in self.blocks()), self._folder)
 
-    def _blocks(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[str]:
         """The text in pieces that end between words."""
         self._file.seek(0)
         rest = ""

@@ -3,8 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,6 +59,7 @@ class Material:
 
     recipe: Recipe
     tokenizer: Tokenizer
+    texts: list[Text]
     train: Ints
     valid: Ints
     token_counts: Ints
@@ -87,8 +87,8 @@ def prepare(job: Job, say: Say) -> Material:
 
     say("Reading the text…")
     folder = job.out.parent
-    with ExitStack() as stack:
-        texts = {source: stack.enter_context(_text(job, source.files)) for source in sources}
+    with reporting("write in", folder):
+        texts = {source: read_text(job, source.files) for source in sources}
         earlier = progress or parent
         tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, texts, choices, say)
         streams = [text.encode(tokenizer) for text in texts.values()]
@@ -118,7 +118,9 @@ def prepare(job: Job, say: Say) -> Material:
     counts, read = _count_words(job, stream, len(tokenizer), parent)
     trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
     start = parent.network if parent else None
-    material = Material(recipe, tokenizer, train, valid, counts, trigram, read, start, progress)
+    material = Material(
+        recipe, tokenizer, [*texts.values()], train, valid, counts, trigram, read, start, progress
+    )
     if progress and progress.text_checksum != material.checksum:
         if progress.format_version > 1:
             raise TrainingError(
@@ -165,16 +167,14 @@ def rebuild_counts(job: Job) -> Trigram:
     return trigram
 
 
-@contextmanager
-def _text(job: Job, files: Sequence[Path]) -> Iterator[Text]:
-    folder = job.out.parent
-    with reporting("write in", folder), closing(Text(job.reader.documents(files), folder)) as text:
-        yield text
+def read_text(job: Job, files: Sequence[Path]) -> Text:
+    with reporting("write in", job.out.parent):
+        return Text(job.reader.documents(files), job.out.parent)
 
 
 def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
-    with _text(job, files) as text:
-        return text.encode(tokenizer)
+    with reporting("write in", job.out.parent):
+        return read_text(job, files).encode(tokenizer)
 
 
 def _new_tokenizer(

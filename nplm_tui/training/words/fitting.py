@@ -17,8 +17,8 @@ from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
 from nplm_tui.core.words.fitted import FittedWords, landmarks_of, pack
 from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 from nplm_tui.files.model_file import StoredModel
-from nplm_tui.training import word_choice
-from nplm_tui.training.word_uses import BREAK, OTHER, Tally, WordStream
+from nplm_tui.training.words import choice
+from nplm_tui.training.words.uses import BREAK, OTHER, Tally, WordStream
 
 MOST_USES = 300  # of one word, that are read
 FEWEST_EXAMPLE_USES = 15
@@ -36,8 +36,8 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
     examples = _examples(spellings, tally, lexicon)
     if len(examples) < EXAMPLES_PER_DIMENSION * m:
         return None
-    words = word_choice.choose_words(spellings, tally, lexicon)
-    phrases, rough_counts = word_choice.choose_phrases(stream, tally)
+    words = choice.choose_words(spellings, tally, lexicon)
+    phrases, rough_counts = choice.choose_phrases(stream, tally)
     if not len(words) + len(phrases):
         return None
 
@@ -67,7 +67,7 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
     return FittedWords(
         [names[place] for place in order],
         np.append(word_counts, phrase_counts)[order],
-        np.argsort(order)[word_choice.choose_familiar(spellings, tally, words)],
+        np.argsort(order)[choice.choose_familiar(spellings, tally, words)],
         np.vstack([codes(word_uses, 1), codes(phrase_uses, 2)])[order],
         origin,
         basis,
@@ -78,7 +78,7 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
 def _examples(spellings: list[str], tally: Tally, lexicon: Lexicon) -> Ints:
     """The words to learn from: those that have a token, but for the commonest."""
     rarer = set(lexicon.words[int(COMMONEST * len(lexicon.words)) :])
-    frequent = np.flatnonzero(tally.counts >= word_choice.FEWEST_USES).tolist()
+    frequent = np.flatnonzero(tally.counts >= choice.FEWEST_USES).tolist()
     return np.array([number for number in frequent if spellings[number] in rarer], np.int64)
 
 

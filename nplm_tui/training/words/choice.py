@@ -5,7 +5,7 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.training.vocabulary import LONGEST_TERM
-from nplm_tui.training.word_uses import Tally, WordStream
+from nplm_tui.training.words.uses import Tally, WordStream
 
 MOST_WORDS, MOST_PHRASES, MOST_FAMILIAR = 92_000, 14_000, 6_000
 FEWEST_USES = 8
