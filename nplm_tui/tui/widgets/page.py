@@ -37,5 +37,9 @@ class Page(Vertical):
         self.view.redraw()
 
     def on_input_submitted(self) -> None:
+        # Called from here, the view's messages would count as the page's, and stop at it.
+        self.view.call_later(self._submit)
+
+    def _submit(self) -> None:
         with as_notice(self):
             self.view.submit()
