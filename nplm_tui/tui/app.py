@@ -1,11 +1,14 @@
 """The app routes keys and messages. The main screen and the views do the rest."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App
 from textual.dom import DOMNode
@@ -86,6 +89,15 @@ class NplmApp(App[None]):
             self.autosave.save_in_background(self._own_work)
 
     # Routing
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys come in bursts over a slow link, and a command must not overtake earlier letters."""
+        if isinstance(event, events.Key) and event.key in commands.KEYS and self.focused:
+            caught_up = asyncio.Event()
+            if self.focused.call_later(caught_up.set):
+                with suppress(TimeoutError):  # the widget was closed in the meantime
+                    await asyncio.wait_for(caught_up.wait(), 1)
+        await super().on_event(event)
 
     async def run_action(
         self,

@@ -79,6 +79,7 @@ COMMANDS = (
     Command("Set the seed", "set('seed')"),
     *(Command(f"Use the {name} preset", f"preset('{name}')") for name in PRESETS),
 )
+KEYS = {key for each in COMMANDS for key in each.keys}
 BINDINGS: list[BindingType] = [
     *(
         Binding(",".join(each.keys), each.action, each.title, show=False, priority=True)
