@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from rich.cells import cell_len
 from textual.color import Color
 
 from nplm_tui.core.predict.sampling import Sampling
@@ -9,6 +10,7 @@ from nplm_tui.display import percent
 from nplm_tui.tui.shell.tabs import VIEWS
 from nplm_tui.tui.widgets.plots import Point, scatter
 from tests.conftest import trained
+from tests.support import story
 from tests.tui.driving import using
 
 
@@ -192,3 +194,19 @@ async def test_pruned_counts_never_say_never_and_the_mix_drives_the_bars(tiny, p
     async with using(tiny, "cat cat") as user:
         await user.open("n-gram")
         assert "“cat cat” was never seen" in user.screen
+
+
+async def test_the_views_of_the_text_take_a_memory_of_several_paragraphs(remembering):
+    async with using(remembering, "\n".join(story(8))) as user:
+        for view in (
+            "next-word",
+            "softmax",
+            "compare",
+            "surprise",
+            "forward-pass",
+            "score",
+            "teach",
+        ):
+            await user.open(view)
+            assert SIGNS[view] in user.screen, view
+            assert [cell_len(line) for line in user.screen.splitlines()] == [80] * 24, view
