@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from nplm_tui.arguments import checking_arguments
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network import explanation, gradient
 from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.ngrams.counts import Counts, Order, count_orders, order_used
 from nplm_tui.core.ngrams.trigram import Trigram
-from nplm_tui.core.predict import generation, scoring
+from nplm_tui.core.predict import generation, line_scores, scoring
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling, sampling_from
@@ -67,6 +68,7 @@ def load(path: PathName | None = None) -> "LanguageModel":
     return LanguageModel(read_model(path), path.absolute())  # its companions are read later
 
 
+@checking_arguments
 class LanguageModel:
     """Where a method takes `**settings`, they are `preset` and the fields of `Sampling`."""
 
@@ -111,13 +113,11 @@ class LanguageModel:
     ) -> Prediction:
         """The likeliest next tokens, and the probability of each of `words`."""
         words = [words] if isinstance(words, str) else words
-        return self.predictor.predict(
-            self._context(text), sampling_from(**settings), _counted("top", top), words
-        )
+        return self.predictor.predict(self._context(text), sampling_from(**settings), top, words)
 
     def compare(self, first: Text, second: Text, top: int = 10, **settings: Any) -> Comparison:
         contexts = self._context(first), self._context(second)
-        return self.predictor.compare(*contexts, sampling_from(**settings), _counted("top", top))
+        return self.predictor.compare(*contexts, sampling_from(**settings), top)
 
     def generate(
         self,
@@ -157,17 +157,26 @@ class LanguageModel:
         paragraphs: Layout = "auto",
         column: str | None = None,
         documents: Documents = "files",
+        each: Literal["line", "word"] | None = None,
     ) -> scoring.Score:
+        """The total for some files. With `each`, what `score_lines` gives for their lines."""
         if not files:
-            raise QueryError("Name at least one file to score.")
-        text = Reader(encoding, paragraphs, documents, column).documents(
-            [user_path(file) for file in files]
-        )
-        return scoring.score(self.predictor, text, Sampling(mix=mix).mix)
+            raise QueryError("Name at least one file to score; score_lines takes strings.")
+        reader, paths = Reader(encoding, paragraphs, documents, column), [*map(user_path, files)]
+        if each:
+            return self.score_lines(reader.lines(paths), mix)
+        return scoring.score(self.predictor, reader.documents(paths), Sampling(mix=mix).mix)
+
+    def score_lines(self, lines: Iterable[str], mix: float = 0) -> line_scores.ScoreByLine:
+        """The bits of each string and of each word in it, read alone, and their total."""
+        lines = [lines] if isinstance(lines, str) else list(lines)
+        if not lines or not all(isinstance(line, str) for line in lines):
+            raise QueryError("Give at least one line to score, and only strings.")
+        return line_scores.score_lines(self.predictor, lines, Sampling(mix=mix).mix)
 
     def neighbors(self, query: str, top: int = 10) -> Neighbors:
         """The whole words nearest to a word, a phrase, or `king - man + woman`."""
-        return self.vectors.neighbors(self.vectors.meaning(query), _counted("top", top))
+        return self.vectors.neighbors(self.vectors.meaning(query), top)
 
     def meaning(self, query: str) -> Meaning:
         """A query as it is understood: its form, and its direction."""
@@ -178,23 +187,21 @@ class LanguageModel:
 
     def map(self, query: str, top: int = 20) -> Map:
         """A query among its neighbours, or the items of `cat, dog, car`, in two dimensions."""
-        return word_map(self.vectors, query, _counted("top", top))
+        return word_map(self.vectors, query, top)
 
     def senses(self, query: str) -> Senses:
         return senses(self.vectors, self.vectors.meaning(query))
 
     def two_uses(self, first: str, second: str, word: str = "", top: int = 10) -> TwoUses:
-        return two_uses(self.predictor, self.reader, (first, second), word, _counted("top", top))
+        return two_uses(self.predictor, self.reader, (first, second), word, top)
 
     def guess(self, sentence: str, top: int = 10) -> Guess:
-        return guess(self.predictor, self.reader, self.vectors, sentence, _counted("top", top))
+        return guess(self.predictor, self.reader, self.vectors, sentence, top)
 
     def company(self, word: str, top: int = 10, by_lift: bool = False) -> Company:
         """The words found near a word: the likeliest, or those most likelier than usual."""
         meaning = self.vectors.meaning(word)
-        return company(
-            self.predictor, self.stored.token_counts, meaning, _counted("top", top), by_lift
-        )
+        return company(self.predictor, self.stored.token_counts, meaning, top, by_lift)
 
     def explain(
         self, text: Text, word: str | int | None = None, paths: Paths | None = None
@@ -231,9 +238,7 @@ class LanguageModel:
         """The network's own bars, with some of its paths switched off."""
         context = self._context(text)
         logits = explanation.logits_through(self.network, self.predictor.history(context), paths)
-        return self.predictor.listing(
-            self.predictor.distribution(context, RAW, logits), _counted("top", top)
-        )
+        return self.predictor.listing(self.predictor.distribution(context, RAW, logits), top)
 
     def predict_from(
         self, context: Context, logits: Floats, top: int, sampling: Sampling
@@ -348,7 +353,8 @@ class LanguageModel:
         sampling: Sampling = DEFAULT,
         **settings: Any,
     ) -> generation.Request:
-        stops = (stop,) if isinstance(stop, str) else tuple(stop or ())
+        is_several = isinstance(stop, Iterable) and not isinstance(stop, str)
+        stops: Any = tuple(stop or ()) if is_several or stop is None else (stop,)
         return generation.Request(
             self.predictor,
             self._context(text),
@@ -360,19 +366,17 @@ class LanguageModel:
     def _token(self, context: Context, word: str | int | None) -> int:
         if word is None:
             return int(self.predictor.distribution(context, RAW).top(1)[0])
-        return self.predictor.tokens_of(word)[0] if isinstance(word, str) else word
+        if isinstance(word, str):
+            return self.predictor.tokens_of(word)[0]
+        if word >= len(self.tokenizer):
+            raise QueryError(f"Token ids end at {len(self.tokenizer) - 1:,}, so {word} is not one.")
+        return int(word)
 
     def _other_file(self, name: PathName) -> Path:
         path = user_path(name)
         if any(same_file(path, own) for own in companions.files_of(self.path)):
             raise QueryError(f"{path} is the loaded model's own file; choose another name.")
         return path
-
-
-def _counted(name: str, value: int) -> int:
-    if value < 0:
-        raise SettingError(f"{name} must be a whole number of 0 or more, not {value}.")
-    return value
 
 
 def _trigram(model: Path, stored: StoredModel) -> Trigram:

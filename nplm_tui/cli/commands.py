@@ -99,27 +99,6 @@ def counts(args: Namespace) -> None:
     )
 
 
-def score(args: Namespace) -> None:
-    result = load(args.model).score(
-        *args.files,
-        mix=options.sampling(args).mix,
-        encoding=args.encoding,
-        paragraphs=args.paragraphs,
-        column=args.column,
-        documents=args.documents,
-    )
-    if args.json:
-        return print_json(result)
-    sizes = [(name, f"{getattr(result, name):,}") for name in ("paragraphs", "tokens", "bytes")]
-    return print_rows(
-        [
-            *sizes,
-            ("bits per byte", f"{result.bits_per_byte:.4f}"),
-            ("perplexity", f"{result.perplexity:,.1f}"),
-        ]
-    )
-
-
 def export(args: Namespace) -> None:
     with progress("Exporting"):
         result = load(args.model).export(args.format, args.out, args.force)

@@ -49,12 +49,22 @@ def saying_notes() -> Iterator[None]:
 
 
 def print_json(result: Any) -> None:
+    print(as_json(result), flush=True)
+
+
+def as_json(result: Any) -> str:
     """A field that is kept out of a result's repr is for the app, and stays out of this too."""
 
     def public(value: Any) -> dict[str, Any]:
         return {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
 
-    print(json.dumps(result, default=public, allow_nan=False), flush=True)
+    return json.dumps(result, default=public, allow_nan=False)
+
+
+def spreadsheet_safe(text: str) -> str:
+    """One line, with an apostrophe before whatever a spreadsheet would run as a formula."""
+    text = visible(" ".join(text.split()))
+    return "'" + text if text.startswith(tuple("=+-@＝＋－＠")) else text
 
 
 def print_rows(rows: Sequence[Sequence[str]], bars: Sequence[float] = ()) -> None:

@@ -9,6 +9,7 @@ from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.generate import add_generating, generate
 from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
+from nplm_tui.cli.score import score
 from nplm_tui.cli.train_options import add_training
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET
 from nplm_tui.errors import NplmError, SettingError
@@ -120,7 +121,10 @@ def _build_parser() -> Parser:
         sub.add_argument("text", metavar="TEXT", help=CONTEXT)
         sub.add_argument("--word", metavar="W", help="default: the likeliest")
 
-    sub = command("score", commands.score, "perplexity and bits per byte of text files")
+    sub = command("score", score, "how surprising a text is: in all, by line or by word")
+    sub.add_argument(
+        "--each", choices=["line", "word"], help="give the bits of each, with every line read alone"
+    )
     sub.add_argument(
         "files",
         nargs="+",

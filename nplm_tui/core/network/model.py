@@ -21,6 +21,7 @@ from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.shape import Shape
 
 TILE = 1024  # tokens scored at once, so that their scores stay in the cache
+SAFE_EXP = 50  # float32 holds e to this power, and to minus it, with room to spare
 
 
 @dataclass(frozen=True)
@@ -89,14 +90,22 @@ class Network:
     def log_probabilities(self, x: Floats, tokens: Ints) -> Floats:
         """ln P(token | x) for each row, under the exact softmax with nothing masked."""
         v = self.forward(x).v
-        log_Z = np.full(len(v), -np.inf)
-        for start in range(0, len(self.b), TILE):
-            y = self.E[start : start + TILE] @ v.T  # (tile, rows)
-            y += self.b[start : start + TILE, None]
-            best = y.max(axis=0)
-            y -= best
-            log_Z = np.logaddexp(log_Z, best + np.log(np.exp(y, out=y).sum(axis=0)))
-        return self.b[tokens] + np.einsum("ij,ij->i", v, self.E[tokens]) - log_Z
+        y = self.b[tokens] + np.einsum("ij,ij->i", v, self.E[tokens])
+        return np.minimum(y - self._log_partition(v), 0)
+
+    def _log_partition(self, v: Floats) -> Floats:
+        """ln Σ exp(b + v·E), as Σ exp(b) exp(v·E): two matrix products with one pass between."""
+        Z, tile = np.zeros(len(v)), np.empty((TILE, len(v)), v.dtype)
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            for start in range(0, len(self.b), TILE):
+                E, b = self.E[start : start + TILE], self.b[start : start + TILE]
+                y = np.matmul(E, v.T, out=tile[: len(E)])
+                Z += np.exp(b) @ np.exp(y, out=y)
+            log_Z = np.log(Z)
+        # Scores too far from zero for float32's exp are rare, and take the slow way.
+        for row in np.flatnonzero(~(np.abs(log_Z) < SAFE_EXP)):
+            log_Z[row] = np.logaddexp.reduce(self.scores(v[row]), dtype=np.float64)
+        return log_Z
 
     def U(self, tokens: int | slice = slice(None)) -> Floats:
         """Rows of the paper's U, (V, h) in all."""

@@ -14,7 +14,7 @@ from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer
+from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer, normalize
 from nplm_tui.errors import QueryError, UnknownWordError
 
 LONGEST_PHRASE = 100  # tokens
@@ -180,7 +180,7 @@ class Predictor:
             and (word == "'s" or not any(map(str.isalnum, word)))
             and tokens != [PARAGRAPH]
         ):
-            attached = self.tokenizer.spell(word.strip())
+            attached = self.tokenizer.spell(normalize(word))
             return attached if len(attached) == 1 else tokens
         return tokens
 

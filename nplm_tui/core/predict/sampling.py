@@ -89,7 +89,11 @@ DEFAULT = PRESETS[DEFAULT_PRESET]
 
 def sampling_from(preset: str | None = None, sampling: Sampling = RAW, **settings: Any) -> Sampling:
     """A preset, or else `sampling`, with any single settings laid over it."""
-    if preset is not None and preset not in PRESETS:
+    if unknown := settings.keys() - SETTINGS.keys():
+        raise SettingError(f"{min(unknown)} is not a setting; try {', '.join(SETTINGS)}.")
+    if not isinstance(sampling, Sampling):
+        raise SettingError(f"sampling must be a Sampling, not {sampling!r}.")
+    if preset not in [None, *PRESETS]:
         raise SettingError(f"preset must be one of {', '.join(PRESETS)}, not {preset}.")
     base = PRESETS[preset] if preset else sampling
     return replace(base, **settings) if settings else base

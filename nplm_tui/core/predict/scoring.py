@@ -9,14 +9,15 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
+from nplm_tui.core.parallel import map_on_cores
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import MOST_KEPT, Context, Span
 from nplm_tui.core.text.stream import histories_in, runs_in, without_document_ends
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN
 
 BATCH = 1024  # positions scored at once
 RUN = 32  # consecutive positions, whose memories share their rows
-PIECE = 50_000  # tokens scored before more text is read
+PIECE = 16 * BATCH  # tokens scored before more text is read
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Score:
     bytes: int
     bits_per_byte: float
     perplexity: float
+    unknown: int  # words that the model could not represent
 
 
 @dataclass(frozen=True)
@@ -41,19 +43,59 @@ class Surprise:
     perplexity: float
 
 
+@dataclass
+class Tally:
+    """What a `Score` is made from, as it adds up."""
+
+    paragraphs: int = 0
+    tokens: int = 0
+    bytes: int = 0
+    unknown: int = 0
+    token_bits: float = 0
+    spelling_bits: float = 0
+
+    def add_paragraph(self, text: str, tokens: list[int]) -> None:
+        self.paragraphs += 1
+        self.bytes += len(text.encode()) + 1
+        if UNKNOWN in tokens:  # only where each word is one token
+            words = [w for w, token in zip(text.split(), tokens, strict=False) if token == UNKNOWN]
+            self.unknown += len(words)
+            self.spelling_bits += sum(map(spelling_bits, words))
+
+    def add_tokens(self, bits: Floats) -> None:
+        self.tokens += len(bits)
+        self.token_bits += float(bits.sum())
+
+    def score(self) -> Score:
+        return Score(
+            self.paragraphs,
+            self.tokens,
+            self.bytes,
+            bits_per_byte=(self.token_bits + self.spelling_bits) / self.bytes,
+            perplexity=2 ** (self.token_bits / self.tokens),
+            unknown=self.unknown,
+        )
+
+
+def spelling_bits(word: str) -> int:
+    """Predicting "some rare word" does not say which: its bytes and its end cost 8 bits each."""
+    return 8 * (len(word.encode()) + 1)
+
+
 def log_probabilities(network: Network, stream: Ints, positions: Ints) -> Floats:
     """ln P of the token at each of some positions, under the exact softmax with nothing masked."""
-    shape, result = network.shape, np.empty(len(positions))
+    shape = network.shape
     # Positions that are far apart have no rows to share.
     length = RUN if shape.memory and (np.diff(positions) == 1).sum() > len(positions) / 2 else 1
-    for start in range(0, len(positions), BATCH):
-        some = positions[start : start + BATCH]
+
+    def of_batch(some: Ints) -> Floats:
         runs, which = np.unique(some // length, return_inverse=True)
         x = read(shape, runs_in(stream, runs * length, length, shape.reach)).x(network.C)
-        result[start : start + BATCH] = network.log_probabilities(
-            x[which, some % length], without_document_ends(stream[some])
-        )
-    return result
+        tokens = without_document_ends(stream[some])
+        return network.log_probabilities(x[which, some % length], tokens)
+
+    batches = [positions[start : start + BATCH] for start in range(0, len(positions), BATCH)]
+    return np.concatenate([np.empty(0), *map_on_cores(of_batch, batches)])
 
 
 def stream_bits(predictor: Predictor, stream: Ints, positions: Ints, mix: float) -> Floats:
@@ -69,30 +111,28 @@ def stream_bits(predictor: Predictor, stream: Ints, positions: Ints, mix: float)
 
 def score(predictor: Predictor, documents: Iterable[Iterable[str]], mix: float) -> Score:
     """Predict every token of each paragraph, and its end."""
-    count = size = tokens = 0
+    tally = Tally()
 
     def pieces() -> Iterator[list[int]]:
-        nonlocal count, size
         piece: list[int] = []
         for document in documents:
             for number, paragraph in enumerate(document):
-                if count:  # only now is it known how the last paragraph ended
+                if tally.paragraphs:  # only now is it known how the last paragraph ended
                     piece.append(PARAGRAPH if number else PAD)
-                if len(piece) >= PIECE:
-                    yield piece
-                    piece = []
-                count, size = count + 1, size + len(paragraph.encode()) + 1
-                piece += predictor.tokenizer.encode(paragraph)
+                tokens = predictor.tokenizer.encode(paragraph)
+                tally.add_paragraph(paragraph, tokens)
+                piece += tokens
+                whole = len(piece) // PIECE * PIECE
+                yield from (piece[start : start + PIECE] for start in range(0, whole, PIECE))
+                del piece[:whole]
         yield [*piece, PAD]
 
-    bits, before = 0.0, np.empty(0, np.int64)
+    before = np.empty(0, np.int64)
     for piece in pieces():
         stream = np.concatenate([before, piece])
-        for start in range(len(before), len(stream), 2 * PIECE):
-            positions = np.arange(start, min(start + 2 * PIECE, len(stream)))
-            bits += float(stream_bits(predictor, stream, positions, mix).sum())
-        tokens, before = tokens + len(piece), stream[-MOST_KEPT:]
-    return Score(count, tokens, size, bits / size, 2 ** (bits / tokens))
+        tally.add_tokens(stream_bits(predictor, stream, np.arange(len(before), len(stream)), mix))
+        before = stream[-MOST_KEPT:]
+    return tally.score()
 
 
 class SurpriseMeter:
