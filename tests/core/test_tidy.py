@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 import regex
 
+from nplm_tui import LanguageModel
+from nplm_tui.core.text.tokenizer import PARAGRAPH
 from tests.support import story
 
 
@@ -22,6 +26,15 @@ def test_a_phrase_is_not_written_twice(tiny):
 def test_a_model_with_memory_minds_the_phrases_of_earlier_paragraphs(tiny, remembering):
     again = "Now the cat is running.\nNow the cat"
     assert [removed_by(model, again, "is") for model in (tiny, remembering)] == [None, "tidy"]
+
+
+def test_a_paragraph_of_prose_is_not_cut_short_but_a_line_of_verse_may_be(remembering):
+    assert removed_by(remembering, "The cat is running.", "¶") == "tidy"
+    assert removed_by(remembering, "The cat is running. " * 12, "¶") is None
+    counts = remembering.stored.token_counts.copy()
+    counts[PARAGRAPH] *= 10
+    verse = LanguageModel(replace(remembering.stored, token_counts=counts), remembering.path)
+    assert removed_by(verse, "The cat is running.", "¶") is None
 
 
 def test_only_an_open_quote_closes_and_it_does_so_before_the_paragraph_ends(tiny):

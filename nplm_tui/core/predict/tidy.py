@@ -10,7 +10,7 @@ import numpy as np
 from nplm_tui.core.arrays import Flags, Ints
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.ending import ends_in_full_stop
-from nplm_tui.core.predict.marks import Mark, Marks
+from nplm_tui.core.predict.marks import Mark, Marks, OpenMark
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
 
@@ -18,6 +18,8 @@ UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hun
 MOST_SPELLED = 0.3  # starts of words for each whole word, in a text that can do without them
 PHRASE = 4  # tokens; no run this long is written twice
 PATIENCE = 12  # tokens; a quote that is older closes with its sentence
+SHORTEST_PARAGRAPH = 50  # tokens
+FEWEST_SENTENCES = 1.25  # for each paragraph, in a text that is prose
 QUOTE = Mark('"', opens=True)
 
 
@@ -31,10 +33,23 @@ class Tidier:
     def barred(self, context: Context) -> Ints:
         tokens = np.array(context.tokens if self._shape.memory else context.paragraph, np.int64)
         innermost = next(reversed(self.marks.still_open(context)), None)
-        if innermost and innermost.age >= PATIENCE and self._ends_sentence(context):
+        if innermost and self._is_due(innermost, context):
             return self._not_closing(innermost.closer)
         misfits = self._misfits(innermost.closer if innermost else None)
-        return np.concatenate([self._pieces(tokens), self._repeats(tokens), misfits])
+        is_early = self._shape.memory and 0 < len(context.paragraph) < SHORTEST_PARAGRAPH
+        breaks = np.full(int(is_early and self._writes_paragraphs), PARAGRAPH)
+        return np.concatenate([self._pieces(tokens), self._repeats(tokens), misfits, breaks])
+
+    @cached_property
+    def _writes_paragraphs(self) -> bool:
+        """Of several sentences, where a list, a poem or a script has lines.
+
+        In such a text, a break after a few words starts another speaker or another subject.
+        """
+        breaks, tokenizer = self._counts[PARAGRAPH], self._tokenizer
+        frequent = np.flatnonzero((self._counts > breaks / 100) & ~tokenizer.word_mask).tolist()
+        stops = [token for token in frequent if ends_in_full_stop(tokenizer.decode([token]))]
+        return bool(self._counts[stops].sum() >= FEWEST_SENTENCES * breaks)
 
     # Invented words
 
@@ -105,5 +120,7 @@ class Tidier:
         closers = [token for token in self.marks.in_token if spelling(token) == closer.encode()]
         return np.delete(np.arange(len(self._tokenizer)), closers)
 
-    def _ends_sentence(self, context: Context) -> bool:
-        return ends_in_full_stop(self._tokenizer.decode(context.tokens[-4:]))
+    def _is_due(self, mark: OpenMark, context: Context) -> bool:
+        """A bracket closes with its sentence. A quotation may have a short one or two first."""
+        may_wait = mark.closer == QUOTE.closer and mark.age < PATIENCE
+        return not may_wait and ends_in_full_stop(self._tokenizer.decode(context.tokens[-4:]))
