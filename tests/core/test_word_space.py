@@ -70,3 +70,15 @@ def test_a_rarer_sense_is_found_behind_all_the_words_of_the_commoner():
     assert {each.word for each in result.groups[0][:12]} <= set(WORDS[:30])
     assert {each.word for each in result.groups[1][:12]} == set(WORDS[30:42])
     assert result.within > result.between
+
+
+def test_a_rare_name_is_listed_for_a_name_and_not_for_an_ordinary_word():
+    tokenizer = Tokenizer(["photo", "camera", "Paris", "Rome", "Miroslav"])
+    lexicon = Lexicon(tokenizer, np.array([0, 0, 0, 90, 80, 90, 80, 5]))
+    network = random_network(Shape(2, 6, 3, True, True, False), len(tokenizer))
+    vectors = WordVectors(word_space.WordSpace(network, lexicon), lexicon, no_fitted_words(6))
+
+    def near(query):
+        return {each.word for each in vectors.neighbors(vectors.meaning(query), 9).neighbors}
+
+    assert near("photo") == {"camera", "Paris", "Rome"} and "Miroslav" in near("Paris")

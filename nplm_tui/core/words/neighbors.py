@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, largest_finite
+from nplm_tui.core.arrays import Flags, Floats, largest_finite
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.meaning import Meaning, Meanings, Source
@@ -47,7 +47,7 @@ class WordVectors:
         """The nearest whole words, each in one case, and none of the query's own."""
         own = {word.spelling.casefold() for word in meaning.words}
         own |= {part for word in own for part in word.replace(".", " ").split()}  # the U of U.S.
-        cosines = np.append(self._of_tokens(meaning.vector), self._familiar @ meaning.vector)
+        cosines = np.append(self._of_tokens(meaning), self._familiar @ meaning.vector)
         nearest = largest_finite(cosines, CASES * (top + len(own)))
         listed: dict[str, Neighbor] = {}
         for place, cosine in zip(nearest.tolist(), cosines[nearest].tolist(), strict=True):
@@ -64,12 +64,21 @@ class WordVectors:
         vectors = [word.vector for each in words if (word := self.meanings.word(each))]
         return np.reshape(vectors, (-1, self.space.C.shape[1]))
 
-    def _of_tokens(self, direction: Floats) -> Floats:
-        """Each whole word's cosine, or -inf if another case of it would do as well."""
-        cosines = self.space.cosines(direction)
+    def _of_tokens(self, meaning: Meaning) -> Floats:
+        """Each whole word's cosine, or -inf if it would add nothing to the list."""
+        cosines = self.space.cosines(meaning.vector)
         tokens, plain = self._lexicon.tokens, self._lexicon.plain_case[self._lexicon.tokens]
-        adds_nothing = (plain != tokens) & (cosines[tokens] < cosines[plain] + CASE_LEAD)
-        return np.where(adds_nothing, -np.inf, cosines[tokens])
+        unlisted = (plain != tokens) & (cosines[tokens] < cosines[plain] + CASE_LEAD)
+        if meaning.form.islower():
+            unlisted |= self._is_rare_name
+        return np.where(unlisted, -np.inf, cosines[tokens])
+
+    @cached_property
+    def _is_rare_name(self) -> Flags:
+        """A name from one story lies near whatever that story is about, and explains nothing."""
+        counts = self._lexicon.token_counts[self._lexicon.tokens]
+        is_name = np.fromiter(map(str.istitle, self._lexicon.words), bool)
+        return is_name & (counts < (np.median(counts) if len(counts) else 0))
 
     @cached_property
     def _familiar(self) -> Floats:
