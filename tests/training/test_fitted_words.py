@@ -91,6 +91,7 @@ def test_a_word_or_phrase_lands_among_the_words_of_its_topic(model, topic, word)
     [
         ("Raven", "Raven", "token", []),
         ("raven", "raven", "contexts", []),
+        ("u.s", "U.S.", "contexts", []),
         ("FRIDGE", "fridge", "contexts", []),
         ('"fridge\'s."', "fridge", "contexts", []),
         ("homo  Sapiens", "Homo sapiens", "contexts", []),
@@ -120,7 +121,7 @@ def test_names_and_phrases_are_not_listed_and_counts_are_true(model, text):
 
 
 @pytest.mark.parametrize(
-    ("query", "suggestions"), [("brocoli", ("broccoli",)), ("seldom", ()), ("Q++", ("C++",))]
+    ("query", "suggestions"), [("brocoli", ("broccoli",)), ("seldom", ()), ("Q++", ())]
 )
 def test_a_word_with_no_vector_is_refused(model, query, suggestions):
     with pytest.raises(UnknownWordError) as refusal:

@@ -60,8 +60,14 @@ class Lexicon:
         """Is this a word of the training text that was too rare for a token of its own?"""
         return f"\n{word.casefold()}\n".encode() in self._tokenizer.rare_words
 
-    def suggestions(self, word: str) -> list[str]:
-        return close_spellings(word, self.words)
+    def suggestions(self, word: str, rarer: Sequence[str] = ()) -> list[str]:
+        """Up to three words a slip or two away: the nearest first, then the most frequent."""
+        found = [(slips, self.words[at]) for slips, at in close_spellings(word, self._folded)]
+        found += [(slips, rarer[at]) for slips, at in close_spellings(word, rarer)]
+        spellings: dict[str, str] = {}
+        for _, spelling in sorted(found, key=lambda each: each[0]):
+            spellings.setdefault(spelling.casefold(), spelling)
+        return list(spellings.values())[:3]
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -78,16 +84,13 @@ class Lexicon:
         return terms, np.array([self._tokenizer.term_ids[term] for term in terms], np.int64)
 
 
-def close_spellings(word: str, known: Sequence[str]) -> list[str]:
-    """Up to three words a slip or two away: the nearest first, and then in the order given."""
+def close_spellings(word: str, known: Sequence[str]) -> list[tuple[int, int]]:
+    """The number of slips from the word in lower case, and the place, of each that is close."""
     from rapidfuzz import process  # slow to import, and seldom needed
     from rapidfuzz.distance import OSA
 
-    slips = 1 if len(word) < 8 else 2
+    most = 1 if len(word) < 8 else 2
     found = process.extract(
-        word, known, scorer=OSA.distance, processor=str.casefold, score_cutoff=slips, limit=10
+        word.casefold(), known, scorer=OSA.distance, score_cutoff=most, limit=None
     )
-    spellings: dict[str, str] = {}
-    for spelling, _, _ in found:
-        spellings.setdefault(spelling.casefold(), spelling)
-    return list(spellings.values())[:3]
+    return [(int(slips), place) for _, slips, place in found]

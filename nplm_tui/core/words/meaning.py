@@ -86,9 +86,10 @@ class Meanings:
 
     def _words_in(self, chunk: str) -> Iterator[str]:
         """Without their punctuation. A compound with no vector is split at its hyphens."""
-        if self.word(chunk):
-            yield chunk
-            return
+        for whole in (chunk, chunk + "." * ("." in chunk)):  # U.S is U.S.
+            if self.word(whole):
+                yield whole
+                return
         for each in words_and_marks(chunk):
             if not is_mark(each):
                 yield from [each] if self.word(each) else each.split("-")
@@ -105,6 +106,6 @@ class Meanings:
             typed = typed[2 if pair else 1 :]
 
     def _close_spellings(self, word: str) -> list[str]:
-        by_count = np.argsort(-self._fitted.counts, kind="stable").tolist()
-        fitted = [self._fitted.spellings[each] for each in by_count]
-        return close_spellings(word, self._lexicon.words + fitted)
+        close = [place for _, place in close_spellings(word, self._fitted.spellings)]
+        close.sort(key=lambda place: -self._fitted.counts[place])
+        return self._lexicon.suggestions(word, [self._fitted.spellings[place] for place in close])
