@@ -277,6 +277,7 @@ class LanguageModel:
             orders=count_orders(trigram, self.tokenizer, context, token),
             order_used=order_used(trigram, context),
             min_count=trigram.min_count,
+            last_text_only=bool(trigram.unigram_counts.sum() < self.stored.token_counts.sum()),
         )
 
     def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", gradient.Lesson]:

@@ -96,6 +96,8 @@ def counts(args: Namespace) -> None:
     return say(
         f"The n-gram gives {result.token} {percent(result.probability)}, from order"
         f" {result.order_used} down."
+        + " These are counts of its last training text only."
+        * result.last_text_only
     )
 
 

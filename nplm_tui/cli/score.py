@@ -3,6 +3,7 @@
 import csv
 import sys
 from argparse import Namespace
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,12 +22,17 @@ def score(args: Namespace) -> None:
     predictor, mix = load(args.model).predictor, options.sampling(args).mix
     # Rows that stream onto the terminal are their own sign of progress.
     with progress("Scoring", shown=not (args.each and sys.stdout.isatty())) as shown:
-        reader = replace(options.reader(args), progress=shown.advance)
+        read = deque([0.0], maxlen=1)  # the share of the text, which runs ahead of its scores
+        reader = replace(options.reader(args), progress=read.append)
+
+        def caught_up() -> None:
+            shown.advance(read[0])
+
         if not args.each:
-            total = scoring.score(predictor, reader.documents(args.files), mix)
+            total = scoring.score(predictor, reader.documents(args.files), mix, caught_up)
         else:
             tally = scoring.Tally()
-            lines = stream_lines(predictor, reader.lines(args.files), mix, tally)
+            lines = stream_lines(predictor, reader.lines(args.files), mix, tally, caught_up)
             if args.json:
                 return _stream_json(lines, tally)
             (_show if sys.stdout.isatty() else _write_table)(lines, args.each)
@@ -68,7 +74,8 @@ def _show(lines: Iterator[LineScore], each: str) -> None:
         if each == "word":
             print("" if number else f"{'word':<20}  {'bits':>6}")
             for word in line.words:
-                print(f"{fit(word.word, 20)}  {word.bits:6.2f}  {bar(word.bits / FULL_BAR, 40)}")
+                drawn = bar(word.bits / FULL_BAR, 40).rstrip()
+                print(f"{fit(word.word, 20)}  {word.bits:6.2f}  {drawn}")
         else:
             if not number:
                 print(f"{'bits':>8}  tokens  text")

@@ -132,6 +132,11 @@ def test_init_does_not_count_again_what_the_model_has_read(train, corpus, tiny, 
     assert np.repeat(range(len(added)), added).tolist() == sorted([1, *tiny.tokenizer.encode(LINE)])
 
 
+def test_counts_say_when_they_are_of_the_last_text_only(cli, tiny, child):
+    assert "last training text only" in cli("counts", "The", "--model", child.path).err
+    assert not tiny.counts("The").last_text_only
+
+
 def test_a_run_that_ends_worse_than_it_began_says_so(train, corpus, tiny):
     Path("new.txt").write_text(LINE * 200)
     outcome = train("--init", tiny.path, "--valid", corpus, "--rate", 0.05, text="new.txt")

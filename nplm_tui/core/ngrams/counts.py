@@ -24,6 +24,7 @@ class Counts:
     orders: list[Order]  # n = 1, 2, 3
     order_used: int  # the highest that has any continuation of this context
     min_count: int  # 1 when nothing was pruned
+    last_text_only: bool  # a model that was trained further has read more than is counted here
 
 
 def count_orders(

@@ -1,6 +1,6 @@
 """The surprisal of each line and of each word in it, with every line read alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +40,11 @@ def score_lines(predictor: Predictor, lines: Iterable[str], mix: float) -> Score
 
 
 def stream_lines(
-    predictor: Predictor, lines: Iterable[str], mix: float, tally: Tally
+    predictor: Predictor,
+    lines: Iterable[str],
+    mix: float,
+    tally: Tally,
+    caught_up: Callable[[], None] = lambda: None,
 ) -> Iterator[LineScore]:
     """Many lines are scored at once, and each is added to `tally`."""
     batch: list[Line] = []
@@ -53,6 +57,7 @@ def stream_lines(
         if size >= PIECE:
             yield from _scored(predictor, batch, mix, tally)
             batch, size = [], 0
+            caught_up()
     if batch:
         yield from _scored(predictor, batch, mix, tally)
 

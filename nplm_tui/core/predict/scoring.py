@@ -1,7 +1,7 @@
 """How surprised the model is by a text, many positions at a time."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -109,8 +109,16 @@ def stream_bits(predictor: Predictor, stream: Ints, positions: Ints, mix: float)
     return -log_p / math.log(2)
 
 
-def score(predictor: Predictor, documents: Iterable[Iterable[str]], mix: float) -> Score:
-    """Predict every token of each paragraph, and its end."""
+def score(
+    predictor: Predictor,
+    documents: Iterable[Iterable[str]],
+    mix: float,
+    caught_up: Callable[[], None] = lambda: None,
+) -> Score:
+    """Predict every token of each paragraph, and its end.
+
+    `caught_up` is called whenever all that has been read has been scored.
+    """
     tally = Tally()
 
     def pieces() -> Iterator[list[int]]:
@@ -132,6 +140,7 @@ def score(predictor: Predictor, documents: Iterable[Iterable[str]], mix: float) 
         stream = np.concatenate([before, piece])
         tally.add_tokens(stream_bits(predictor, stream, np.arange(len(before), len(stream)), mix))
         before = stream[-MOST_KEPT:]
+        caught_up()
     return tally.score()
 
 

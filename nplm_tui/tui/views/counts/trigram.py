@@ -94,6 +94,8 @@ class TrigramView(View[SideBySide]):
         ]
         pruned = f"counts are pruned: <{floor} is fewer than {floor} times"
         caption = pruned if floor > 1 else "counts are complete"
+        if counts.last_text_only:
+            caption = "counts of its last training text only" + f"; {pruned}" * (floor > 1)
         return Painting("Network and n-gram, at temperature 1", lines, caption, result.rows, 4)
 
     def action_pick(self) -> None:
