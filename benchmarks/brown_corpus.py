@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.text.tokenizer import UNKNOWN, Tokenizer
+from nplm_tui.core.text.tokenizer import UNKNOWN
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 
 TRAIN, VALID = 800_000, 200_000  # tokens; the rest is the test text
 MIN_COUNT = 4
@@ -38,7 +39,7 @@ def read_brown(path: Path) -> Brown:
             words += [tagged.rpartition("/")[0] for tagged in paragraph.split()] + ["<paragraph>"]
         words.append("<file>")
 
-    tokenizer = Tokenizer(
+    tokenizer = WholeWordTokenizer(
         [word for word, count in Counter(words).most_common() if count >= MIN_COUNT]
     )
     stream = np.array([tokenizer.term_ids.get(word, UNKNOWN) for word in words], np.uint16)

@@ -255,7 +255,7 @@ def test_tidy_text_has_no_invented_words_or_stray_marks(english):
 
     assert invented() == (True, True) and invented(tidy=True) == (False, False)
     after_a_word = english.predict("the women", tidy=True).distribution.probabilities
-    assert after_a_word[english.tokenizer.spell("ing")].sum() == 0
+    assert after_a_word[english.tokenizer.piece_for("ing")].sum() == 0
 
 
 def test_tidy_lets_a_bracket_in_the_window_close(english):

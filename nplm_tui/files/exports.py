@@ -76,7 +76,7 @@ def _distinct_labels(tokenizer: Tokenizer) -> list[str]:
     """
     labels = [tokenizer.label(token) for token in range(len(tokenizer))]
     taken = set(tokenizer.terms)
-    for token, label in enumerate(labels[: tokenizer.first_term]):
+    for token, label in enumerate(labels[: tokenizer.pieces.stop]):
         labels[token] = f"{label} #{token}" if label in taken or not label.isprintable() else label
         taken.add(label)
     return labels

@@ -10,7 +10,10 @@ import numpy as np
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.text.letters import LetterTokenizer
+from nplm_tui.core.text.pieces import PieceTokenizer
 from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, Tensors, as_tensor, is_companion
 from nplm_tui.files.writing import reporting
@@ -68,18 +71,16 @@ def read_model(path: Path) -> StoredModel:
 
 
 def pack_tokenizer(tokenizer: Tokenizer) -> Tensors:
-    return {
-        "terms": as_tensor("\n".join(tokenizer.terms).encode()),
-        "sentencepiece": as_tensor(tokenizer.speller),
-        "rare_words": as_tensor(tokenizer.rare_words),
-        "reads_joiners": np.array([tokenizer.reads_joiners]),
-    }
+    return {name: as_tensor(part) for name, part in tokenizer.parts().items()}
 
 
 def unpack_tokenizer(tensors: Tensors) -> Tokenizer:
-    terms, speller, rare_words = (
-        tensors[name].tobytes() for name in ("terms", "sentencepiece", "rare_words")
-    )
-    return Tokenizer(
-        terms.decode().split(), speller, rare_words, bool(tensors.get("reads_joiners", False))
-    )
+    def part(name: str) -> bytes:
+        return tensors[name].tobytes() if name in tensors else b""
+
+    terms, reads_joiners = tensors["terms"].tobytes().decode(), any(part("reads_joiners"))
+    if part("letters"):
+        return LetterTokenizer(terms.split("\n"))
+    if sentencepiece := part("sentencepiece"):
+        return PieceTokenizer(terms.split(), sentencepiece, part("rare_words"), reads_joiners)
+    return WholeWordTokenizer(terms.split(), reads_joiners)

@@ -3,7 +3,6 @@
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -48,7 +47,7 @@ class Text:
 
         def tokens(block: str) -> Iterator[int]:
             for line in block.splitlines(keepends=True):
-                yield from chain.from_iterable(map(tokenizer.encode_chunk, line.split()))
+                yield from tokenizer.encode_plain(line.rstrip("\n" + DOCUMENT_END))
                 if line[-1] in ENDS:
                     yield ENDS[line[-1]]
 

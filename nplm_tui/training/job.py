@@ -92,7 +92,7 @@ def prepare(job: Job, say: Say) -> Material:
         earlier = progress or parent
         tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, texts, choices, say)
         streams = [text.encode(tokenizer) for text in texts.values()]
-        tokenizer.encode_chunk.cache_clear()
+        tokenizer.clear_cache()
         stream = streams[0] if len(streams) == 1 else on_disk(streams, folder)
         if job.valid:
             kept, valid = streams, _encode(job, [job.valid], tokenizer)
@@ -235,7 +235,9 @@ def _choices(job: Job, parent: StoredModel | None, progress: Progress | None) ->
         _refuse_changes(job.choices, asdict(progress.recipe), "--resume keeps the run's settings")
         return asdict(progress.recipe)
     if parent:
-        fixed = asdict(parent.network.shape) | {"whole_words": not parent.tokenizer.speller}
+        fixed = asdict(parent.network.shape) | {
+            "whole_words": parent.tokenizer.kind == "whole words"
+        }
         fixed |= {
             name: parent.training[name]
             for name in ("vocabulary", "min_count")

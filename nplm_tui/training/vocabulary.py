@@ -5,6 +5,7 @@ from collections import Counter
 
 from sentencepiece import SentencePieceTrainer
 
+from nplm_tui.core.text.pieces import PieceTokenizer, units
 from nplm_tui.core.text.tokenizer import (
     PAD,
     PARAGRAPH,
@@ -12,8 +13,8 @@ from nplm_tui.core.text.tokenizer import (
     UNKNOWN,
     Tokenizer,
     is_word,
-    units,
 )
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 
 LONGEST_TERM = 30  # characters; a longer run, as in Chinese, is a phrase to spell out
 MOST_RARE_WORDS = 120_000
@@ -22,7 +23,7 @@ MOST_UNITS = 200_000  # that SentencePiece learns from: enough, and quick
 
 def fit_whole_words(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     """The paper's vocabulary: whatever stands between spaces often enough."""
-    return Tokenizer(_most_frequent(chunks, size - len(SPECIAL_LABELS), min_count))
+    return WholeWordTokenizer(_most_frequent(chunks, size - len(SPECIAL_LABELS), min_count))
 
 
 def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
@@ -40,10 +41,10 @@ def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     likely_whole = set(_most_frequent(terms, size - merges, min_count))
     spelled.update({" " + term: n for term, n in terms.items() if term not in likely_whole})
     speller = _fit_speller(spelled, merges)
-    room = max(size - len(Tokenizer([], speller)), size // 2)
+    room = max(size - len(PieceTokenizer([], speller)), size // 2)
     ranked = _most_frequent(terms, room + MOST_RARE_WORDS, min_count)
     rare = sorted({term.casefold() for term in ranked[room:] if is_word(term)})
-    return Tokenizer(ranked[:room], speller, "\n".join(["", *rare, ""]).encode())
+    return PieceTokenizer(ranked[:room], speller, "\n".join(["", *rare, ""]).encode())
 
 
 def _most_frequent(counts: Counter[str], size: int, min_count: int) -> list[str]:

@@ -26,7 +26,7 @@ def test_spans_cover_the_same_tokens(english, text):
 def test_a_words_token_never_starts_a_longer_word(english):
     tokenizer = english.tokenizer
     for word in english.lexicon.words[::10]:
-        assert max(tokenizer.encode(word + "zqx")) < tokenizer.first_term
+        assert not any(map(tokenizer.is_term, tokenizer.encode(word + "zqx")))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.core.words import vectors as word_space
 from nplm_tui.core.words.fitted import no_fitted_words
 from nplm_tui.core.words.meaning import Meaning
@@ -18,7 +18,7 @@ WORDS = [first + second for first in "abcdefgh" for second in "abcdefgh"]
 
 
 def build(words=WORDS, *, company=True, m=6, **weights):
-    tokenizer = Tokenizer(words)
+    tokenizer = WholeWordTokenizer(words)
     network = random_network(Shape(2, m, 3, True, True, company), len(tokenizer))
     network, counts = replace(network, **weights), np.full(len(tokenizer), 9)
     lexicon = Lexicon(tokenizer, counts)
@@ -73,7 +73,7 @@ def test_a_rarer_sense_is_found_behind_all_the_words_of_the_commoner():
 
 
 def test_a_rare_name_is_listed_for_a_name_and_not_for_an_ordinary_word():
-    tokenizer = Tokenizer(["photo", "camera", "Paris", "Rome", "Miroslav"])
+    tokenizer = WholeWordTokenizer(["photo", "camera", "Paris", "Rome", "Miroslav"])
     lexicon = Lexicon(tokenizer, np.array([0, 0, 0, 90, 80, 90, 80, 5]))
     network = random_network(Shape(2, 6, 3, True, True, False), len(tokenizer))
     vectors = WordVectors(word_space.WordSpace(network, lexicon), lexicon, no_fitted_words(6))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nplm_tui
-from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.model_file import MODEL, StoredModel, read_model, write_model
@@ -22,7 +22,9 @@ BAD = Path("bad.safetensors")
 def test_every_shape_is_stored_whole(shape):
     network = random_network(shape)
     network = replace(network, C=np.asfortranarray(network.C))
-    write_model(Path("model"), StoredModel(network, Tokenizer(list("abcdefghé")), np.arange(12)))
+    write_model(
+        Path("model"), StoredModel(network, WholeWordTokenizer(list("abcdefghé")), np.arange(12))
+    )
     stored = read_model(Path("model"))
     assert stored.network.shape == shape and stored.tokenizer.terms[-1] == "é"
     for name, weight in network.weights.items():

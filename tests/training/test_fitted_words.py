@@ -16,7 +16,7 @@ import pytest
 import nplm_tui
 from nplm_tui.cli import main
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.core.words.fitted import pack, unpack
 from nplm_tui.errors import FileError, QueryError, UnknownWordError
 from nplm_tui.files.model_file import StoredModel, write_model
@@ -47,7 +47,7 @@ def paragraphs():
 
 
 def model_of(seed):
-    tokenizer = Tokenizer([*(word for words in KNOWN.values() for word in words), "Raven"])
+    tokenizer = WholeWordTokenizer([*(word for words in KNOWN.values() for word in words), "Raven"])
     network = random_network(Shape(2, M, 3, True, True, True), len(tokenizer), seed)
     topics = np.random.default_rng(seed).normal(size=(4, M))
     for centre, words in zip(topics, KNOWN.values(), strict=True):

@@ -10,7 +10,8 @@ from nplm_tui.core.network.gradient import gradient
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.stream import histories_in
-from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
+from nplm_tui.core.text.tokenizer import PARAGRAPH
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 
 KINDS = {
     "article": ("the", "a"),
@@ -39,7 +40,7 @@ class Snapshot:
 class Toy:
     def __init__(self, seed: int) -> None:
         self._rng = rng = np.random.default_rng(seed)
-        self._tokenizer = Tokenizer([word for words in KINDS.values() for word in words])
+        self._tokenizer = WholeWordTokenizer([word for words in KINDS.values() for word in words])
         language = (" ".join(words) for words in product(*(KINDS[kind] for kind in GRAMMAR)))
         self.sentences = [sentence for sentence in language if sentence != WITHHELD]
         self._histories, self._targets = self._examples(self.sentences)

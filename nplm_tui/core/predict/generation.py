@@ -165,6 +165,6 @@ class _Continuation:
         tokenizer, tokens = self._predictor.tokenizer, self.context.tokens
         if tokens and token in self._predictor.tidier.marks.in_token:
             both = b"".join(map(tokenizer.spelling, (tokens[-1], token))).decode(errors="replace")
-            if not any(map(str.isalnum, both)) and len(joined := tokenizer.spell(both)) == 1:
-                return Context(tokens[:-1]).then(joined[0])
+            if not any(map(str.isalnum, both)) and (joined := tokenizer.piece_for(both)):
+                return Context(tokens[:-1]).then(joined)
         return self.context.then(token)

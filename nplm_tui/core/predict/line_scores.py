@@ -48,11 +48,12 @@ def stream_lines(
 ) -> Iterator[LineScore]:
     """Many lines are scored at once, and each is added to `tally`."""
     batch: list[Line] = []
-    size, encode = 0, predictor.tokenizer.encode
+    size, encode, gap = 0, predictor.tokenizer.encode, predictor.tokenizer.gap
     for text in lines:
         known = {word: encode(word) for word in text.split()}
         words = [word for word in text.split() if known[word]]  # but for those of no width
-        batch.append((text, [*words, END], [*map(known.__getitem__, words), [PAD]]))
+        tokens = [[*gap * (place > 0), *known[word]] for place, word in enumerate(words)]
+        batch.append((text, [*words, END], [*tokens, [PAD]]))
         size += sum(map(len, batch[-1][2]))
         if size >= PIECE:
             yield from _scored(predictor, batch, mix, tally)

@@ -7,7 +7,8 @@ import numpy as np
 import regex
 
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.text.tokenizer import GLUE, Tokenizer
+from nplm_tui.core.text.pieces import GLUE
+from nplm_tui.core.text.tokenizer import Tokenizer
 
 CLOSERS = dict(zip("\"'([{«‹（「『", "\"')]}»›）」』", strict=True))
 _BRACKETS = regex.escape("".join(o + c for o, c in CLOSERS.items() if o != c))

@@ -14,7 +14,7 @@ from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer, normalize
+from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer
 from nplm_tui.errors import QueryError, UnknownWordError
 
 LONGEST_PHRASE = 100  # tokens
@@ -168,20 +168,13 @@ class Predictor:
 
     def tokens_of(self, word: str) -> list[int]:
         """A word or phrase that someone asks about, as it would follow a context."""
-        tokens = [PARAGRAPH] if word.strip() == "¶" else self.tokenizer.encode(word)
+        tokens = [PARAGRAPH] if word.strip() == "¶" else self.tokenizer.encode_following(word)
         if not 0 < len(tokens) <= LONGEST_PHRASE:
             raise QueryError(f"Name a word, or a phrase of up to {LONGEST_PHRASE} tokens.")
         if UNKNOWN in tokens:
-            missing = word.split()[min(tokens.index(UNKNOWN), len(word.split()) - 1)]
+            parts = word if self.tokenizer.kind == "letters" else word.split()
+            missing = next((part for part in parts if UNKNOWN in self.tokenizer.encode(part)), " ")
             raise UnknownWordError(missing, self.lexicon.suggestions(missing))
-        # `.` and `'s` follow a word with no space, and are written here as the bars show them.
-        if (
-            self.tokenizer.speller
-            and (word == "'s" or not any(map(str.isalnum, word)))
-            and tokens != [PARAGRAPH]
-        ):
-            attached = self.tokenizer.spell(normalize(word))
-            return attached if len(attached) == 1 else tokens
         return tokens
 
     def _follow(

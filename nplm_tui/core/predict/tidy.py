@@ -31,6 +31,8 @@ class Tidier:
         self._not_closing = cache(self._all_but_closers)
 
     def barred(self, context: Context) -> Ints:
+        if self._tokenizer.kind == "letters":  # these rules are about words
+            return np.empty(0, np.int64)
         tokens = np.array(context.tokens if self._shape.memory else context.paragraph, np.int64)
         innermost = next(reversed(self.marks.still_open(context)), None)
         if innermost and self._is_due(innermost, context):
@@ -61,26 +63,25 @@ class Tidier:
         """
         last = int(tokens[-1]) if len(tokens) else PARAGRAPH
         if self._spells_its_words:
-            return self._endings if last >= self._tokenizer.first_term else self._endings[:0]
+            return self._endings if self._tokenizer.is_term(last) else self._endings[:0]
         return self._starts if self._tokenizer.opens(last) else self._starts_and_endings
 
     @cached_property
     def _spells_its_words(self) -> bool:
         """As a model of names or of Chinese does."""
-        whole_words = self._counts[self._tokenizer.first_term :].sum()
+        whole_words = self._counts[self._tokenizer.pieces.stop :].sum()
         return bool(self._counts[self._starts].sum() >= MOST_SPELLED * whole_words)
 
     @cached_property
     def _starts(self) -> Ints:
         tokenizer, marks = self._tokenizer, self.marks.in_token
-        pieces = [token for token in range(tokenizer.first_term) if token not in marks]
+        pieces = [token for token in tokenizer.pieces if token not in marks]
         starts = [t for t in pieces if tokenizer.opens(t) or tokenizer.spelling(t).endswith(b"-")]
         return np.array(starts, np.int64)
 
     @cached_property
     def _endings(self) -> Ints:
-        pieces = range(self._tokenizer.first_term)
-        return np.flatnonzero([*map(self._tokenizer.continues_word, pieces)])
+        return np.array([*filter(self._tokenizer.continues_word, self._tokenizer.pieces)], np.int64)
 
     @cached_property
     def _starts_and_endings(self) -> Ints:

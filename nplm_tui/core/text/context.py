@@ -9,7 +9,8 @@ import regex
 
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import GLUE, PAD, PARAGRAPH, Tokenizer, is_word, normalize, units
+from nplm_tui.core.text.pieces import GLUE
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN, Tokenizer, is_word, normalize
 
 MOST_KEPT = 128  # tokens; no network sees further
 LONGEST_CHUNK = 300  # of a longer run with no spaces, only the end is read
@@ -20,7 +21,7 @@ _BACKWARDS = regex.compile(_CHUNKS_AND_BREAKS.pattern, regex.REVERSE)
 
 @dataclass(frozen=True)
 class Span:
-    """A word or a run of punctuation, at `text[start:end]`."""
+    """A word, a run of punctuation or, for a model of letters, a letter, at `text[start:end]`."""
 
     start: int
     end: int
@@ -107,7 +108,7 @@ class ContextReader:
         Each span is measured from the offset beside it.
         """
         words: list[tuple[int, Span]] = []
-        paragraph_end = None
+        paragraph_end, gap = None, self._tokenizer.gap
         for chunk in _BACKWARDS.finditer(text):
             start, end = chunk.span()
             if text[start] in "\r\n":
@@ -120,6 +121,8 @@ class ContextReader:
             if spans and paragraph_end is not None:
                 words.append((paragraph_end, Span(0, 1, (PARAGRAPH,))))
                 paragraph_end = None
+            elif spans and gap and end < len(text) and (words or UNKNOWN not in gap):
+                words.append((end, Span(0, 1, gap)))  # a last space, only if the model has one
             words += [(start, span) for span in reversed(spans)]
             if len(words) > MOST_KEPT:
                 break
@@ -131,6 +134,8 @@ class ContextReader:
         for chunk in _CHUNKS_AND_BREAKS.finditer(text):
             if chunk[0] not in "\r\n":
                 spans = self._spans_in(chunk[0], chunk.start())
+                if spans and in_paragraph and self._tokenizer.gap:
+                    yield Span(chunk.start() - 1, chunk.start(), self._tokenizer.gap)
                 in_paragraph |= bool(spans)
                 yield from spans
             elif in_paragraph:
@@ -143,23 +148,22 @@ class ContextReader:
         plain = normalize(chunk)
         if not plain:
             return []
-        if len(plain) != len(chunk) or " " in plain or not self._tokenizer.speller:
+        if len(plain) != len(chunk) or " " in plain:
             return [Span(start, start + len(chunk), tuple(self._tokenizer.encode(plain)))]
         spans = []
-        for unit, is_term in units(plain):
-            end = start + len(unit.strip(" " + GLUE))
-            spans.append(Span(start, end, tuple(self._tokenizer.encode_unit(unit, is_term))))
-            start = end
+        for length, tokens in self._tokenizer.split(plain):
+            spans.append(Span(start, start + length, tuple(tokens)))
+            start += length
         return spans
 
     def _expecting_word(self, tokens: tuple[int, ...]) -> tuple[int, ...]:
         """Read final punctuation as touching the next word if it usually does, like `(`."""
         tokenizer, counts = self._tokenizer, self._token_counts
-        if not (tokens and PARAGRAPH < tokens[-1] < tokenizer.first_term):
+        if not (tokens and tokens[-1] in tokenizer.pieces):
             return tokens
         for start in (0, len(tokens) - 1):  # a small vocabulary may spell ` (` in two pieces
             text = b"".join(map(tokenizer.spelling, tokens[start:])).decode(errors="ignore")
-            glued = tokenizer.spell(text + GLUE)
-            if text and len(glued) == 1 and counts[glued[0]] > counts[list(tokens[start:])].min():
-                return (*tokens[:start], glued[0])
+            glued = tokenizer.piece_for(text + GLUE)
+            if text and glued and counts[glued] > counts[list(tokens[start:])].min():
+                return (*tokens[:start], glued)
         return tokens

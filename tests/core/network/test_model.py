@@ -11,14 +11,15 @@ from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
 from nplm_tui.core.predict.scoring import log_probabilities
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
+from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.training.network import TorchNetwork
 from tests.core.network.equation import log_softmax, the_equation, the_scores, the_x
 from tests.support import SHAPES, random_network
 
 # Two paragraphs, with words that come again inside the window and beyond it.
 TEXT = (9, 8, 6, 9, PARAGRAPH, 8, 3, 4, 7, 4)
-TOKENIZER = Tokenizer(list("abcdefghi"))
+TOKENIZER = WholeWordTokenizer(list("abcdefghi"))
 every_shape = pytest.mark.parametrize("shape", SHAPES, ids=str)
 every_text = pytest.mark.parametrize("text", [TEXT, TEXT[:6], TEXT[:1], ()], ids=str)
 

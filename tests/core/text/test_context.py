@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer, normalize
+from nplm_tui.core.text.pieces import PieceTokenizer
+from nplm_tui.core.text.tokenizer import PARAGRAPH, normalize
 from tests.support import story
 
 PERSIAN, CODER = "می\u200cخواهم", "👩\u200d💻"
@@ -51,5 +52,6 @@ def test_joiners_that_are_spelling_are_kept(tiny, text):
 
 def test_stray_joiners_go_and_a_format_1_tokenizer_reads_none(tiny):
     assert normalize("c\u200cat \u200ddog") == "cat dog"
-    old = Tokenizer([PERSIAN.replace("\u200c", "")], tiny.tokenizer.speller, reads_joiners=False)
+    sentencepiece = tiny.tokenizer.parts()["sentencepiece"]
+    old = PieceTokenizer([PERSIAN.replace("\u200c", "")], sentencepiece, reads_joiners=False)
     assert old.encode(PERSIAN) == [len(old) - 1]
