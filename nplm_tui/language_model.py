@@ -280,13 +280,13 @@ class LanguageModel:
             last_text_only=bool(trigram.unigram_counts.sum() < self.stored.token_counts.sum()),
         )
 
-    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", gradient.Lesson]:
+    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", gradient.GradientStep]:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
         context = self._context(text)
-        network, lesson = gradient.teach(
+        network, step = gradient.teach(
             self.network, self.predictor.history(context), self._token(context, word)
         )
-        # The validation figure described the weights before the lesson.
+        # The validation figure described the weights before the step.
         training = {
             key: value for key, value in self.stored.training.items() if key != "valid_perplexity"
         }
@@ -295,7 +295,7 @@ class LanguageModel:
         taught.lexicon, taught.reader = self.lexicon, self.reader
         taught.predictor = replace(self.predictor, network=network)
         taught._fitted_words = self._fitted_words
-        return taught, lesson
+        return taught, step
 
     def save(self, path: PathName, force: bool = False) -> None:
         """Write the model, and a copy of each of its companion files beside it."""

@@ -20,7 +20,7 @@ class Gradient:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class GradientStep:
     """What one step did."""
 
     rate: float
@@ -66,7 +66,7 @@ def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
     return Gradient(loss, weights, tokens, d_rows, d_y, v)
 
 
-def teach(network: Network, history: Ints, target: int) -> tuple[Network, Lesson]:
+def teach(network: Network, history: Ints, target: int) -> tuple[Network, GradientStep]:
     """A new network, one gradient step towards `target` following `history`."""
     histories, targets = history[None], np.array([target])
     found = gradient(network, histories, targets)
@@ -85,7 +85,7 @@ def teach(network: Network, history: Ints, target: int) -> tuple[Network, Lesson
         step += network.weights[name]
     taught = replace(network, **found.weights)  # type: ignore[arg-type]
 
-    return taught, Lesson(
+    return taught, GradientStep(
         rate=rate,
         loss_before=found.loss,
         loss_after=-float(taught.log_probabilities(taught.x(histories), targets)[0]),

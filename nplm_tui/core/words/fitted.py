@@ -19,7 +19,7 @@ _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 _LEVELS_IN_BYTE = LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]  # (256, 4)
 
 LANDMARKS = 32
-SAME_TABLE = 0.9  # their median cosine: about 1 after some lessons, and 0 in another model
+SAME_TABLE = 0.9  # their median cosine: about 1 after some teaching, and 0 in another model
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from nplm_tui.core.network.gradient import Lesson
+from nplm_tui.core.network.gradient import GradientStep
 from nplm_tui.core.text.context import Context
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.changes import Changes
@@ -13,7 +13,7 @@ from nplm_tui.tui.state.changes import Changes
 class TaughtStep:
     context: Context
     token: int
-    outcome: Lesson
+    outcome: GradientStep
 
 
 class Models:

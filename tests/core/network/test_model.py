@@ -113,30 +113,26 @@ def test_the_gradient_and_the_step_match_autograd(shape):
     loss.backward()
 
     ours = gradient(network, history(shape)[None], np.array([5]))
-    taught, lesson = teach(network, history(shape), 5)
+    taught, step = teach(network, history(shape), 5)
     assert ours.loss == pytest.approx(loss.item(), abs=1e-5)
-    assert lesson.loss_after < lesson.loss_before
+    assert step.loss_after < step.loss_before
     for name, leaf in leaves.items():
         expected = np.zeros_like(before[name]) if leaf.grad is None else leaf.grad.numpy()
         assert ours.weights.get(name, expected * 0) == pytest.approx(expected, abs=1e-5)
         if name in ("P_U", "UW") and shape.hidden > 1:  # the step keeps U's row sums
             expected[:, : shape.hidden] -= expected[:, : shape.hidden].mean(axis=1, keepdims=True)
-        assert taught.weights[name] == pytest.approx(
-            before[name] - lesson.rate * expected, abs=1e-5
-        )
+        assert taught.weights[name] == pytest.approx(before[name] - step.rate * expected, abs=1e-5)
         assert np.array_equal(network.weights[name], before[name])
 
 
 @pytest.mark.parametrize(("shape", "seen"), [(SHAPES[4], TEXT[-3:]), (SHAPES[-1], TEXT)], ids=str)
 def test_with_a_free_table_only_the_rows_in_sight_move(shape, seen):
     network = random_network(shape)
-    taught, lesson = teach(network, history(shape), 5)
+    taught, step = teach(network, history(shape), 5)
     moved = np.linalg.norm(taught.C - network.C, axis=1)
     assert set(np.flatnonzero(moved)) == set(seen)
-    assert {token: moved[token] for token in seen} == pytest.approx(lesson.as_inputs, abs=1e-6)
-    assert np.linalg.norm(taught.E - network.E, axis=1) == pytest.approx(
-        lesson.as_outputs, abs=1e-6
-    )
+    assert {token: moved[token] for token in seen} == pytest.approx(step.as_inputs, abs=1e-6)
+    assert np.linalg.norm(taught.E - network.E, axis=1) == pytest.approx(step.as_outputs, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))

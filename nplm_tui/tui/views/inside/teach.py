@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from nplm_tui.core.arrays import largest
-from nplm_tui.core.network.gradient import Lesson
+from nplm_tui.core.network.gradient import GradientStep
 from nplm_tui.core.text.context import Context
 from nplm_tui.display import ending, fit, percent, visible
 from nplm_tui.errors import QueryError
@@ -55,7 +55,7 @@ class Probe:
 
 @dataclass(frozen=True)
 class LastStep:
-    outcome: Lesson
+    outcome: GradientStep
     inputs: list[tuple[str, float]]  # tokens, and how far their rows moved
     outputs: list[tuple[str, float]]
     tied: bool
