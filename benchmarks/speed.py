@@ -16,6 +16,8 @@ import nplm_tui
 from benchmarks.measuring import matrix_share, medians, report, seconds
 from benchmarks.plain import PlainTrainer
 from benchmarks.terminal import Terminal
+from nplm_tui.core.network.model import TILE, Network
+from nplm_tui.core.predict.scoring import BATCH
 from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import Recipe
@@ -124,6 +126,24 @@ def the_engine(model: nplm_tui.LanguageModel) -> None:
         single / batched,
         "at least 5× single predictions",
     )
+    bare = statistics.median(seconds(_products(model.network)) for _ in range(20)) / BATCH
+    ours, peer = (f"{1 / each:,.0f}" for each in (batched, bare))
+    report("  beside its matrix products", ours, peer, batched / bare, "at most 1.4× their time")
+
+
+def _products(network: Network) -> Callable[[], None]:
+    """The matrix products that score one batch with a tied table, and nothing else."""
+    assert network.P_U is not None and network.P_W is not None
+    P_U, P_W = network.P_U, network.P_W
+    x, tile = np.ones((BATCH, P_W.shape[1]), np.float32), np.empty((TILE, BATCH), np.float32)
+
+    def products() -> None:
+        v = (x @ network.H.T) @ P_U.T + x @ P_W.T
+        for start in range(0, len(network.E), TILE):
+            E = network.E[start : start + TILE]
+            np.matmul(E, v.T, out=tile[: len(E)])
+
+    return products
 
 
 def the_trainer(model: nplm_tui.LanguageModel) -> None:

@@ -36,10 +36,16 @@ def read_column(
     first = next((line.strip() for line in head if line.strip()), "")
     if first and (suffix in JSON_SUFFIXES or _is_json_object(first)):
         return _texts(_json_records(lines, first, file), column, file), True
-    if first and (suffix in CSV_SUFFIXES or (column and not suffix) or _names(first, column)):
+    is_even = _is_even(head)
+    is_asked_for = column and (is_even or not suffix)
+    if first and (suffix in CSV_SUFFIXES or is_asked_for or _names(first, column)):
         return _texts(_csv_records(lines, head, column, file), column, file), True
     if column:  # no error: it may be the validation text beside a table
         file.add(f'it is no table with a column "{column}", so all of it is read')
+    elif is_even:
+        file.add("it looks like a table, yet all of it is read", "--column NAME reads one column")
+    elif regex.match(r"(?i)<(!doctype |html|\?xml )", first):
+        file.add("its tags are read as part of the text")
     return lines, False
 
 
@@ -64,6 +70,8 @@ def _choose_column(head: Sequence[Record], column: str | None, file: Decisions) 
     names = list(dict.fromkeys(chain.from_iterable(head)))
     wanted = column or "text"
     found = [wanted] if wanted in names else [name for name in names if _same(name, wanted)]
+    if not found and wanted in (numbers := [str(n) for n in range(1, len(names) + 1)]):
+        found = [names[numbers.index(wanted)]]
     if column and not found:
         raise FileError(f'{file.name} has no column "{column}". It has {_listed(names)}.')
     if not found:
@@ -136,6 +144,16 @@ def _names(line: str, column: str | None) -> bool:
     return len(cells) > 1 and " " not in line and "text" in map(str.casefold, cells)
 
 
+def _is_even(head: list[str]) -> bool:
+    """Has every line as many tabs, or as many commas or semicolons with no space after them?"""
+    lines = [regex.sub(r'"[^"]*"', "x", line[:10_000].strip()) for line in head if line.strip()]
+    for separator in (r"\t", r",(?=\S)", r";(?=\S)"):
+        counts = {len(regex.findall(separator, line)) for line in lines}
+        if len(lines) > 1 and len(counts) == 1 and counts != {0}:
+            return True
+    return False
+
+
 def _csv_records(
     lines: Iterator[str], head: list[str], column: str | None, file: Decisions
 ) -> Iterator[Record]:
@@ -206,8 +224,9 @@ def _rows(
 def _first_row(rows: list[list[str]], column: str | None) -> tuple[int, bool]:
     """Where the table starts, below any title, and whether that row names its columns."""
     usual = statistics.median_low(map(_filled, rows))
+    name = column if column and not column.isdigit() else "text"
     for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        is_named = any(_same(cell, column or "text") for cell in row)
+        is_named = any(_same(cell, name) for cell in row)
         if is_named and (at == 0 or (len(row) >= usual > 1 and _could_be_header(row))):
             return at, True
     # pandas leaves the cell above its index empty.

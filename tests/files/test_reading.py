@@ -175,6 +175,19 @@ def test_several_columns_of_text_are_listed(cli, caplog):
 def test_a_piped_table_is_read_by_its_column(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(ROWS.encode())))
     assert list(Reader(column="3").paragraphs([STDIN])) == ["happy", "sad", "sad"]
+    assert read("a.csv", "2,first row\n1,second row\n", column="2") == ["first row", "second row"]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_text_file_that_looks_like_a_table_is_pointed_out(separator, caplog):
+    table = 'id|Post body\n1|"Nice day, really"\n2|Lost my keys\n'.replace("|", separator)
+    assert len(read("a.txt", table.encode("utf-16"))) == 3 and "--column" in caplog.text
+    assert read("a.txt", column="2") == read("a.txt", column="post body")
+    assert read("a.txt", column="2") == ["Nice day, really", "Lost my keys"]
+
+
+def test_a_web_page_is_pointed_out(caplog):
+    assert read("a.html", "<!DOCTYPE html>\n<p>Hello</p>") and "tags" in caplog.text
 
 
 def test_records_with_no_text_are_counted(caplog):

@@ -42,3 +42,10 @@ def test_an_unfinished_run_resumes_to_where_it_was_going(recorded, cli):
     now, then = nplm_tui.load("stopped.safetensors").info().training, recorded["finished"]
     assert now["valid_perplexity"] == pytest.approx(then["valid_perplexity"], rel=0.02)
     assert not Path("stopped.resume.safetensors").exists()
+
+
+def test_a_run_whose_text_now_reads_differently_can_still_go_on(recorded, cli):
+    Path("story.txt").write_text(TEXT.read_text("utf-8") + "The end.\n", "utf-8")
+    command = ["train", "story.txt", "--out", "stopped.safetensors", *recorded["options"]]
+    assert cli(*command, "--resume").refuses("read it differently", "--force")
+    assert cli(*command, "--resume", "--force").status == 0
