@@ -14,6 +14,7 @@ from nplm_tui.cli.train_options import add_training
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
+from nplm_tui.files.lesson_file import BUNDLED
 from nplm_tui.files.paths import user_path
 from nplm_tui.files.text import STDIN, Reader
 from nplm_tui.language_model import load
@@ -53,6 +54,12 @@ def _build_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"nplm-tui {__version__}")
     parser.add_argument(
         "--model", type=user_path, metavar="PATH", help="default: the bundled English model"
+    )
+    parser.add_argument(
+        "--lesson",
+        type=user_path,
+        metavar="NAME|PATH",
+        help=f"open the app on a lesson: {', '.join(BUNDLED)}, or a file",
     )
     parser.add_argument("--context", metavar="TEXT", help="the text that the app opens with")
     parser.add_argument(
@@ -154,6 +161,11 @@ def _build_parser() -> Parser:
 def _open_app(args: argparse.Namespace) -> int | None:
     if args.json:
         raise SettingError("--json needs a command, such as predict; --help lists them.")
+    lesson = None
+    if args.lesson:  # first, so that a file can be checked with no terminal
+        from nplm_tui.tui.shell.lessons.steps import find_lesson
+
+        lesson = find_lesson(args.lesson)
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise NplmError(
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
@@ -163,4 +175,4 @@ def _open_app(args: argparse.Namespace) -> int | None:
         model = background.submit(load, args.model)
         from nplm_tui.tui.terminal.launch import open_app
 
-    return open_app(model.result(), args.context, options.sampling(args), args.seed)
+    return open_app(model.result(), args.context, options.sampling(args), args.seed, lesson)

@@ -19,13 +19,16 @@ from nplm_tui.core.predict.generation import new_seed
 from nplm_tui.core.predict.sampling import DEFAULT, Sampling
 from nplm_tui.display import visible
 from nplm_tui.errors import FileError
+from nplm_tui.files.lesson_file import Lesson
 from nplm_tui.files.saved_work import Work
 from nplm_tui.files.writing import write_text
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.shell import commands
 from nplm_tui.tui.shell.help import Help
+from nplm_tui.tui.shell.lessons.actions import Lessons
 from nplm_tui.tui.shell.main_screen import MainScreen
 from nplm_tui.tui.shell.palette import Palette
+from nplm_tui.tui.shell.slide import save_screen
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.tabs import HOME, TABS
 from nplm_tui.tui.state.autosave import SAVE_EVERY, Autosave
@@ -52,6 +55,7 @@ class NplmApp(App[None]):
         text: str | None = None,
         sampling: Sampling = DEFAULT,
         seed: int | None = None,
+        lesson: Lesson | None = None,
     ) -> None:
         super().__init__()
         seed = new_seed() if seed is None else seed
@@ -60,6 +64,9 @@ class NplmApp(App[None]):
         self.autosave = Autosave(replace(self.workspace.work, text=FIRST_TEXT))
         self.main = MainScreen(self.workspace, self.streamer, self.autosave)
         self.pages = self.main.pages
+        self.lessons = Lessons(self.main, self.workspace, self.streamer)
+        if lesson:
+            self.main.call_after_refresh(self.lessons.play, lesson)
         self._loader: Background[LanguageModel] = Background(self, self._switch_to_loaded)
 
     def get_default_screen(self) -> Screen[None]:
@@ -78,8 +85,7 @@ class NplmApp(App[None]):
 
     @property
     def _own_work(self) -> Work:
-        set_aside = self.main.tour.set_aside
-        return set_aside.work if set_aside else self.workspace.work
+        return (self.lessons.set_aside or self.workspace).work
 
     def save_work(self) -> None:
         self.autosave.close(self._own_work)
@@ -106,7 +112,9 @@ class NplmApp(App[None]):
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
         with as_notice(self):
-            return await super().run_action(action, default_namespace, namespaces)
+            if not await super().run_action(action, default_namespace, namespaces):
+                return False
+            self.lessons.note_action(action, default_namespace)
         return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -161,27 +169,14 @@ class NplmApp(App[None]):
             typing = isinstance(view, first) or not view.has_focus_within
             await self.main.open(first.ID, typing=typing)
 
-    async def action_tour(self, by: int) -> None:
-        tour = self.main.tour
-        touring = tour.set_aside is not None
-        self.streamer.stop()
-        if step := tour.move(by):
-            await self.main.open(step.view.ID, typing=step.focus == "input")
-            self.pages.view.reset()
-            tour.done = False
-        elif touring:
-            self.pages.reset()
-            await self.main.open(HOME, typing=True)
-
     def action_help(self) -> None:
         self.push_screen(Help(type(self.pages.view)))
 
     async def action_quit(self) -> None:
         """Asked again over the question, or with no room to ask it, the app just quits."""
         can_ask = self.check_action("ask", ())
-        set_aside = self.main.tour.set_aside
-        only_the_tours = set_aside is not None and not set_aside.taught_steps
-        losses = [UNSAVED] * (self.workspace.models.has_unsaved_teaching and not only_the_tours)
+        own_models = (self.lessons.set_aside or self.workspace).models
+        losses = [UNSAVED] * own_models.has_unsaved_teaching
         try:
             self.save_work()
         except FileError as error:
@@ -191,6 +186,26 @@ class NplmApp(App[None]):
             confirm(self, " ".join(losses), "Quit", self.exit)
         else:
             self.exit()
+
+    # Lessons
+
+    async def action_step(self, by: int) -> None:
+        await self.lessons.move(by)
+
+    async def action_lesson(self, name: str) -> None:
+        await self.lessons.play_bundled(name)
+
+    async def action_lessons(self) -> None:
+        await self.lessons.choose_or_end()
+
+    def action_lesson_file(self) -> None:
+        self.lessons.ask_for_file()
+
+    def action_add_step(self) -> None:
+        self.lessons.add_step()
+
+    def action_save_screen(self) -> None:
+        save_screen(self, self.pages.view.ID)
 
     # The text
 

@@ -7,6 +7,7 @@ from typing import Any
 from textual.binding import Binding, BindingType
 
 from nplm_tui.core.predict.sampling import PRESETS, SETTINGS
+from nplm_tui.files.lesson_file import BUNDLED
 from nplm_tui.tui.shell.tabs import TABS
 from nplm_tui.tui.widgets.view import View
 
@@ -61,9 +62,13 @@ COMMANDS = (
     Command("Lower the temperature", "temperature(-1)", ("pagedown",)),
     Command("Next tab", "next_tab", ("ctrl+t",)),
     Command("Next view of this tab", "next_view", ("ctrl+o",)),
-    Command("Tour: start, or go to the next step", "tour(1)", ("f2",)),
-    Command("Tour: go back a step", "tour(-1)", ("f3", "shift+f2")),
-    Command("Tour: end", "tour(0)", ("f4",)),
+    Command("Start the tour, or go to a lesson's next step", "step(1)", ("f2",)),
+    Command("Go back a step in the lesson", "step(-1)", ("f3", "shift+f2")),
+    Command("Choose a lesson, or end the one that is open", "lessons", ("f4",)),
+    *(Command(f"Lesson: {name}", f"lesson({name!r})") for name in BUNDLED),
+    Command("Lesson: open a file", "lesson_file"),
+    Command("Add this screen to a lesson, as a step", "add_step", ("f7",)),
+    Command("Save this screen as an SVG picture, for slides", "save_screen", ("shift+f7",)),
     Command("Help", "help", ("f1", "f9")),
     Command("Quit", "quit", ("ctrl+q", "f10")),
     Command("Switch between dark and light", "toggle_dark"),

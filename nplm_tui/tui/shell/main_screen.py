@@ -7,9 +7,9 @@ from textual.widgets import Static
 
 from nplm_tui.tui.shell import menus
 from nplm_tui.tui.shell.controls import MixSlider, SettingsRow, Slider, TemperatureSlider
+from nplm_tui.tui.shell.lessons.box import LessonBox
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.tabs import HOME, Pages
-from nplm_tui.tui.shell.tour_box import TourBox
 from nplm_tui.tui.state.autosave import Autosave
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import line
@@ -27,7 +27,8 @@ class MainScreen(Screen[None]):
     def __init__(self, workspace: Workspace, streamer: Streamer, autosave: Autosave) -> None:
         super().__init__()
         self._workspace, self._streamer, self._autosave = workspace, streamer, autosave
-        self.pages, self.tour, self.editor = Pages(workspace), TourBox(workspace), Editor(workspace)
+        self.pages, self.editor = Pages(workspace), Editor(workspace)
+        self.lesson_box = LessonBox(workspace, self.pages)
         self.mix = MixSlider(workspace.settings)
         self.temperature = TemperatureSlider(workspace.settings)
         self.settings = SettingsRow(workspace.settings)
@@ -50,7 +51,7 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._views, self.editor, self.pages)
         yield from (self.mix, self.temperature, self.settings)
-        yield from (self.tour, self._offer, self._footer, self._too_small)
+        yield from (self.lesson_box, self._offer, self._footer, self._too_small)
 
     def on_mount(self) -> None:
         self._offer.show(
@@ -80,7 +81,9 @@ class MainScreen(Screen[None]):
                 widget.redraw()
         self.pages.page.redraw()
         has_offer = self._autosave.is_first_visit or self._autosave.offers_earlier_work
-        self._offer.display = has_offer and self.pages.view.ID == HOME and not self.tour.was_started
+        self._offer.display = (
+            has_offer and self.pages.view.ID == HOME and not self.lesson_box.was_opened
+        )
         menus_from = self._workspace.model, self._streamer.streaming, self._streamer.can_replay
         if menus_from != self._menus_from:
             self._menus_from = menus_from
@@ -92,7 +95,7 @@ class MainScreen(Screen[None]):
         for which, widget in self._shared.items():
             widget.display = which in view.SHARED
         self.editor.set_class(not at_home, "-brief")
-        self.editor.set_class(not at_home and self.tour.display, "-touring")
+        self.editor.set_class(self.lesson_box.display, "-in-lesson")
         self._views.display = not at_home
         self._views.show(menus.view_items(self.pages), [menus.NEXT_VIEW])
         self._draw_menus()
@@ -112,7 +115,7 @@ class MainScreen(Screen[None]):
             self.pages.view.point_at(request.cursor)
 
     def on_view_drawn(self) -> None:
-        self.tour.redraw(self.pages.view)
+        self.lesson_box.redraw()
 
     def on_resize(self, event: events.Resize) -> None:
         width, height = event.size

@@ -33,7 +33,7 @@ TOUR_OFFER = MenuItem(
         ("F2", "bold"),
         (" starts a short tour of how the model works.", QUIET),
     ),
-    "tour(1)",
+    "step(1)",
 )
 RESTORE_OFFER = MenuItem(
     (

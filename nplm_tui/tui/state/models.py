@@ -43,6 +43,12 @@ class Models:
     def mark_saved(self) -> None:
         self._saved = self.current
 
+    def return_to(self, earlier: "Models") -> None:
+        """Take up a copy that was made before a lesson, with all of its teaching."""
+        self.current, self.loaded = earlier.current, earlier.loaded
+        self.taught, self._saved = earlier.taught, earlier._saved
+        self._changes.announce()
+
     def switch(self, model: LanguageModel) -> None:
         self.current = self.loaded = model
         self.taught = ()

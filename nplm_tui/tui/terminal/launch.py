@@ -7,12 +7,19 @@ import sys
 
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import NplmError
+from nplm_tui.files.lesson_file import Lesson
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.app import NplmApp
 
 
-def open_app(model: LanguageModel, text: str | None, sampling: Sampling, seed: int | None) -> int:
-    app = NplmApp(model, text, sampling, seed)
+def open_app(
+    model: LanguageModel,
+    text: str | None,
+    sampling: Sampling,
+    seed: int | None,
+    lesson: Lesson | None,
+) -> int:
+    app = NplmApp(model, text, sampling, seed, lesson)
     if sys.platform != "win32":  # whose console always takes Unicode
         from nplm_tui.tui.terminal.driver import PosixDriver
 

@@ -79,6 +79,11 @@ class ToyView(View[ToySnapshot]):
         waiting = "random points: Enter starts the learning"
         return Painting(title, lines, f"step {now.step:,} of {STEPS:,}" if now.step else waiting)
 
+    def reset(self) -> None:
+        self.stop()
+        self._seed = 0
+        self.toy = Toy(self._seed)
+
     def stop(self) -> bool:
         timer, self._timer = self._timer, None
         if timer:

@@ -1,0 +1,195 @@
+"""Lessons: TOML files of steps, each a few sentences and the state of the app to show."""
+
+import io
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling, sampling_from
+from nplm_tui.errors import FileError, NplmError
+from nplm_tui.files.decisions import Decisions, without_options
+from nplm_tui.files.decoding import decode
+from nplm_tui.files.writing import replacing, reporting
+
+FORMAT_VERSION = 1
+BUNDLED = ("tour", "softmax", "nplm")
+MOST_BYTES = 1_000_000
+LONGEST = {"title": 80, "say": 500, "task": 100, "then": 500}  # characters: a view must still fit
+
+LESSON_KEYS = {"format_version": int, "title": str, "about": str, "model": str, "steps": list}
+STEP_KEYS: dict[str, type] = {
+    **dict.fromkeys(("title", "say", "task", "until", "then", "view", "focus"), str),
+    **{"text": str, "fields": dict, "pins": list, "settings": dict, "seed": int, "model": str},
+}
+KINDS = {
+    str: "text in quotes",
+    int: "a whole number",
+    list: "a list in square brackets",
+    dict: "a table, such as { name = value }",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    say: str = ""
+    task: str = ""  # something for the student to do
+    until: str = ""  # the change that ticks the task off
+    then: str = ""  # said in place of `say` once it is ticked
+    view: str = ""
+    focus: str = ""
+    text: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    pins: tuple[str, ...] = ()
+    sampling: Sampling = DEFAULT
+    seed: int = 1
+    model: str = ""  # a bundled one; with none, the model that the user had open
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    about: str
+    steps: tuple[Step, ...]
+
+
+StepCheck = Callable[[Step], None]  # refuses a name that the app does not have
+
+
+def bundled_lesson(name: str, check: StepCheck) -> Lesson:
+    path = Path(__file__).resolve().parents[1] / "lessons" / f"{name}.toml"
+    return _parse(path.read_text("utf-8"), path, check)
+
+
+def read_lesson(path: Path, check: StepCheck) -> Lesson:
+    return _parse(_read(path), path, check)
+
+
+def append_step(path: Path, step: Step, check: StepCheck) -> Lesson:
+    """The file is started if there is none. What it holds is kept as written, comments and all."""
+    import tomlkit  # slow to import, and only needed for writing
+
+    def inline(table: Mapping[str, object]) -> object:
+        one_line = tomlkit.inline_table()
+        one_line.update(table)
+        return one_line
+
+    values = vars(step) | {"fields": inline(step.fields), "settings": inline(asdict(step.sampling))}
+    written = {key: values[key] for key in STEP_KEYS if values[key] or key in ("say", "seed")}
+    is_new = not os.path.lexists(path)
+    before = "" if is_new else _read(path).rstrip()
+    if before:
+        _parse(before, path, check, may_be_empty=True)  # or it may be any other file
+    else:
+        title = path.stem[: LONGEST["title"]]
+        before = tomlkit.dumps({"format_version": FORMAT_VERSION, "title": title}).rstrip()
+    text = f"{before}\n\n[[steps]]\n{tomlkit.dumps(written)}"
+    lesson, data = _parse(text, path, check), text.encode(errors="replace")
+    _check_size(len(data), path)
+    with replacing(path, private=is_new) as file:
+        file.write(data)
+    return lesson
+
+
+def check_name(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        from difflib import get_close_matches
+
+        close = get_close_matches(name.lower(), known, 1)
+        hint = f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(known)}."
+        raise FileError(f'There is no {kind} called "{name[:40]}". {hint}')
+
+
+def _read(path: Path) -> str:
+    with reporting("read", path):
+        if path.exists() and not path.is_file():
+            raise FileError(f"{path} is a folder or a device; give the name of a lesson file.")
+        _check_size(path.stat().st_size, path)
+        data = path.read_bytes()
+    try:
+        return "".join(decode(io.BytesIO(data), None, Decisions(str(path))))
+    except FileError as error:
+        raise FileError(without_options(str(error))) from error
+
+
+def _check_size(size: int, path: Path) -> None:
+    if size > MOST_BYTES:
+        raise FileError(f"{path} goes over {MOST_BYTES / 1e6:g} MB, the limit for a lesson.")
+
+
+def _parse(text: str, path: Path, check: StepCheck, *, may_be_empty: bool = False) -> Lesson:
+    table, where, steps = _toml(text, path), str(path), []
+    try:
+        _check_version(table)
+        _check_keys(table, LESSON_KEYS)
+        if not table.get("steps") and not may_be_empty:
+            raise FileError("It has no steps. Start each with a line that says [[steps]].")
+        for number, step in enumerate(table.get("steps", ()), 1):
+            where = f"{path}, step {number}"
+            if not isinstance(step, dict):
+                raise FileError("Start each step with a line that says [[steps]].")
+            if title := step.get("title"):
+                where += f' ("{_one_line(str(title))[:40]}")'
+            steps.append(_step({"model": table.get("model", "")} | step))
+            check(steps[-1])
+    except NplmError as error:
+        raise FileError(f"{where}: {error}") from error
+    return Lesson(_one_line(table.get("title", path.stem)), table.get("about", ""), tuple(steps))
+
+
+def _toml(text: str, path: Path) -> dict[str, Any]:
+    import tomllib  # here, so that the app starts without it
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        found = regex.search(r"at line (\d+)", str(error))  # an error at the very end names none
+        lines = text.split("\n")[: int(found[1]) if found else None]
+        number = sum(bool(regex.match(r"\s*\[\[\s*steps", each)) for each in lines)
+        hint = ' Put text in straight quotes, "like this".' * bool(
+            regex.search(r"=\s*[\p{L}\p{Pi}„]", lines[-1])
+        )
+        where = f"{path}, step {number}" if number else path
+        raise FileError(f"{where}: This is not valid TOML. {error}.{hint}") from error
+
+
+def _check_version(table: Mapping[str, Any]) -> None:
+    version = table.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise FileError("It has a newer format than this program reads. Upgrade nplm-tui.")
+    if version != FORMAT_VERSION:
+        raise FileError(f"A lesson starts with the line format_version = {FORMAT_VERSION}.")
+
+
+def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, type]) -> None:
+    for key, value in table.items():
+        check_name("key", key, kinds)
+        if type(value) is not kinds[key]:
+            raise FileError(f"{key} must be {KINDS[kinds[key]]}.")
+        if key in LONGEST and len(_one_line(table[key])) > LONGEST[key]:
+            raise FileError(f"{key} is over {LONGEST[key]} characters long, which is the limit.")
+
+
+def _step(table: dict[str, Any]) -> Step:
+    _check_keys(table, STEP_KEYS)
+    if not table.get("title", "").strip():
+        raise FileError('It needs a title, such as title = "Temperature".')
+    pins = tuple(table.get("pins", ()))
+    if not all(isinstance(each, str) for each in (*pins, *table.get("fields", {}).values())):
+        raise FileError(f"Each pin and each field must be {KINDS[str]}.")
+    if table.get("seed", 0) < 0:
+        raise FileError("seed must be 0 or more.")
+    settings = {name.replace("-", "_"): value for name, value in table.pop("settings", {}).items()}
+    for name in settings:
+        check_name("setting", name, ["preset", *SETTINGS])
+    table.update({key: _one_line(table[key]) for key in LONGEST if key in table})
+    table.update(pins=pins, sampling=sampling_from(sampling=DEFAULT, **settings))
+    return Step(**table)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
