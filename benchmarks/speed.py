@@ -127,8 +127,8 @@ def the_engine(model: nplm_tui.LanguageModel) -> None:
         "at least 5× single predictions",
     )
     bare = statistics.median(seconds(_products(model.network)) for _ in range(20)) / BATCH
-    ours, peer = (f"{1 / each:,.0f}" for each in (batched, bare))
-    report("  beside its matrix products", ours, peer, batched / bare, "at most 1.4× their time")
+    rates = f"{1 / batched:,.0f}", f"{1 / bare:,.0f}"
+    report("  beside its matrix products", *rates, batched / bare, "at most 1.4× their time")
 
 
 def _products(network: Network) -> Callable[[], None]:

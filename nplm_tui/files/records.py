@@ -2,7 +2,6 @@
 
 import csv
 import json
-import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -75,8 +74,10 @@ def _choose_column(head: Sequence[Record], column: str | None, file: Decisions) 
     if column and not found:
         raise FileError(f'{file.name} has no column "{column}". It has {_listed(names)}.')
     if not found:
-        words = {name: statistics.mean(_words(row.get(name)) for row in head) for name in names}
-        found = [name for name in names if words[name] >= 2] or [n for n in names if words[n]]
+        words = {name: sum(_words(row.get(name)) for row in head) for name in names}
+        found = [name for name in names if words[name] >= 2 * len(head)] or [
+            n for n in names if words[n]
+        ]
     if not found:
         raise FileError(f"{file.name} has no column of text. It has {_listed(names)}.")
     if len(found) > 1:
@@ -223,7 +224,7 @@ def _rows(
 
 def _first_row(rows: list[list[str]], column: str | None) -> tuple[int, bool]:
     """Where the table starts, below any title, and whether that row names its columns."""
-    usual = statistics.median_low(map(_filled, rows))
+    usual = sorted(map(_filled, rows))[(len(rows) - 1) // 2]
     name = column if column and not column.isdigit() else "text"
     for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
         is_named = any(_same(cell, name) for cell in row)
