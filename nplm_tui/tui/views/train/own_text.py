@@ -196,6 +196,8 @@ class OwnTextView(View[Offer | Training]):
             self.training.running = False
             if self.training.stopping and not self.training.steps:
                 self.training.message = "Stopped before training began."
+            elif self.training.event == "finished" and self.training.message.endswith("…"):
+                self.training.message = ""  # the last stage is over too
         else:
             self.training.hear(heard.text)
         self.redraw()
