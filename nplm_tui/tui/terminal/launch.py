@@ -17,7 +17,7 @@ def open_app(
     text: str | None,
     sampling: Sampling,
     seed: int | None,
-    lesson: Lesson | None,
+    lesson: Lesson | None = None,
 ) -> int:
     app = NplmApp(model, text, sampling, seed, lesson)
     if sys.platform != "win32":  # whose console always takes Unicode
