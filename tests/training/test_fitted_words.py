@@ -121,7 +121,7 @@ def test_names_and_phrases_are_not_listed_and_counts_are_true(model, text):
 
 
 @pytest.mark.parametrize(
-    ("query", "suggestions"), [("brocoli", ("broccoli",)), ("seldom", ()), ("Q++", ())]
+    ("query", "suggestions"), [("brocoli", ("broccoli",)), ("seldom", ()), ("Q++", ("C++",))]
 )
 def test_a_word_with_no_vector_is_refused(model, query, suggestions):
     with pytest.raises(UnknownWordError) as refusal:
