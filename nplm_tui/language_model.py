@@ -7,21 +7,30 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nplm_tui.arguments import checking_arguments
-from nplm_tui.core.arrays import Floats
+from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network import explanation, gradient
 from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.ngrams import seen
 from nplm_tui.core.ngrams.counts import Counts, Order, count_orders, order_used
 from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict import generation, line_scores, scoring
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
-from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling, sampling_from
+from nplm_tui.core.predict.sampling import (
+    DEFAULT,
+    LIST_PRESET,
+    PRESETS,
+    RAW,
+    Sampling,
+    sampling_from,
+)
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader, Span
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words.company import Company, company
+from nplm_tui.core.words.examples import OpeningExamples, opening_examples
 from nplm_tui.core.words.fitted import no_fitted_words
 from nplm_tui.core.words.guess import Guess, guess
 from nplm_tui.core.words.map import Map, word_map
@@ -32,8 +41,8 @@ from nplm_tui.core.words.two_uses import TwoUses, two_uses
 from nplm_tui.core.words.vectors import WordSpace, cosine
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
 from nplm_tui.files import companions, exports
-from nplm_tui.files.counts_file import counts_path, read_counts
-from nplm_tui.files.model_file import StoredModel, bundled_path, read_model
+from nplm_tui.files.counts_file import counts_path, read_counts, read_seen
+from nplm_tui.files.model_file import StoredModel, bundled_path, model_path, read_model
 from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, same_file, user_path
 from nplm_tui.files.text import Documents, Reader
@@ -48,6 +57,7 @@ class Info:
     name: str
     vocabulary: int
     whole_words: int
+    letters: bool  # is each character a token?
     context: int
     embedding: int
     hidden: int
@@ -63,8 +73,8 @@ class Info:
 
 
 def load(path: PathName | None = None) -> "LanguageModel":
-    """Open a model file, or the bundled English model."""
-    path = bundled_path() if path is None else user_path(path)
+    """Open a model file, or the bundled model of that name: `english`, the default, or `names`."""
+    path = bundled_path() if path is None else model_path(path)
     return LanguageModel(read_model(path), path.absolute())  # its companions are read later
 
 
@@ -89,6 +99,7 @@ class LanguageModel:
             cache(partial(_trigram, path, stored)),
         )
         self._fitted_words = cache(partial(read_words, words_path(path), stored))
+        self._lines_read = cache(partial(_lines_read, path, stored))
 
     @cached_property
     def vectors(self) -> WordVectors:
@@ -99,6 +110,26 @@ class LanguageModel:
     @cached_property
     def text(self) -> ModelText:
         return ModelText(self.reader, self.predictor)
+
+    @cached_property
+    def examples(self) -> OpeningExamples:
+        """Texts and words to try first, which the model writes itself."""
+        return opening_examples(self.predictor, self.vectors)
+
+    @property
+    def unit(self) -> Literal["word", "letter"]:
+        """What its tokens mostly are."""
+        return "letter" if self.tokenizer.kind == "letters" else "word"
+
+    @property
+    def is_list(self) -> bool:
+        """Was it trained on short items, a line each? Then it writes one line at a time."""
+        return bool(self.stored.training.get("is_list"))
+
+    @property
+    def default_sampling(self) -> Sampling:
+        """How it writes when no setting is given."""
+        return PRESETS[LIST_PRESET] if self.is_list else DEFAULT
 
     @property
     def shape(self) -> Shape:
@@ -126,12 +157,17 @@ class LanguageModel:
         seed: int | None = None,
         *,
         samples: int = 1,
+        new: bool = False,
         progress: Callable[[float], None] | None = None,
         **settings: Any,
     ) -> generation.Generation:
-        """A few sentences after `text`. To end elsewhere, give `tokens`, `sentences` or `stop`."""
+        """A few sentences after `text`. To end elsewhere, give `tokens`, `sentences` or `stop`.
+
+        A model of a list finishes one line. With `new`, it draws again for any that it has seen.
+        """
         request = self._request(text, tokens, **settings)
-        written = request.samples(generation.seeds_from(seed, samples), progress)
+        draw = request.new_samples if new else request.samples
+        written = draw(generation.seeds_from(seed, samples), progress)
         return generation.Generation(written[0].text, written[0].seed, written)
 
     def stream(
@@ -294,7 +330,7 @@ class LanguageModel:
         taught = LanguageModel(replace(self.stored, network=network, training=training), self.path)
         taught.lexicon, taught.reader = self.lexicon, self.reader
         taught.predictor = replace(self.predictor, network=network)
-        taught._fitted_words = self._fitted_words
+        taught._fitted_words, taught._lines_read = self._fitted_words, self._lines_read
         return taught, step
 
     def save(self, path: PathName, force: bool = False) -> None:
@@ -329,7 +365,8 @@ class LanguageModel:
         return Info(
             name=self.name,
             vocabulary=len(self.tokenizer),
-            whole_words=int(self.tokenizer.word_mask.sum()),
+            whole_words=int(self.tokenizer.word_mask.sum()) * (self.unit == "word"),
+            letters=self.unit == "letter",
             **shape,
             counts=companions.has_companion(self.path, self.stored, "counts"),
             parameters=self.network.parameters,
@@ -351,17 +388,19 @@ class LanguageModel:
         tokens: int | None = None,
         sentences: int | None = None,
         stop: str | Iterable[str] | None = None,
-        sampling: Sampling = DEFAULT,
+        sampling: Sampling | None = None,
         **settings: Any,
     ) -> generation.Request:
         is_several = isinstance(stop, Iterable) and not isinstance(stop, str)
         stops: Any = tuple(stop or ()) if is_several or stop is None else (stop,)
+        sampling = self.default_sampling if sampling is None else sampling
         return generation.Request(
             self.predictor,
             self._context(text),
             sampling_from(sampling=sampling, **settings),
-            Ending(tokens, sentences, stops),
+            Ending(tokens, sentences, stops, by_line=self.is_list),
             ends_in_space=isinstance(text, str) and text[-1:].isspace(),
+            lines_read=self._lines_read,
         )
 
     def _token(self, context: Context, word: str | int | None) -> int:
@@ -378,6 +417,10 @@ class LanguageModel:
         if any(same_file(path, own) for own in companions.files_of(self.path)):
             raise QueryError(f"{path} is the loaded model's own file; choose another name.")
         return path
+
+
+def _lines_read(model: Path, stored: StoredModel) -> Ints:
+    return read_seen(model, stored) if stored.training.get("is_list") else seen.NOTHING
 
 
 def _trigram(model: Path, stored: StoredModel) -> Trigram:

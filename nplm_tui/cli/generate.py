@@ -17,6 +17,7 @@ from nplm_tui.language_model import load
 
 MOST_TOKENS = 1_000_000
 MOST_SENTENCES = 10_000
+SEEN = {True: ", seen in training", False: ", new", None: ""}
 
 
 def add_generating(parser: ArgumentParser) -> None:
@@ -30,7 +31,11 @@ def add_generating(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=number(int, 0), metavar="N", help="default: a new one, which is printed"
     )
-    add = parser.add_argument_group("where to end (default: after a few sentences)").add_argument
+    parser.add_argument(
+        "--new", action="store_true", help="for a model of a list: only lines that it has not seen"
+    )
+    about = "where to end (default: after a few sentences, or one line of a list)"
+    add = parser.add_argument_group(about).add_argument
     add("--sentences", type=number(int, 0, MOST_SENTENCES), metavar="N", help="after N sentences")
     add("--tokens", type=number(int, 0, MOST_TOKENS), metavar="N", help="after N tokens")
     add(
@@ -47,11 +52,18 @@ def add_generating(parser: ArgumentParser) -> None:
 def generate(args: Namespace) -> None:
     model, seed = load(args.model), new_seed() if args.seed is None else args.seed
     request = {name: getattr(args, name) for name in ("text", "tokens", "sentences", "stop")}
-    request |= {"seed": seed, "sampling": options.sampling(args)}
-    if args.samples == 1 and not args.json and sys.stdout.isatty():
+    request |= {"seed": seed, "sampling": options.sampling(args, model.default_sampling)}
+    if (
+        args.samples == 1
+        and not args.json
+        and sys.stdout.isatty()
+        and not (model.is_list or args.new)
+    ):
         return _print_as_written(args.text, model.stream(**request), seed)
     with progress("Writing") as bar:
-        result = model.generate(**request, samples=args.samples, progress=bar.advance)
+        result = model.generate(**request, samples=args.samples, new=args.new, progress=bar.advance)
+    if len(result.samples) < args.samples:
+        say(f"Only {len(result.samples):,} lines were new; a higher temperature gives more.")
     return print_json(result) if args.json else _print_samples(args.text, result.samples)
 
 
@@ -70,7 +82,8 @@ def _print_samples(prompt: str, samples: Sequence[Sample]) -> None:
     gap = "\n" * any("\n" in prompt + sample.text for sample in samples)
     for place, sample in enumerate(samples):
         print((gap if place else "") + visible(prompt + sample.text), flush=True)
-        say(f"seed {sample.seed}" + (f", {_chance(sample)}" if len(samples) > 1 else ""))
+        chance = f", {_chance(sample)}" if len(samples) > 1 else ""
+        say(f"seed {sample.seed}{chance}{SEEN[sample.seen]}")
 
 
 def _chance(sample: Sample) -> str:

@@ -6,7 +6,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from nplm_tui.core.predict.sampling import PRESETS, SETTINGS, Sampling, sampling_from
+from nplm_tui.core.predict.sampling import (
+    DEFAULT_PRESET,
+    LIST_PRESET,
+    PRESETS,
+    RAW,
+    SETTINGS,
+    Sampling,
+    sampling_from,
+)
 from nplm_tui.core.predict.setting import Setting
 from nplm_tui.errors import SettingError
 from nplm_tui.files.text import Reader
@@ -71,13 +79,13 @@ def reader(args: argparse.Namespace) -> Reader:
 
 
 def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:
-    """With none of these options, the settings are those of `preset`."""
+    """`preset` is the default that the help names. A model of a list writes with another."""
+    default = preset + f", or {LIST_PRESET} for a model of a list" * (preset == DEFAULT_PRESET)
     add = parser.add_argument_group("sampling", argument_default=argparse.SUPPRESS).add_argument
     add(
         "--preset",
         choices=list(PRESETS),
-        default=preset,
-        help=f"Named settings; each option below changes one of them. (default: {preset})",
+        help=f"Named settings; each option below changes one of them. (default: {default})",
     )
     for name, setting in SETTINGS.items():
         about = f"{setting.about} (default: {setting.show(getattr(PRESETS[preset], name))})"
@@ -96,6 +104,7 @@ def _setting_value(setting: Setting, text: str) -> float:
         raise argparse.ArgumentTypeError(f"must be {setting.allowed}, not {text}") from None
 
 
-def sampling(args: argparse.Namespace) -> Sampling:
+def sampling(args: argparse.Namespace, default: Sampling = RAW) -> Sampling:
     names = ["preset", *SETTINGS]
-    return sampling_from(**{name: getattr(args, name) for name in names if name in args})
+    given = {name: getattr(args, name) for name in names if name in args}
+    return sampling_from(sampling=default, **given)

@@ -15,11 +15,13 @@ from nplm_tui.core.predict.sampling import DEFAULT_PRESET
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.files.lesson_file import BUNDLED
+from nplm_tui.files.model_file import model_path
 from nplm_tui.files.paths import user_path
 from nplm_tui.files.text import STDIN, Reader
 from nplm_tui.language_model import load
 
 SPELLINGS = {"neighbors": ["neighbours"]}
+MODEL = "a model file, or a bundled model: english (the default) or names"
 CONTEXT = "the words so far, in quotes; - reads them from standard input"
 
 
@@ -52,9 +54,7 @@ def _build_parser() -> Parser:
         description="See a language model think. With no command, this opens the app.",
     )
     parser.add_argument("--version", action="version", version=f"nplm-tui {__version__}")
-    parser.add_argument(
-        "--model", type=user_path, metavar="PATH", help="default: the bundled English model"
-    )
+    parser.add_argument("--model", type=model_path, metavar="PATH", help=MODEL)
     parser.add_argument(
         "--lesson",
         type=user_path,
@@ -77,8 +77,8 @@ def _build_parser() -> Parser:
             name, aliases=SPELLINGS.get(name, ()), help=summary, description=summary
         )
         sub.set_defaults(run=run)
-        about = "the same as --init" if name == "train" else "default: the bundled English model"
-        sub.add_argument("--model", type=user_path, metavar="PATH", help=about)
+        about = "the same as --init" if name == "train" else MODEL
+        sub.add_argument("--model", type=model_path, metavar="PATH", help=about)
         sub.add_argument("--json", action="store_true", help="print JSON, for scripts")
         if top:
             sub.add_argument(
@@ -175,4 +175,5 @@ def _open_app(args: argparse.Namespace) -> int | None:
         model = background.submit(load, args.model)
         from nplm_tui.tui.terminal.launch import open_app
 
-    return open_app(model.result(), args.context, options.sampling(args), args.seed, lesson)
+    sampling = options.sampling(args, model.result().default_sampling)
+    return open_app(model.result(), args.context, sampling, args.seed, lesson)

@@ -131,15 +131,17 @@ def _glimpse(model: LanguageModel, watched: list[str] | None) -> dict[str, Any]:
     words = model.lexicon.words
     # With none named, watch words past the very commonest, which say little.
     neighbors = {}
-    for word in watched or words[min(100, len(words) // 4) :: 25][:3]:
+    usual = words if model.unit == "letter" else words[min(100, len(words) // 4) :: 25]
+    for word in watched or usual[:3]:
         try:
             neighbors[word] = [each.word for each in model.neighbors(word, top=8).neighbors]
         except QueryError:
             neighbors[word] = []
-    return {
-        "sample": model.generate(tokens=50, seed=0, preset="prose").text,
-        "neighbors": neighbors,
-    }
+    if model.is_list:
+        sample = ", ".join(each.text for each in model.generate(seed=0, samples=12).samples)
+    else:
+        sample = model.generate(tokens=50, seed=0, preset="prose").text
+    return {"sample": sample, "neighbors": neighbors}
 
 
 def _show_result(report: "Report", glimpse: dict[str, Any], job: Job) -> None:

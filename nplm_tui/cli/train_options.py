@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nplm_tui.cli.options import add_reading, number, reader
 from nplm_tui.core.ngrams.trigram import MOST_ENTRIES
-from nplm_tui.files.model_file import bundled_path
+from nplm_tui.files.model_file import bundled_path, model_path
 from nplm_tui.files.paths import user_path
 from nplm_tui.training.job import Job
 from nplm_tui.training.recipe import SHAPES, Recipe
@@ -51,7 +51,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--init",
         type=_model_path,
         metavar="MODEL",
-        help='go on from this model; "bundled" is the one that ships',
+        help="go on from this model: a file, or the bundled english or names",
     )
     add("--resume", action="store_true", help="go on with the unfinished run at --out")
     add("--force", action="store_true", help="replace what is at --out")
@@ -107,6 +107,11 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--whole-words",
         action=SWITCH,
         help="the text is already split at spaces; rare words share one token",
+    )
+    add(
+        "--letters",
+        action=SWITCH,
+        help="a token for each character (default: for a list of short items, such as names)",
     )
     add(
         "--most-counts",
@@ -191,7 +196,7 @@ def job(args: argparse.Namespace) -> Job:
         weights=args.weights,
         reader=reader(args),
         shape=args.shape,
-        choices={f.name: given[f.name] for f in fields(Recipe) if given[f.name] is not None},
+        choices={f.name: given[f.name] for f in fields(Recipe) if given.get(f.name) is not None},
         minutes=args.minutes,
         init=args.init or args.model,
         resume=args.resume,
@@ -210,4 +215,4 @@ def _weighted(text: str) -> tuple[Path, float]:
 
 
 def _model_path(text: str) -> Path:
-    return bundled_path() if text == "bundled" else user_path(text)
+    return bundled_path() if text == "bundled" else model_path(text)

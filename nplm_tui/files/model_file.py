@@ -16,9 +16,11 @@ from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, Tensors, as_tensor, is_companion
+from nplm_tui.files.paths import PathName, user_path
 from nplm_tui.files.writing import reporting
 
 MODEL = Format("model", version=2)  # version 1 has no memory, and no joiners
+BUNDLED = ("english", "names")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +32,16 @@ class StoredModel:
     format_version: int = MODEL.version  # of the file that it was read from
 
 
-def bundled_path() -> Path:
+def model_path(name: PathName) -> Path:
+    """A file or, where there is no file of that name, one of the BUNDLED models."""
+    return bundled_path(name) if name in BUNDLED and not Path(name).is_file() else user_path(name)
+
+
+def bundled_path(name: PathName = BUNDLED[0]) -> Path:
     """A wheel has the checkpoints inside the package, and a checkout has them beside it."""
     package = Path(__file__).resolve().parents[1]
     root = package if (package / "checkpoints").is_dir() else package.parent
-    return root / "checkpoints" / "english.safetensors"
+    return root / "checkpoints" / f"{name}.safetensors"
 
 
 def models_in(folder: Path) -> list[Path]:

@@ -38,7 +38,7 @@ class Batches:
     ) -> None:
         self._recipe, self._hardware = recipe, hardware
         self._next_words = NextWords(stream, len(token_counts), recipe)
-        self.company = Companions(stream, token_counts)
+        self.company = Companions(stream, token_counts, thins=not recipe.letters)
 
     def starting_at(self, step: int) -> Iterator[list[Microbatch]]:
         steps, cores = itertools.count(step), self._hardware.spare_cores

@@ -2,7 +2,7 @@
 
 import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -13,6 +13,8 @@ from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
 
 DOCUMENT_END = "\f"
 ENDS = {"\n": PARAGRAPH, DOCUMENT_END: PAD}
+FULL_STOPS = tuple(".!?…。！？؟।")
+ITEM_WORDS, ITEM_CHARACTERS = 3.5, 30  # at most, on average, in a line of a list
 BLOCK = 1 << 20  # characters read back at once
 MOST_CHUNKS = 3_000_000  # distinct ones held in memory while counting
 MOST_HELD_OUT = 200_000  # tokens
@@ -25,10 +27,12 @@ class Text:
         self._folder = folder
         self._file = TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self.words = self.characters = 0
+        self.paragraphs = self.words = self.characters = self.full_stops = 0
         for document in documents:
             for number, paragraph in enumerate(document):
                 self._file.write("\n" + paragraph if number else paragraph)
+                self.paragraphs += 1
+                self.full_stops += paragraph.rstrip("\"')”」").endswith(FULL_STOPS)
                 self.words += paragraph.count(" ") + 1
                 self.characters += len(paragraph) + 1
             self._file.write(DOCUMENT_END)
@@ -63,6 +67,16 @@ class Text:
             cut = max(map(block.rfind, [" ", *ENDS])) + 1 or len(block)
             yield block[:cut]
             rest = block[cut:]
+
+
+def is_list(texts: Collection[Text]) -> bool:
+    """Are the lines short items, such as names, rather than sentences or verse?"""
+    lines = sum(text.paragraphs for text in texts)
+    return (
+        sum(text.words for text in texts) <= ITEM_WORDS * lines
+        and sum(text.characters for text in texts) <= ITEM_CHARACTERS * lines
+        and sum(text.full_stops for text in texts) < lines / 2
+    )
 
 
 def on_disk(parts: Iterable[Ints], folder: Path) -> Ints:

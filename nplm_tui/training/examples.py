@@ -90,9 +90,11 @@ class NextWords:
 class Companions:
     """Groups of centre words, and which pairs in a group stood near each other."""
 
-    def __init__(self, stream: Ints, token_counts: Ints) -> None:
+    def __init__(self, stream: Ints, token_counts: Ints, thins: bool = True) -> None:
+        """Every letter is frequent, so thinning them would leave no pairs."""
         self._stream = stream
-        self.keep: Floats = np.minimum(np.sqrt(THINNING * len(stream) / (token_counts + 0.1)), 1)
+        frequent = THINNING * len(stream) if thins else len(stream)
+        self.keep: Floats = np.minimum(np.sqrt(frequent / (token_counts + 0.1)), 1)
         self._span = int(1.5 * GROUP / np.average(self.keep, weights=token_counts))
 
     def take(self, count: int, rng: np.random.Generator) -> tuple[Ints, Flags]:

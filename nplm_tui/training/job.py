@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,15 @@ from nplm_tui.errors import FileError, TrainingError
 from nplm_tui.files.companions import check_replaceable
 from nplm_tui.files.container import header_of
 from nplm_tui.files.counts_file import counts_path, read_seen, write_counts
+from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel, read_model
 from nplm_tui.files.paths import same_file
 from nplm_tui.files.text import Reader, text_files
 from nplm_tui.files.writing import check_writable, reporting
-from nplm_tui.training.corpus import Text, hold_out, on_disk
+from nplm_tui.training.corpus import Text, hold_out, is_list, on_disk
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
 from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe, choose_vocabulary
-from nplm_tui.training.vocabulary import fit_tokenizer, fit_whole_words
+from nplm_tui.training.vocabulary import fit_letters, fit_tokenizer, fit_whole_words
 from nplm_tui.training.weighting import Source, mix, weigh
 
 FEWEST_TOKENS = 200
@@ -89,6 +90,7 @@ def prepare(job: Job, say: Say) -> Material:
     folder = job.out.parent
     with reporting("write in", folder):
         texts = {source: read_text(job, source.files) for source in sources}
+        choices.setdefault("is_list", is_list(texts.values()))
         earlier = progress or parent
         tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, texts, choices, say)
         streams = [text.encode(tokenizer) for text in texts.values()]
@@ -100,11 +102,7 @@ def prepare(job: Job, say: Say) -> Material:
             parts = [hold_out(each, folder) for each in streams]
             kept, valid = [each for each, _ in parts], np.concatenate([each for _, each in parts])
         if len(stream) < FEWEST_TOKENS or not len(valid):
-            raise TrainingError(
-                f"That is too little text: {sum(text.words for text in texts.values()):,} words. "
-                f"Training needs about {FEWEST_TOKENS} words, and gives a useful model from about "
-                "20,000."
-            )
+            raise _too_little(texts.values(), tokenizer)
         recipe = choose_recipe(sum(map(len, kept)), job.shape, choices, further=parent is not None)
         train = on_disk(mix(sources, kept), folder) if job.weights else kept[0]
 
@@ -133,6 +131,16 @@ def prepare(job: Job, say: Say) -> Material:
             )
         progress.text_checksum = material.checksum
     return material
+
+
+def _too_little(texts: Collection[Text], tokenizer: Tokenizer) -> TrainingError:
+    size, unit, useful = sum(text.words for text in texts), "words", 20_000
+    if tokenizer.kind == "letters":
+        size, unit, useful = sum(text.characters for text in texts), "letters", 5000
+    return TrainingError(
+        f"That is too little text: {size:,} {unit}. Training needs about {FEWEST_TOKENS} {unit},"
+        f" and gives a useful model from about {useful:,}."
+    )
 
 
 def _count_words(job: Job, stream: Ints, V: int, parent: StoredModel | None) -> tuple[Ints, Ints]:
@@ -181,6 +189,12 @@ def _new_tokenizer(
     job: Job, texts: Mapping[Source, Text], choices: dict[str, Any], say: Say
 ) -> Tokenizer:
     """For the texts as they are weighted. Its size joins the `choices`, to be stored."""
+    if choices["is_list"] and not ("letters" in choices or choices.get("whole_words")):
+        choices["letters"] = True
+        log.warning(
+            f"{NOTE}This is a list of short items, so each letter is a token."
+            " (--no-letters gives words their own tokens.)"
+        )
     say(f"Choosing a vocabulary for {sum(text.words for text in texts.values()):,} words…")
     characters = sum(text.characters for text in texts.values())
     size = choices.setdefault("vocabulary", choose_vocabulary(characters // 4, job.shape))
@@ -188,6 +202,9 @@ def _new_tokenizer(
     for source, text in texts.items():
         counts = text.chunk_counts()
         chunks.update({chunk: math.ceil(n * source.weight) for chunk, n in counts.items()})
+    if choices.get("letters"):
+        chunks[" "] = sum(text.words - text.paragraphs for text in texts.values())
+        return fit_letters(chunks, size, choices.setdefault("min_count", 1))
     fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
     return fit(chunks, size, choices.get("min_count", Recipe.min_count))
 
@@ -235,9 +252,9 @@ def _choices(job: Job, parent: StoredModel | None, progress: Progress | None) ->
         _refuse_changes(job.choices, asdict(progress.recipe), "--resume keeps the run's settings")
         return asdict(progress.recipe)
     if parent:
-        fixed = asdict(parent.network.shape) | {
-            "whole_words": parent.tokenizer.kind == "whole words"
-        }
+        kind = parent.tokenizer.kind
+        fixed = asdict(parent.network.shape)
+        fixed |= {"whole_words": kind == "whole words", "letters": kind == "letters"}
         fixed |= {
             name: parent.training[name]
             for name in ("vocabulary", "min_count")

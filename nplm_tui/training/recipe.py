@@ -27,6 +27,8 @@ class Recipe:
     vocabulary: int = 32768  # at most
     min_count: int = 3  # for a word to have a token of its own
     whole_words: bool = False  # the text is already split, and rare words are merged
+    letters: bool = False  # a token for each character
+    is_list: bool = False  # the text is short items, a line each; found from it, and not chosen
 
     epochs: float = 1.25
     batch: int = 12288
@@ -47,6 +49,8 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.hidden == 0 and not self.direct:
             raise SettingError("With --hidden 0 the context needs the direct path; add --direct.")
+        if self.letters and self.whole_words:
+            raise SettingError("Give --letters or --whole-words, not both.")
 
     @property
     def shape(self) -> Shape:
@@ -81,6 +85,12 @@ PAPER = replace(
     epochs=4, batch=2048, rate=0.01, decay=0.1, table_rate=0.03, table_decay=0.25,
     dropout=0, hidden_dropout=0,
 )  # fmt: skip
+# So few tokens need only short vectors and no sampling. The hidden layer does the work.
+LETTERS = replace(
+    SMALL, context=10, embedding=20, hidden=768, direct=False, tied=False, min_count=1,
+    epochs=12, batch=2048, rate=0.02, decay=0.1, table_decay=0.1,
+    dropout=0.05, hidden_dropout=0.2, fragments=0, company_weight=0.05,
+)  # fmt: skip
 # Going on from a trained model: gently, and with no decay to wear away what it knows.
 FURTHER = replace(
     SMALL,
@@ -108,11 +118,14 @@ def choose_recipe(
     tokens: int, shape: str, choices: Mapping[str, Any], *, further: bool = False
 ) -> Recipe:
     """A recipe for so many tokens, with the user's `choices` laid over it."""
+    is_spelled = shape == "auto" and choices.get("letters")
     if shape == "auto":
         shape = "small" if tokens < MEDIUM_FROM else "medium" if tokens < LARGE_FROM else "large"
     recipe = SHAPES[shape]
     if further and tokens < LARGE_FROM:
         recipe = FURTHER
+    elif is_spelled:
+        recipe = LETTERS
     elif shape == "large":
         recipe = replace(recipe, epochs=min(max(round(20_000_000 / tokens, 1), recipe.epochs), 3))
     # A trained model needs fewer steps, and a large one's are dear however small the batch.

@@ -5,6 +5,7 @@ from collections import Counter
 
 from sentencepiece import SentencePieceTrainer
 
+from nplm_tui.core.text.letters import LetterTokenizer
 from nplm_tui.core.text.pieces import PieceTokenizer, units
 from nplm_tui.core.text.tokenizer import (
     PAD,
@@ -19,6 +20,12 @@ from nplm_tui.core.text.whole_words import WholeWordTokenizer
 LONGEST_TERM = 30  # characters; a longer run, as in Chinese, is a phrase to spell out
 MOST_RARE_WORDS = 120_000
 MOST_UNITS = 200_000  # that SentencePiece learns from: enough, and quick
+
+
+def fit_letters(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
+    """`chunks` may count the space too."""
+    letters = _most_frequent(_letters_in(chunks), size - len(SPECIAL_LABELS), min_count)
+    return LetterTokenizer(sorted(letters))
 
 
 def fit_whole_words(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
@@ -45,6 +52,14 @@ def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     ranked = _most_frequent(terms, room + MOST_RARE_WORDS, min_count)
     rare = sorted({term.casefold() for term in ranked[room:] if is_word(term)})
     return PieceTokenizer(ranked[:room], speller, "\n".join(["", *rare, ""]).encode())
+
+
+def _letters_in(chunks: Counter[str]) -> Counter[str]:
+    letters: Counter[str] = Counter()
+    for chunk, count in chunks.items():
+        for letter in chunk:
+            letters[letter] += count
+    return letters
 
 
 def _most_frequent(counts: Counter[str], size: int, min_count: int) -> list[str]:

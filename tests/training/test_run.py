@@ -163,7 +163,7 @@ def test_other_kinds_of_text_train_and_come_back_out(train, words, between, per_
     Path("text.txt").write_text("\n".join(lines), encoding="utf-8")
     assert train("--epochs", 12, "--paragraphs", "lines", text="text.txt").status == 0
     written = nplm_tui.load(OUT).generate(tokens=200, seed=0, preset="prose").text
-    assert len(written) > 200 and set(written) <= set("".join(words) + " \n")
+    assert len(written) >= 200 and set(written) <= set("".join(words) + " \n")
 
 
 def test_one_long_line_from_stdin_is_all_used():

@@ -1,5 +1,7 @@
 """Which paragraphs a model has read, kept as hashes of their tokens."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from nplm_tui.core.arrays import Flags, Ints
@@ -18,6 +20,13 @@ def hashes_of(stream: Ints) -> Ints:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
         z = (z ^ z >> shift) * factor
     return np.add.reduceat(z ^ z >> 31, starts)
+
+
+def has_any(seen: Ints, paragraphs: Iterable[Sequence[int]]) -> bool:
+    """Is one of these paragraphs among the sorted hashes?"""
+    stream = np.array([token for each in paragraphs for token in (*each, PARAGRAPH)], np.int64)
+    hashes = hashes_of(stream)
+    return bool((np.searchsorted(seen, hashes, "right") > np.searchsorted(seen, hashes)).any())
 
 
 def unseen(stream: Ints, seen: Ints) -> Ints:

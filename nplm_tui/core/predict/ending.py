@@ -26,6 +26,7 @@ class Ending:
     tokens: int | None = None
     sentences: int | None = None  # a line with no full stop, such as a name, counts as one
     stop: tuple[str, ...] = ()  # it ends just before any of these
+    by_line: bool = False  # for a list: each line is a sentence, and one is enough
 
     def __post_init__(self) -> None:
         for name, count in (("tokens", self.tokens), ("sentences", self.sentences)):
@@ -48,7 +49,7 @@ class Progress:
         self._kept = 30 + max(map(len, ending.stop), default=0)
         self._tail = ""  # the last few characters written
         self._tokens = self._sentences = 0
-        self._in_sentence = 0  # tokens
+        self._in_sentence = int(ending.by_line and before[-1:] not in "\n")  # tokens
         self._has_capitals = before != before.lower()
 
     @property
@@ -75,6 +76,8 @@ class Progress:
         if addition == "\n" or self._in_sentence >= (TOO_LONG if is_spaced else ENDLESS):
             return True
         text = self._before + self._tail
+        if self._ending.by_line:
+            return False
         if not ends_in_full_stop(text) or (in_quotes and self._in_sentence < LONG):
             return False
         if not text[-1].isascii():  # Chinese and Japanese leave no space after theirs
@@ -87,7 +90,7 @@ class Progress:
             return self._sentences >= self._ending.sentences
         if self._ending.tokens is not None:
             return False
-        if self._tokens >= (PARAGRAPH_TOKENS if addition == "\n" else LONG):
+        if self._ending.by_line or self._tokens >= (PARAGRAPH_TOKENS if addition == "\n" else LONG):
             return True
         return self._sentences >= SENTENCES and self._tokens >= TOKENS
 

@@ -4,21 +4,24 @@ import math
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from numbers import Integral
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats
+from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.ngrams import seen
 from nplm_tui.core.predict.ending import Ending, Progress, up_to
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PARAGRAPH
-from nplm_tui.errors import SettingError
+from nplm_tui.errors import MissingPartError, QueryError, SettingError
 
 SEEDS = 100_000  # few enough digits to read out to a class
 MOST_SAMPLES = 10_000
 BATCH = 64  # samples; the scores of many more would not stay in the cache
+TRIES = 50  # draws for each new line that is asked for, before giving up
 LONGEST_WORD = 20  # tokens
 
 
@@ -35,7 +38,7 @@ class Sample:
     text: str  # the continuation alone
     seed: int  # which writes this sample again, alone
     seen: bool | None  # was a model of a list trained on this very line? None if not known
-    probability: float  # of drawing all its tokens; 0 if that is too small for a float
+    probability: float  # of drawing its tokens and, in a list, its end; 0 if too small for a float
     bits: float  # -log2 of that
 
 
@@ -61,10 +64,16 @@ def seeds_from(seed: int | None, count: int) -> list[int]:
         raise SettingError(f"seed must be a whole number of 0 or more, not {seed}.")
     if not (isinstance(count, Integral) and 1 <= count <= MOST_SAMPLES):
         raise SettingError(f"samples must be from 1 to {MOST_SAMPLES:,}, not {count}.")
-    rng, seeds = np.random.default_rng([seed, 1]), {seed: None}
-    while len(seeds) < count:
-        seeds[int(rng.integers(SEEDS))] = None
-    return list(seeds)
+    return list(islice(_all_seeds(seed), count))
+
+
+def _all_seeds(seed: int) -> Iterator[int]:
+    rng, used = np.random.default_rng([seed, 1]), set[int]()
+    while len(used) < SEEDS // 2:
+        if seed not in used:
+            used.add(seed)
+            yield seed
+        seed = int(rng.integers(SEEDS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +85,16 @@ class Request:
     sampling: Sampling
     ending: Ending
     ends_in_space: bool = False  # then the first word brings none of its own
+    lines_read: Callable[[], Ints] = lambda: seen.NOTHING  # their hashes, for a model of a list
 
     def steps(self, seeds: Sequence[int]) -> Iterator[list[Written | None]]:
         """The texts side by side. A step has a token for each, or None once it has ended.
 
         They share each matrix product, and nothing else.
         """
-        texts = [_Continuation(self, seed) for seed in seeds]
+        return self._steps([_Continuation(self, seed) for seed in seeds])
+
+    def _steps(self, texts: list["_Continuation"]) -> Iterator[list[Written | None]]:
         while going := [text for text in texts if not text.has_ended]:
             logits = self.predictor.logits([text.context for text in going])
             drawn = {text: text.draw(row) for text, row in zip(going, logits, strict=True)}
@@ -93,16 +105,37 @@ class Request:
         self, seeds: Sequence[int], progress: Callable[[float], None] | None = None
     ) -> list[Sample]:
         """`progress` is told what share of the work is done."""
-        texts: list[list[Written]] = [[] for _ in seeds]
+        samples: list[Sample] = []
         for start in range(0, len(seeds), BATCH):
-            for count, step in enumerate(self.steps(seeds[start : start + BATCH]), 1):
-                for place, each in enumerate(step, start):
-                    texts[place] += [each] if each else []
+            texts = [_Continuation(self, seed) for seed in seeds[start : start + BATCH]]
+            for count, step in enumerate(self._steps(texts), 1):
                 if progress:
                     share = count / (self.ending.tokens or math.inf)
                     done = sum(share if each else 1 for each in step)
                     progress((start + done) / len(seeds))
-        return list(map(self._sample, texts, seeds))
+            samples += map(self._sample, texts)
+        return samples
+
+    def new_samples(
+        self, seeds: Sequence[int], progress: Callable[[float], None] | None = None
+    ) -> list[Sample]:
+        """As many as there are seeds, none seen in training; fewer if they are hard to come by."""
+        if not len(self.lines_read()):
+            raise MissingPartError(
+                "Only a model of a list, with its counts file beside it, knows which lines are new."
+            )
+        more = islice(_all_seeds(seeds[0]), TRIES * max(len(seeds), TRIES))
+        samples: list[Sample] = []
+        while len(samples) < len(seeds) and (some := list(islice(more, BATCH))):
+            samples += [each for each in self.samples(some) if not each.seen]
+            if progress:
+                progress(min(len(samples) / len(seeds), 1))
+        if not samples:
+            raise QueryError(
+                "Every line that the model wrote was in its training text. Try a higher"
+                " temperature, or a shorter start."
+            )
+        return samples[: len(seeds)]
 
     def stream(self, seed: int) -> Iterator[str]:
         """One text, piece by piece."""
@@ -120,10 +153,19 @@ class Request:
             is_waiting = is_mark and self.predictor.tokenizer.opens(each.token)
         return tokens
 
-    def _sample(self, tokens: list[Written], seed: int) -> Sample:
-        text = "".join(up_to(self.ending.stop, (each.text for each in tokens)))
-        bits = abs(math.fsum(math.log2(each.probability) for each in tokens))
-        return Sample(text, seed, seen=None, probability=2**-bits, bits=bits)
+    def _sample(self, continuation: "_Continuation") -> Sample:
+        text = "".join(up_to(self.ending.stop, (each.text for each in continuation.written)))
+        bits = abs(math.fsum(map(math.log2, continuation.probabilities)))
+        return Sample(text, continuation.seed, self._was_seen(text), 2**-bits, bits)
+
+    def _was_seen(self, text: str) -> bool | None:
+        """Its line, with the start that it was given, or any of them if it has several."""
+        if not len(hashes := self.lines_read()):
+            return None
+        tokenizer, context = self.predictor.tokenizer, self.context
+        start = tokenizer.decode(context.paragraph)
+        start += " " * (self.ends_in_space or bool(context.half_typed)) + context.half_typed
+        return seen.has_any(hashes, map(tokenizer.encode, (start + text).split("\n")))
 
 
 def written(predictor: Predictor, context: Context, token: int, probability: float = 1) -> Written:
@@ -143,7 +185,10 @@ class _Continuation:
         self._predictor, self._sampling = request.predictor, request.sampling
         self._rng = np.random.default_rng(seed)
         self._is_spaced = request.ends_in_space
-        self.context = request.context
+        self._is_list = request.ending.by_line
+        self.context, self.seed = request.context, seed
+        self.written: list[Written] = []
+        self.probabilities: list[float] = []
         before = self._predictor.tokenizer.decode(self.context.tokens[-8:])
         self._progress = Progress(request.ending, f"{before} {self.context.half_typed}".rstrip(" "))
         self.has_ended = self._progress.is_complete
@@ -158,6 +203,8 @@ class _Continuation:
         is_admitted = self._progress.admits(addition.text, in_quotes)
         self.has_ended = not is_admitted or self._progress.is_complete
         self.context = self._then(addition.token)
+        self.written += [addition] * is_admitted
+        self.probabilities += [addition.probability] * (is_admitted or self._is_list)
         return addition if is_admitted else None
 
     def _then(self, token: int) -> Context:

@@ -71,10 +71,15 @@ def _scored(
     bits = stream_bits(predictor, stream, np.arange(len(stream)), mix)
     tally.add_tokens(bits)
     sums = iter(np.add.reduceat(bits, np.cumsum([0, *map(len, spelled[:-1])])).tolist())
+    unknown_in = predictor.tokenizer.unknown_in
     for text, words, tokens in batch:
-        scores = [
-            WordScore(word, next(sums) + (spelling_bits(normalize(word)) if UNKNOWN in own else 0))
-            for word, own in zip(words, tokens, strict=True)
+        unknown = [
+            unknown_in(" " * (place > 0) + normalize(word)) if UNKNOWN in tokens[place] else []
+            for place, word in enumerate(words)
         ]
-        tally.add_paragraph(normalize(text), [token for own in tokens[:-1] for token in own])
+        scores = [
+            WordScore(word, next(sums) + sum(map(spelling_bits, parts)))
+            for word, parts in zip(words, unknown, strict=True)
+        ]
+        tally.add_paragraph(normalize(text), [part for parts in unknown for part in parts])
         yield LineScore(text, sum(map(len, tokens)), sum(each.bits for each in scores), scores)

@@ -14,7 +14,7 @@ from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer
+from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer, normalize
 from nplm_tui.errors import QueryError, UnknownWordError
 
 LONGEST_PHRASE = 100  # tokens
@@ -172,8 +172,7 @@ class Predictor:
         if not 0 < len(tokens) <= LONGEST_PHRASE:
             raise QueryError(f"Name a word, or a phrase of up to {LONGEST_PHRASE} tokens.")
         if UNKNOWN in tokens:
-            parts = word if self.tokenizer.kind == "letters" else word.split()
-            missing = next((part for part in parts if UNKNOWN in self.tokenizer.encode(part)), " ")
+            missing = next(iter(self.tokenizer.unknown_in(normalize(word))), " ")
             raise UnknownWordError(missing, self.lexicon.suggestions(missing))
         return tokens
 

@@ -27,7 +27,7 @@ class Score:
     bytes: int
     bits_per_byte: float
     perplexity: float
-    unknown: int  # words that the model could not represent
+    unknown: int  # words, or letters, that the model could not represent
 
 
 @dataclass(frozen=True)
@@ -54,13 +54,11 @@ class Tally:
     token_bits: float = 0
     spelling_bits: float = 0
 
-    def add_paragraph(self, text: str, tokens: list[int]) -> None:
+    def add_paragraph(self, text: str, unknown: list[str]) -> None:
         self.paragraphs += 1
         self.bytes += len(text.encode()) + 1
-        if UNKNOWN in tokens:  # only where each word is one token
-            words = [w for w, token in zip(text.split(), tokens, strict=False) if token == UNKNOWN]
-            self.unknown += len(words)
-            self.spelling_bits += sum(map(spelling_bits, words))
+        self.unknown += len(unknown)
+        self.spelling_bits += sum(map(spelling_bits, unknown))
 
     def add_tokens(self, bits: Floats) -> None:
         self.tokens += len(bits)
@@ -128,7 +126,8 @@ def score(
                 if tally.paragraphs:  # only now is it known how the last paragraph ended
                     piece.append(PARAGRAPH if number else PAD)
                 tokens = predictor.tokenizer.encode(paragraph)
-                tally.add_paragraph(paragraph, tokens)
+                unknown = predictor.tokenizer.unknown_in(paragraph) if UNKNOWN in tokens else []
+                tally.add_paragraph(paragraph, unknown)
                 piece += tokens
                 whole = len(piece) // PIECE * PIECE
                 yield from (piece[start : start + PIECE] for start in range(0, whole, PIECE))

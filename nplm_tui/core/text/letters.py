@@ -39,6 +39,9 @@ class LetterTokenizer(Tokenizer):
             return [*self.gap]
         return [*self.gap * text.startswith(" "), *self.encode(text)]
 
+    def unknown_in(self, text: str) -> list[str]:
+        return [letter for letter in text if letter not in self._ids]
+
     def spelling(self, token: int) -> bytes:
         return super().spelling(token).removeprefix(b" ")
 

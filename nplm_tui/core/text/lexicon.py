@@ -24,6 +24,10 @@ class Lexicon:
     def words(self) -> list[str]:
         return [self._tokenizer.label(token) for token in self.tokens.tolist()]
 
+    @property
+    def is_of_letters(self) -> bool:
+        return self._tokenizer.kind == "letters"
+
     def spelling(self, token: int) -> str:
         return self._tokenizer.label(token)
 
@@ -62,6 +66,8 @@ class Lexicon:
 
     def suggestions(self, word: str, rarer: Sequence[str] = ()) -> list[str]:
         """Up to three words a slip or two away: the nearest first, then the most frequent."""
+        if self.is_of_letters:  # each is one slip from every other
+            return []
         found = [(slips, self.words[at]) for slips, at in close_spellings(word, self._folded)]
         found += [(slips, rarer[at]) for slips, at in close_spellings(word, rarer)]
         spellings: dict[str, str] = {}

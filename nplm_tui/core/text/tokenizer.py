@@ -101,6 +101,10 @@ class Tokenizer(ABC):
         """A word or phrase as it would follow a context, written as the bars show it."""
         return self.encode(text)
 
+    def unknown_in(self, text: str) -> list[str]:
+        """The parts of a normalized text that are read as UNKNOWN."""
+        return [word for word in text.split() if UNKNOWN in self.encode_plain(word)]
+
     def piece_for(self, text: str) -> int | None:
         """The one piece that is spelled just so, if there is one."""
         return None

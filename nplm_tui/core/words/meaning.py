@@ -99,6 +99,11 @@ class Meanings:
         while typed:
             pair = self.word(" ".join(typed[:2])) if len(typed) > 1 else None
             word = pair or self.word(typed[0])
+            if word is None and self._lexicon.is_of_letters and len(typed[0]) > 1:
+                raise QueryError(
+                    f'This model has a vector for each letter, and none for "{typed[0]}".'
+                    f" Try one letter, such as {typed[0][0]}."
+                )
             if word is None:
                 seen = self._lexicon.was_seen(typed[0])
                 raise UnknownWordError(typed[0], self._close_spellings(typed[0]), seen=seen)

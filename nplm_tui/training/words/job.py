@@ -41,5 +41,7 @@ def rebuild_words(job: Job) -> FittedWords:
 
 
 def _fit(out: Path, model: StoredModel, texts: Sequence[Text]) -> FittedWords | None:
+    if model.tokenizer.kind == "letters":
+        return None
     with reporting("write in", out.parent):
         return fit_words(chain.from_iterable(text.blocks() for text in texts), model, out.parent)
