@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 
 import regex
 from rich.cells import cell_len, set_cell_size
 
 EIGHTHS = " ▏▎▍▌▋▊▉"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CONTROL = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]")
 _LAST_NUMBER = regex.compile(r"[-+<>]?\d\S*$")
 
@@ -54,16 +56,32 @@ def gauge(fraction: float, width: int) -> str:
     return ("▓" * round(fraction * width)).ljust(width, "░")
 
 
-def percent(probability: float) -> str:
-    """At least two significant figures, and never 0% or 100% for what is not."""
+def percent(probability: float, width: float = math.inf) -> str:
+    """At least two significant figures, and never 0% or 100% for what is not.
+
+    A tiny one reads `1 in 1.4 million` or, if that is wider than `width`, `<0.001%`.
+    """
     value = 100 * probability
     if value <= 0 or value >= 100 - 1e-10:
         return f"{abs(value):.0f}%"
     if value >= 99.95:
         return ">99.9%"
     if value < 0.001:
-        return f"{value:.1e}%".replace("e-0", "e-")
+        odds = f"1 in {large(1 / Decimal(float(probability)))}"
+        return odds if len(odds) <= width else "<0.001%"
     return f"{value:.{max(1, 1 - math.floor(math.log10(value)))}f}%"
+
+
+def large(number: int | Decimal) -> str:
+    """To two significant figures: 140,000, 1.4 million, 35 trillion, 1.3 × 10³⁶."""
+    digits, _, exponent = f"{Decimal(number):.1e}".partition("e")
+    power = int(exponent)
+    if power < 6:
+        return f"{float(digits) * 10**power:,.0f}"
+    if power < 15:
+        name = ("million", "billion", "trillion")[power // 3 - 2]
+        return f"{float(digits) * 10 ** (power % 3):g} {name}"
+    return f"{digits} × 10{str(power).translate(_SUPERSCRIPTS)}"
 
 
 def short(count: float) -> str:

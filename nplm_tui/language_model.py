@@ -146,9 +146,12 @@ class LanguageModel:
         words = [words] if isinstance(words, str) else words
         return self.predictor.predict(self._context(text), sampling_from(**settings), top, words)
 
-    def compare(self, first: Text, second: Text, top: int = 10, **settings: Any) -> Comparison:
+    def compare(
+        self, first: Text, second: Text, top: int = 10, words: Iterable[str] = (), **settings: Any
+    ) -> Comparison:
+        words = [words] if isinstance(words, str) else list(words)
         contexts = self._context(first), self._context(second)
-        return self.predictor.compare(*contexts, sampling_from(**settings), top)
+        return self.predictor.compare(*contexts, sampling_from(**settings), top, words)
 
     def generate(
         self,

@@ -12,7 +12,11 @@ from nplm_tui.display import bar, ending, exp_of, fit, percent, rounded_to_sum, 
         (0.241, "24.1%"),
         (0.0034, "0.34%"),
         (0.000012, "0.0012%"),
-        (3e-9, "3.0e-7%"),
+        (7e-7, "1 in 1.4 million"),
+        (4e-6, "1 in 250,000"),
+        (1.001e-6, "1 in 1 million"),
+        (3e-14, "1 in 33 trillion"),
+        (5e-324, "1 in 2.0 × 10³²³"),
         (0, "0%"),
         (1, "100%"),
         (0.99999, ">99.9%"),
@@ -20,6 +24,10 @@ from nplm_tui.display import bar, ending, exp_of, fit, percent, rounded_to_sum, 
 )
 def test_percentages(probability, text):
     assert percent(probability) == text
+
+
+def test_odds_give_way_in_a_narrow_column():
+    assert (percent(7e-7, 16), percent(7e-7, 15)) == ("1 in 1.4 million", "<0.001%")
 
 
 def test_bars():

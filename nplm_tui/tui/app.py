@@ -16,7 +16,7 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from nplm_tui.core.predict.generation import new_seed
-from nplm_tui.core.predict.sampling import DEFAULT, Sampling
+from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling
 from nplm_tui.display import visible
 from nplm_tui.errors import FileError
 from nplm_tui.files.lesson_file import Lesson
@@ -24,10 +24,12 @@ from nplm_tui.files.saved_work import Work
 from nplm_tui.files.writing import write_text
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.shell import commands
+from nplm_tui.tui.shell.controls import ask_for_seed, ask_for_setting
 from nplm_tui.tui.shell.help import Help
 from nplm_tui.tui.shell.lessons.actions import Lessons
 from nplm_tui.tui.shell.main_screen import MainScreen
 from nplm_tui.tui.shell.palette import Palette
+from nplm_tui.tui.shell.settings_dialog import SettingsDialog
 from nplm_tui.tui.shell.slide import save_screen
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.tabs import HOME, TABS
@@ -264,13 +266,19 @@ class NplmApp(App[None]):
         slider.action_step(direction)
         if not slider.display:
             self.clear_notifications()
-            self.notify(f"Temperature {slider.value:g}, for the Predict tab.", timeout=2)
+            self.notify(f"The temperature is now {slider.value:g}, in Predict.", timeout=2)
 
     def action_mix(self, direction: int) -> None:
         self.main.mix.action_step(direction)
 
+    def action_settings(self) -> None:
+        self.push_screen(SettingsDialog(self.workspace))
+
     def action_set(self, name: str) -> None:
-        self.main.settings.action_edit(name)
+        ask_for_setting(self, self.workspace.settings, SETTINGS[name])
+
+    def action_seed(self) -> None:
+        ask_for_seed(self, self.workspace.settings)
 
     def action_preset(self, name: str) -> None:
         self.workspace.settings.use_preset(name)

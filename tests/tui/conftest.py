@@ -4,6 +4,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def quick_writing(monkeypatch):
     monkeypatch.setattr("nplm_tui.tui.shell.streamer.TOKENS_PER_SECOND", 500)
+    monkeypatch.setattr("nplm_tui.tui.views.predict.futures.STEPS_PER_SECOND", 500)
 
 
 @pytest.fixture(autouse=True)

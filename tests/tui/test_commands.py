@@ -66,12 +66,12 @@ async def test_every_command_in_the_palette_runs_or_gives_its_reason(tiny):
 async def test_the_palette_finds_a_preset(tiny):
     async with using(tiny) as user:
         await user.press("f12")
-        await user.paste("prose preset")
+        await user.paste("prose style")
         await user.wait_until(
             lambda: "Use the prose" in user.screen and "Add one word" not in user.screen
         )
         await user.press("enter")
-        await user.wait_until(lambda: "preset prose" in user.screen)
+        await user.wait_until(lambda: "Style prose" in user.screen)
 
 
 def test_what_vs_code_swallows_has_a_second_key():
@@ -81,7 +81,7 @@ def test_what_vs_code_swallows_has_a_second_key():
 
 
 async def test_the_second_keys_work_and_can_be_seen(tiny):
-    async with using(tiny) as user:
+    async with using(tiny, size=(80, 40)) as user:
         assert "F8 Generate" in user.screen and "F9 Help" in user.screen
         await user.press("f9")
         assert all(key in user.screen for key in ("Ctrl+P or F12", "Ctrl+G or F8"))
@@ -117,4 +117,4 @@ async def test_each_setting_can_be_set_from_the_palette(setting, tiny):
 async def test_the_app_opens_on_the_default_preset(tiny):
     assert NplmApp(tiny).workspace.settings.sampling == DEFAULT
     async with using(tiny, sampling=DEFAULT) as user:
-        assert f"preset {DEFAULT_PRESET}" in user.screen
+        assert f"Style {DEFAULT_PRESET}" in user.screen

@@ -60,7 +60,7 @@ async def test_a_long_text_edits_like_a_short_one(tiny, between):
         assert user.text == "The old " + text[4:] and "The old cat 0" in user.screen
         await user.press("ctrl+z")
         assert user.text == text and editor.cursor_location == (0, 4)
-        await user.press("f7", "x")
+        await user.press("ctrl+a", "x")
         assert user.text == "x"
 
 

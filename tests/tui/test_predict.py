@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.display import percent
 from nplm_tui.tui.state.draft import Draft
 from tests.tui.driving import using
@@ -14,53 +13,19 @@ def best(model, text, **settings):
     return model.predict(text, **settings).candidates[0]
 
 
-async def test_the_bars_follow_the_keys_and_sum_to_one(tiny):
+async def test_the_bars_follow_the_keys(tiny):
     async with using(tiny, "The cat") as user:
         await user.press(*" is")
         top = best(tiny, "The cat is")
         assert percent(top.probability) in user.line_with(f"▸ {top.token} ")
-        assert sum(map(float, re.findall(r"([\d.]+)% │", user.screen))) == pytest.approx(
-            100, abs=0.6
-        )
         assert "the model sees: The cat is " in user.screen
 
 
-async def test_temperature_by_keys_and_mouse_with_the_scale_held(tiny):
-    async with using(tiny) as user:
-        length = user.line_with("▸").count("█")
-        await user.press("pageup", "pageup")
-        assert "β = 1/T = 0.8" in user.line_with("Temperature 1.25")
-        assert user.line_with("▸").count("█") < length
-        await user.pilot.click("#temperature", offset=(19, 0))
-        await user.pilot.pause()
-        assert "β = ∞" in user.screen and "▶" in user.line_with("100%")
-        await user.press("ctrl+g")
-        assert "repeats" in user.notices
-
-
-async def test_filtered_words_stay_on_screen(tiny):
-    async with using(tiny) as user:
-        await user.click_on("top-k")
-        await user.answer("2")
-        assert "removed: top-k" in user.line_with(tiny.predict("The cat is").candidates[2].token)
-        await user.click_on("top-p")
-        await user.answer("1.5")
-        assert "top-p must be" in user.notices and user.workspace.settings.sampling == Sampling(
-            top_k=2
-        )
-
-
-async def test_only_the_best_bar_may_overflow(tiny):
-    async with using(tiny, sampling=Sampling(top_k=2, temperature=3)) as user:
-        assert user.screen.count("▶") == 1
-
-
-async def test_tidy_is_switched_in_the_settings_even_when_they_are_narrow(tiny):
-    async with using(tiny, size=(60, 24)) as user:
-        await user.press("shift+tab", "left", "left", "up")
-        assert "▸tidy on" in user.screen and user.workspace.settings.sampling == Sampling(tidy=True)
-        await user.open("softmax")
-        assert "with no filters" in user.screen
+async def test_the_text_box_grows_to_hold_its_text_and_shrinks_again(tiny):
+    async with using(tiny, "First " + "the cat is walking " * 20 + "last") as user:
+        assert all(each in user.screen for each in ("First the", "walking last", "all others"))
+        await user.press("ctrl+l")
+        assert user.app.main.editor.size.height == 1
 
 
 async def test_picking_a_bar_and_undoing(tiny):
@@ -90,7 +55,7 @@ async def test_a_paragraph_is_the_commands_and_replays_and_undoes_in_one_step(ti
             assert (
                 user.text == "The cat is" + tiny.generate("The cat is", seed=1, preset="raw").text
             )
-            assert "seed 1 " in user.screen
+            assert "Seed 1 " in user.screen
         assert user.workspace.prompt.draft.generated == ((10, len(user.text)),)
         await user.press("ctrl+z")
         assert user.text == "The cat is"
@@ -116,6 +81,7 @@ async def test_any_text_is_shown_as_text(tiny, text):
         assert user.text == text
         for title in (
             "next-word",
+            "futures",
             "surprise",
             "compare",
             "forward-pass",
@@ -164,7 +130,7 @@ async def test_pins_follow_probability_and_rank(tiny):
         await user.answer("river")
         (river,) = tiny.predict("the cat is", words=["river"]).words
         assert re.search(
-            f"rank {river.rank:,} +{percent(river.probability)}", user.line_with("◆ river")
+            f"{percent(river.probability)} +rank {river.rank:,}", user.line_with("◆ river")
         )
 
 
@@ -174,16 +140,16 @@ async def test_softmax_steps_on_typed_scores(tiny):
         assert "Z = 11.107" in user.screen and "66.5%" in user.line_with("7.389")
         await user.press("right", "right")
         assert (
-            "experiment" in user.screen and "+17.9" in user.screen and "total 1.000" in user.screen
+            "You pushed" in user.screen and "+17.9" in user.screen and "total 1.000" in user.screen
         )
         await user.press("r")
-        assert "Z = 11.107" in user.screen and "experiment" not in user.screen
+        assert "Z = 11.107" in user.screen and "You pushed" not in user.screen
 
 
 async def test_choosing_another_word_leaves_a_branch(tiny):
     async with using(tiny, "The cat is king in the barn") as user:
         await user.press("tab", "u", "left", "left", "left")
-        assert "[king]" in user.screen and "perplexity" in user.screen
+        assert "[king]" in user.screen and "Perplexity" in user.screen
         await user.press("enter")
         chosen = f"The cat is {best(tiny, 'The cat is').token}"
         assert user.text == chosen

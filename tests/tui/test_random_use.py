@@ -32,7 +32,7 @@ async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
         "pageup",
         "pagedown",
     ]
-    keys += ["f2", "f4", "f5", *(f"ctrl+{letter}" for letter in "ttooognzrl")]
+    keys += ["f2", "f4", "f5", *(f"ctrl+{letter}" for letter in "ttooognzrlf")]
     async with using(tiny if name == "tiny" else bare) as user:
         for turn in range(TURNS * len(VIEWS)):
             if turn % TURNS == 0:

@@ -52,5 +52,5 @@ async def test_the_bars_are_ready_before_the_next_frame_even_in_a_wide_terminal(
     async with using(tiny, size=(160, 48)) as user:
         user.workspace.prompt.type("The cat is walking in the")
         best = tiny.predict(user.text).candidates[0].token
-        assert f"▸ {best} " in user.screen and f"Near {best}" in user.screen
-        assert tiny.neighbors(best).neighbors[0].word in user.screen.split("Near")[1]
+        assert f"▸ {best} " in user.screen and f"similar to {best}" in user.screen
+        assert tiny.neighbors(best).neighbors[0].word in user.screen.split("similar to")[1]

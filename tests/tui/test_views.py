@@ -21,9 +21,10 @@ def pruned(corpus):
 
 SIGNS = {
     "next-word": "all others",
+    "futures": "ways to go on",
     "softmax": "Z = ",
-    "compare": "Gain most",
-    "surprise": "perplexity",
+    "compare": "More likely",
+    "surprise": "Perplexity",
     "neighbors": "Nearest to bank",
     "map": "of the variance",
     "company": "÷ Z",
@@ -34,7 +35,6 @@ SIGNS = {
     "score": "= score of",
     "teach": "unrelated",
     "n-gram": "was seen",
-    "curse": "parameters",
     "your-text": "plain text",
     "toy": "withheld",
     "models": "loaded",
@@ -64,11 +64,11 @@ async def test_the_smallest_terminal_keeps_its_figures_whole(tiny):
     async with using(tiny, text, size=(60, 20)) as user:
         for title, pattern in {
             "score": rf"{best} │.*sums to Wx +blanked",
-            "compare": rf"{best} → +[\d.e-]+% │",
-            "softmax": r"entropy now [\d.]+ bits.*ratio [\d.]+ ",
-            "n-gram": r"last 2 │\n.*?% +\d+ │",
+            "compare": rf"{best} → +[\d.<]+% +│",
+            "softmax": r"entropy is [\d.]+ bits.*ratio of .* = [\d.]+",
+            "n-gram": r"last 2 +│\n.*?% +\d+ +│",
             "neighbors": r"cosine │\n[^\n]* 0\.\d\d │",
-            "toy": r"scrambled[^\n]*P [\d.e-]+%",
+            "toy": r"scrambled[^\n]*P ([\d.]+%|1 in \d)",
             "forward-pass": r"\d tokens.*↓ more",
         }.items():
             await user.open(title)
@@ -193,7 +193,7 @@ async def test_pruned_counts_never_say_never_and_the_mix_drives_the_bars(tiny, p
         ) in user.line_with("▸")
     async with using(tiny, "cat cat") as user:
         await user.open("n-gram")
-        assert "“cat cat” was never seen" in user.screen
+        assert "never seen" in user.line_with("“cat cat”")
 
 
 async def test_the_views_of_the_text_take_a_memory_of_several_paragraphs(remembering):

@@ -8,7 +8,7 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.ngrams.trigram import Trigram
-from nplm_tui.core.predict.distribution import Distribution, distribution
+from nplm_tui.core.predict.distribution import Distribution, distribution, entropy_bits
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
@@ -37,6 +37,7 @@ class WordProbability:
     probability: float
     rank: int  # how many single tokens are likelier at temperature 1, unfiltered, plus one
     removed_by: str | None  # the filter that removed one of its tokens
+    unfiltered: float
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,16 @@ class Prediction:
     def kept_share(self) -> float:
         """The probability that those tokens held before the filters."""
         return min(float(self.distribution.unfiltered[self.distribution.kept].sum()), 1.0)
+
+    @property
+    def unfiltered_entropy_bits(self) -> float:
+        return entropy_bits(self.distribution.unfiltered)
+
+    def beyond(self, listed: int) -> tuple[int, float]:
+        """How many tokens follow the first candidates, and what they hold before the filters."""
+        is_other = self.distribution.scores > -np.inf
+        is_other[[each.id for each in self.candidates[:listed]]] = False
+        return int(np.count_nonzero(is_other)), float(self.distribution.unfiltered @ is_other)
 
     @property
     def line(self) -> int | None:
@@ -153,8 +164,10 @@ class Predictor:
             for token, p, logit, unfiltered, by in rows
         ]
 
-    def compare(self, first: Context, second: Context, sampling: Sampling, top: int) -> Comparison:
-        one, other = self.predict(first, sampling, top), self.predict(second, sampling, top)
+    def compare(
+        self, first: Context, second: Context, sampling: Sampling, top: int, words: Sequence[str]
+    ) -> Comparison:
+        one, other = (self.predict(each, sampling, top, words) for each in (first, second))
         p, q = one.distribution.probabilities, other.distribution.probabilities
 
         def greatest(change: Floats) -> list[Shift]:
@@ -180,7 +193,7 @@ class Predictor:
         self, context: Context, sampling: Sampling, word: str, first: Distribution
     ) -> WordProbability:
         """The chain rule. A token that generation may not write still has its probability."""
-        tokens, probability, plain = self.tokens_of(word), 1.0, 1.0
+        tokens, probability, unfiltered, plain = self.tokens_of(word), 1.0, 1.0, 1.0
         removed_by = None
         for place, token in enumerate(tokens):
             result = first
@@ -189,7 +202,9 @@ class Predictor:
             elif place:
                 result = self.distribution(context, sampling)
             probability *= float(result.probabilities[token])
+            unfiltered *= float(result.unfiltered[token])
             plain *= float(result.plain[token])
             removed_by = removed_by or result.removed_by(np.array([token]))[0]
             context = context.then(token)
-        return WordProbability(word, probability, 1 + int((first.plain > plain).sum()), removed_by)
+        rank = 1 + int((first.plain > plain).sum())
+        return WordProbability(word, probability, rank, removed_by, unfiltered)

@@ -37,18 +37,18 @@ class Command:
         )
 
 
-# VS Code's terminal keeps Ctrl+G, Ctrl+P, Ctrl+Q, F1, F3 and F5 for itself, so each has a
+# VS Code's terminal keeps Ctrl+F, G, P and Q, F1, F3 and F5 for itself, so each has a
 # second key. Those are function keys: Alt and Ctrl+Enter do not survive tmux.
 PALETTE = Command(
-    "The command palette, which has every action", "command_palette", ("ctrl+p", "f12")
+    "Find any action by name, in the command palette", "command_palette", ("ctrl+p", "f12")
 )
 COMMANDS = (
     PALETTE,
-    Command("Generate a paragraph", "generate", ("ctrl+g", "f8")),
+    Command("Generate a few sentences", "generate", ("ctrl+g", "f8")),
     Command("Add one word", "one_word", ("ctrl+n",)),
-    Command("Stop, or go back to the tab's first view", "escape", ("escape",)),
+    Command("Stop writing, or go back", "escape", ("escape",)),
     Command("Undo", "undo", ("ctrl+z",)),
-    Command("Replay the last paragraph from its seed", "replay", ("ctrl+r",)),
+    Command("Replay: generate again from the same seed", "replay", ("ctrl+r",)),
     Command("Clear the text", "clear", ("ctrl+l",)),
     Command("Copy the text", "copy", ("ctrl+y",)),
     Command("Save the text to a file", "save", ("ctrl+s",)),
@@ -60,6 +60,7 @@ COMMANDS = (
     Command("Forget saved work: delete the text and settings of every visit", "forget"),
     Command("Raise the temperature", "temperature(1)", ("pageup",)),
     Command("Lower the temperature", "temperature(-1)", ("pagedown",)),
+    Command("Choose a style, or change the filters", "settings", ("ctrl+f", "shift+f8")),
     Command("Next tab", "next_tab", ("ctrl+t",)),
     Command("Next view of this tab", "next_view", ("ctrl+o",)),
     Command("Start the tour, or go to a lesson's next step", "step(1)", ("f2",)),
@@ -81,8 +82,8 @@ COMMANDS = (
         )
         for each in SETTINGS.values()
     ),
-    Command("Set the seed", "set('seed')"),
-    *(Command(f"Use the {name} preset", f"preset('{name}')") for name in PRESETS),
+    Command("Set the seed", "seed"),
+    *(Command(f"Use the {name} style (preset)", f"preset('{name}')") for name in PRESETS),
 )
 KEYS = {key for each in COMMANDS for key in each.keys}
 BINDINGS: list[BindingType] = [

@@ -1,11 +1,11 @@
-"""The sampling controls: two sliders, and a row of settings."""
+"""The controls under a view: a slider for any setting, and the style and the seed."""
 
 import math
-from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.widget import Widget
 
 from nplm_tui.core.predict.sampling import PRESETS, SETTINGS
@@ -17,36 +17,58 @@ from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, line
 from nplm_tui.tui.widgets.menu import Menu, MenuItem
 from nplm_tui.tui.widgets.notice import as_notice
 
-ROW = tuple(name for name in SETTINGS if name not in ("temperature", "mix"))  # those have sliders
 LONGEST_SEED = 18  # digits
 
 
+def ask_for_setting(node: DOMNode, settings: Settings, setting: Setting) -> None:
+    """A switch is simply flipped."""
+    if setting.is_switch:
+        settings.step(setting, 1)
+        return
+    now = setting.show(getattr(settings.sampling, setting.name))
+    question = f"{setting.label.capitalize()}. {setting.about}"
+    ask(node, question, now, lambda text: settings.set(setting, setting.parse(text)))
+
+
+def ask_for_seed(node: DOMNode, settings: Settings) -> None:
+    def use(text: str) -> None:
+        if not (text.isdecimal() and len(text) <= LONGEST_SEED):
+            raise SettingError(f"The seed must be a whole number of up to {LONGEST_SEED} digits.")
+        settings.use_seed(int(text))
+
+    question = "Seed. The same seed, text and settings always write the same words."
+    ask(node, question, str(settings.seed), use)
+
+
 class Slider(Widget, can_focus=True):
-    SETTING: ClassVar[Setting]
-    LEFT, RIGHT = 19, 26  # cells on either side of the track
+    LEFT = 19  # cells before the track
 
     ALLOW_SELECT = False
     BINDINGS = [
         Binding("left", "step(-1)", "Lower", key_display="←"),
         Binding("right", "step(1)", "Higher", key_display="→"),
+        Binding("enter,space", "type", "Type a value"),
     ]
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(id=self.SETTING.name)
-        self.settings = settings
+    def __init__(self, settings: Settings, name: str) -> None:
+        super().__init__(id=name)
+        self.settings, self.setting = settings, SETTINGS[name]
         self._drawn: float | None = None
 
     @property
     def value(self) -> float:
-        return float(getattr(self.settings.sampling, self.SETTING.name))
+        return float(getattr(self.settings.sampling, self.setting.name))
 
     def place(self, value: float) -> float:
-        """Along the track, from 0 to 1."""
-        return value
+        """Along the track, from 0 to 1. The stops are evenly spaced."""
+        stops = self.setting.stops
+        return max(sum(stop <= value for stop in stops) - 1, 0) / (len(stops) - 1)
 
-    def ends(self) -> tuple[str, str]:
-        """The text before and after the track."""
-        raise NotImplementedError
+    def before(self) -> str:
+        return f"{self.setting.label.capitalize()} {self.setting.show(self.value)}"
+
+    def after(self) -> str:
+        return ""
 
     def redraw(self) -> None:
         if self.value != self._drawn:
@@ -54,24 +76,27 @@ class Slider(Widget, can_focus=True):
             self.refresh()
 
     def render(self) -> Content:
-        left, right = self.ends()
         knob = round(min(self.place(self.value), 1) * self._track)
+        name = ("▸" if self.has_focus else " ") + self.before()
         return line(
-            (
-                ("▸" if self.has_focus else " ") + left.ljust(self.LEFT - 1),
-                MARK if self.has_focus else "",
-            ),
+            (name.ljust(self.LEFT), MARK if self.has_focus else ""),
             ("━" * knob, BAR),
             ("●", MARK),
-            ("─" * (self._track - knob), QUIET),
-            "  " + right,
+            ("─" * (self._track - knob) + " " + self.after(), QUIET),
         )
 
     def action_step(self, direction: int) -> None:
-        self.settings.step(self.SETTING, direction)
+        self.settings.step(self.setting, direction)
+
+    def action_type(self) -> None:
+        ask_for_setting(self, self.settings, self.setting)
+
+    def on_click(self, event: events.Click) -> None:
+        if self.setting.is_switch or event.x < self.LEFT - 1:
+            self.action_type()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if -1 <= event.x - self.LEFT <= self._track + 1:
+        if -1 <= event.x - self.LEFT <= self._track + 1 and not self.setting.is_switch:
             self.capture_mouse()
             self._follow(event)
 
@@ -80,119 +105,101 @@ class Slider(Widget, can_focus=True):
             self._follow(event)
 
     def on_mouse_up(self) -> None:
-        self.release_mouse()
+        if self.app.mouse_captured is self:
+            self.release_mouse()
+            self.suppress_click()  # a drag may end over the name
 
     def _follow(self, event: events.MouseEvent) -> None:
         place = (event.x - self.LEFT) / self._track
-        nearest = min(self.SETTING.stops, key=lambda stop: abs(self.place(stop) - place))
+        nearest = min(self.setting.stops, key=lambda stop: abs(self.place(stop) - place))
         with as_notice(self):
-            self.settings.set(self.SETTING, nearest)
+            self.settings.set(self.setting, nearest)
 
     @property
     def _track(self) -> int:
-        return max(self.size.width - self.LEFT - self.RIGHT - 3, 1)
+        room = self.size.width - self.LEFT - len(self.after()) - 3
+        return 2 if self.setting.is_switch else max(room, 1)
 
 
 class TemperatureSlider(Slider):
-    SETTING = SETTINGS["temperature"]
+    WITH_KEYS, WITH_BETA = 44, 60  # the widths that leave room for these
 
-    def place(self, value: float) -> float:
-        """Logarithmic, with 0 as a stop of its own at the far left."""
-        return (
-            max(math.log(value / 0.04) / math.log(self.SETTING.stops[-1] / 0.04), 0) if value else 0
-        )
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, "temperature")
 
-    def ends(self) -> tuple[str, str]:
-        beta = self.settings.sampling.beta
-        value = (
-            f"{self.value:.2f}" if round(self.value, 2) == self.value < 100 else f"{self.value:.2g}"
-        )
+    def before(self) -> str:
+        is_round = round(self.value, 2) == self.value < 100
+        return f"Temperature {self.value:{'.2f' if is_round else '.2g'}}"
+
+    def after(self) -> str:
+        beta, width = self.settings.sampling.beta, self.size.width
         inverse = f"β = 1/T = {beta:.3g}" if beta < math.inf else "β = ∞: argmax"
-        return f"Temperature {value}", f"{inverse:<15} PgUp PgDn"
+        return f" {inverse:<16}" * (width >= self.WITH_BETA) + "PgUp/Dn" * (width >= self.WITH_KEYS)
 
 
 class MixSlider(Slider):
-    SETTING = SETTINGS["mix"]
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, "mix")
 
-    def ends(self) -> tuple[str, str]:
-        return f"Mix: network {1 - self.value:.0%}", f"n-gram {self.value:.0%}"
+    def before(self) -> str:
+        return f"Mix: network {1 - self.value:.0%}"
+
+    def after(self) -> str:
+        return f" n-gram {self.value:<4.0%}"
 
 
-class SettingsRow(Menu, can_focus=True):
-    """The preset, the filters and the seed."""
+class StyleMenu(Menu, can_focus=True):
+    """← and → go through the presets, which the app calls styles."""
 
-    NAMES = ("preset", *ROW, "seed")
     BINDINGS = [
-        Binding("left", "choose(-1)", show=False),
-        Binding("right", "choose(1)", "Choose", key_display="←→"),
-        Binding("down", "step(-1)", show=False),
-        Binding("up", "step(1)", "Change", key_display="↑↓"),
-        Binding("enter", "edit", "Type a value"),
+        Binding("left", "step(-1)", show=False),
+        Binding("right", "step(1)", "Style", key_display="←→"),
     ]
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(id="settings")
+    def __init__(self, settings: Settings, id: str) -> None:
+        super().__init__(id)
         self.settings = settings
-        self._chosen = self.NAMES[0]
 
     def redraw(self) -> None:
-        def item(name: str) -> MenuItem:
-            chosen = self.has_focus and name == self._chosen
-            title = ("▸" if chosen else " ") + name.replace("_", "-") + " "
-            parts = (title, MARK if chosen else QUIET), self._text(name), " "
-            return MenuItem(parts, f"edit({name!r})", self)
+        raise NotImplementedError
 
-        names = ["preset", *ROW, *["mix"] * bool(self.settings.sampling.mix), "seed"]
-        items = {name: item(name) for name in names}
-        # A narrow row drops what is off, and then the rest from the right, but never the choice.
-        spare = [name for name in names[-2::-1] if not (self.has_focus and name == self._chosen)]
-        for name in sorted(spare, key=lambda name: self._text(name) != "off"):
-            if sum(each.content.cell_length for each in items.values()) > self.app.size.width:
-                del items[name]
-        *left, seed = items.values()
-        self.show(left, [seed])
-
-    def action_choose(self, by: int) -> None:
-        self._chosen = self.NAMES[(self.NAMES.index(self._chosen) + by) % len(self.NAMES)]
-        self.redraw()
+    @property
+    def heading(self) -> tuple[str, str]:
+        return ("▸Style ", MARK) if self.has_focus else (" Style ", "")
 
     def action_step(self, direction: int) -> None:
-        settings = self.settings
-        if self._chosen == "preset":
-            names = list(PRESETS)
-            now = names.index(settings.preset) if settings.preset in names else 0
-            settings.use_preset(names[(now + direction) % len(names)])
-        elif self._chosen == "seed":
-            settings.use_seed(max(settings.seed + direction, 0))
-        else:
-            settings.step(SETTINGS[self._chosen], direction)
+        names, now = list(PRESETS), self.settings.preset
+        place = names.index(now) + direction if now in names else 0
+        self.action_use(names[place % len(names)])
 
-    def action_edit(self, name: str = "") -> None:
-        name = name or self._chosen
-        self._chosen = name if name in self.NAMES else self._chosen
-        if name == "preset":
-            self.action_step(1)
-        elif name == "seed":
-            ask(self, "Seed for the next generation", self._text(name), self._type_seed)
-        elif (setting := SETTINGS[name]).is_switch:
-            self.settings.step(setting, 1)
-        else:
-            question = f"{setting.label.capitalize()}. {setting.about}"
-            ask(self, question, self._text(name), lambda text: self._type_value(setting, text))
+    def action_use(self, name: str) -> None:
+        self.settings.use_preset(name)
 
     def watch_has_focus(self, focused: bool) -> None:
         super().watch_has_focus(focused)
         self.redraw()
 
-    def _text(self, name: str) -> str:
-        if name in SETTINGS:
-            return SETTINGS[name].show(getattr(self.settings.sampling, name))
-        return self.settings.preset if name == "preset" else str(self.settings.seed)
 
-    def _type_value(self, setting: Setting, text: str) -> None:
-        self.settings.set(setting, setting.parse(text))
+class StyleAndSeed(StyleMenu):
+    """Beside the temperature. It leads to all the other settings."""
 
-    def _type_seed(self, text: str) -> None:
-        if not (text.isdecimal() and len(text) <= LONGEST_SEED):
-            raise SettingError("seed must be a whole number of 0 or more.")
-        self.settings.use_seed(int(text))
+    FOCUS_ON_CLICK = False  # typing goes on after the dialog
+    BINDINGS = [
+        Binding("enter", "app.settings", "All settings"),
+        Binding("s", "app.seed", "Seed"),
+    ]
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, "settings")
+        self._drawn: object = None
+
+    def redraw(self) -> None:
+        settings = self.settings
+        if self._drawn == (state := (settings.sampling, settings.seed, self.has_focus)):
+            return
+        self._drawn = state
+        mixed = f" + {settings.sampling.mix:.0%} n-gram" * bool(settings.sampling.mix)
+        style = MenuItem((self.heading, (f"{settings.preset}{mixed} ▾ ", "bold")), "settings")
+        seed = MenuItem((" Seed ", (f"{settings.seed:<5} ", "bold")), "seed")
+        self.styles.width = max(style.content.cell_length + seed.content.cell_length, 30)
+        self.show([style], [seed])

@@ -19,13 +19,28 @@ from nplm_tui.tui.widgets.view import View
 INDENT = 18  # the width of the column of keys and names
 MOVING = Command("Move between the text, the panel and the controls", "", ("tab",))
 SECOND_KEYS = "Where two keys are listed, the second is for a terminal that keeps the first."
-READING = (
-    "This is the network of a 2003 paper by Bengio and others. All others has a gauge of its own,"
-    " from 0 to 100%. (pad) fills the window when the text is short. A rare word is spelled in"
-    " pieces: cat… is a start and …ing a continuation. ¶ ends a paragraph. Dim text is outside the"
-    " model's window, and text in italics was written by the model."
+MODEL = (
+    "The model is the neural network of a 2003 paper by Bengio and others. It reads text as"
+    " tokens: whole words, punctuation, and the pieces of rarer words."
 )
-PRESET = f"Sets all of these but the mix: {', '.join(PRESETS)}."
+SIGNS = (
+    ("bright text", "The context window: the last few tokens, which the model sees in order."),
+    ("fading text", "The model remembers these words, the older ones more faintly."),
+    ("dim text", "The model cannot see this."),
+    ("italics", "The model wrote this."),
+    (
+        "the dashed line",
+        "Generate draws only from the words above it, in proportion to their bars.",
+    ),
+    ("the strip", "All the bars end to end, from 0 to 100%. The shaded part is all others."),
+    ("entropy", "How unsure the model is. Each bit doubles the number of equally likely choices."),
+    ("cat…  …ing", "The start and the rest of a word that is too rare to be one token."),
+    ("¶", "The end of a paragraph."),
+    ("(pad)", "What fills the context window when the text is short."),
+    ("◆", "A word that you pinned."),
+)
+STYLE = f"A named choice of the settings below, or --preset in a command: {', '.join(PRESETS)}."
+SEED = "The same seed, text and settings always write the same words."
 
 
 class Help(Popup):
@@ -67,16 +82,17 @@ def help_lines(view: type[View[Any]], width: int) -> list[Content]:
     def keys(commands: Iterable[Command]) -> list[Content]:
         return terms([(each.key_names, each.title) for each in commands if each.keys], MARK)
 
-    settings = [(each.label, each.about) for each in SETTINGS.values()]
+    settings = [("style", STYLE), *((each.label, each.about) for each in SETTINGS.values())]
     lines = [line((view.TITLE, HEADING)), *prose(view.ABOUT, width)]
     if own := keys(view_commands(view)):
         lines += [
-            *prose("With the focus on its panel (press Tab), ↑ and ↓ move, and:", width),
+            BLANK,
+            *prose("Press Tab to reach its panel. There ↑ and ↓ move, and these keys work:", width),
             *own,
         ]
     lines += [*heading("Everywhere"), *keys([MOVING, *COMMANDS]), *prose(SECOND_KEYS, width)]
-    lines += [*heading("Settings"), *terms([*settings, ("preset", PRESET)], "bold")]
-    lines += [*heading("Reading the screen"), *prose(READING, width)]
+    lines += [*heading("Settings"), *terms([*settings, ("seed", SEED)], "bold")]
+    lines += [*heading("Reading the screen"), *prose(MODEL, width), *terms(SIGNS, "bold")]
     for tab in TABS:
         lines += heading(tab.title)
         lines += terms([(each.TITLE, each.ABOUT) for each in tab.views], "bold")

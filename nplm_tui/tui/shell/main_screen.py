@@ -2,11 +2,12 @@
 
 from textual import events
 from textual.app import ComposeResult
+from textual.containers import HorizontalGroup
 from textual.screen import Screen
 from textual.widgets import Static
 
 from nplm_tui.tui.shell import menus
-from nplm_tui.tui.shell.controls import MixSlider, SettingsRow, Slider, TemperatureSlider
+from nplm_tui.tui.shell.controls import MixSlider, Slider, StyleAndSeed, TemperatureSlider
 from nplm_tui.tui.shell.lessons.box import LessonBox
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.tabs import HOME, Pages
@@ -31,8 +32,8 @@ class MainScreen(Screen[None]):
         self.lesson_box = LessonBox(workspace, self.pages)
         self.mix = MixSlider(workspace.settings)
         self.temperature = TemperatureSlider(workspace.settings)
-        self.settings = SettingsRow(workspace.settings)
-        self._shared: dict[Shared, Editor | Slider | SettingsRow] = {
+        self.settings = StyleAndSeed(workspace.settings)
+        self._shared: dict[Shared, Editor | Slider | StyleAndSeed] = {
             Shared.EDITOR: self.editor,
             Shared.MIX: self.mix,
             Shared.TEMPERATURE: self.temperature,
@@ -50,7 +51,7 @@ class MainScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._views, self.editor, self.pages)
-        yield from (self.mix, self.temperature, self.settings)
+        yield from (self.mix, HorizontalGroup(self.temperature, self.settings))
         yield from (self.lesson_box, self._offer, self._footer, self._too_small)
 
     def on_mount(self) -> None:
@@ -96,7 +97,7 @@ class MainScreen(Screen[None]):
             widget.display = which in view.SHARED
         self.editor.set_class(not at_home, "-brief")
         self.editor.set_class(self.lesson_box.display, "-in-lesson")
-        self._views.display = not at_home
+        self._views.display = len(self.pages.tab.views) > 1
         self._views.show(menus.view_items(self.pages), [menus.NEXT_VIEW])
         self._draw_menus()
         self.redraw()

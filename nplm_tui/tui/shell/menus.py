@@ -10,7 +10,7 @@ from nplm_tui.tui.shell.tabs import HOME, TABS, Pages
 from nplm_tui.tui.state.models import Models
 from nplm_tui.tui.views.inside.teach import TeachView
 from nplm_tui.tui.views.train.models import ModelsView
-from nplm_tui.tui.widgets.drawing import MARK, QUIET
+from nplm_tui.tui.widgets.drawing import CHOSEN, MARK, QUIET
 from nplm_tui.tui.widgets.editor import Editor
 from nplm_tui.tui.widgets.menu import MenuItem
 
@@ -94,4 +94,4 @@ def footer_items(screen: Screen[None], pages: Pages, streamer: Streamer) -> list
 
 
 def _choice(title: str, chosen: bool, action: str) -> MenuItem:
-    return MenuItem(((f" {title} ", "bold reverse $text-primary" if chosen else ""),), action)
+    return MenuItem(((f" {title} ", CHOSEN if chosen else ""),), action)

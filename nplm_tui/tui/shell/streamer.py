@@ -45,7 +45,9 @@ class Streamer:
         if sampling.temperature == 0:
             self._app.notify("Temperature 0 always takes the top word, so the text soon repeats.")
         elif sampling == RAW and self._latest is None:
-            self._app.notify(f"Raw draws wander. The {DEFAULT_PRESET} preset reads better.")
+            self._app.notify(
+                f"Raw can draw any word, so it wanders. Try the {DEFAULT_PRESET} style."
+            )
         steps = model.write(self._prompt.context, [seed], sampling=sampling)
         tokens = (each for [each] in steps if each)
         self._latest = self._prompt.draft
@@ -55,7 +57,7 @@ class Streamer:
     def replay(self) -> None:
         """Write the last paragraph again from the seed on screen, in place if it is untouched."""
         if self._latest is None:
-            raise QueryError("There is nothing to replay yet. Ctrl+G generates a paragraph.")
+            raise QueryError("There is nothing to replay yet. Ctrl+G generates some text.")
         if self.can_replay:
             self._prompt.undo()
         self.paragraph(same_seed=True)

@@ -14,6 +14,9 @@ class Changes:
     def subscribe(self, listener: Callable[[], None]) -> None:
         self._listeners.append(listener)
 
+    def unsubscribe(self, listener: Callable[[], None]) -> None:
+        self._listeners.remove(listener)
+
     def announce(self) -> None:
         if not self._held:
             for listener in self._listeners:

@@ -41,8 +41,15 @@ class Settings:
 
     @property
     def preset(self) -> str:
-        unmixed = replace(self.sampling, mix=0)
-        return next((name for name, preset in PRESETS.items() if preset == unmixed), "custom")
+        """Its name stays when only the temperature has moved, as that has its own control."""
+        own = replace(self.sampling, mix=0)
+        names = [name for name, each in PRESETS.items() if each == own]
+        names += [
+            name
+            for name, each in PRESETS.items()
+            if replace(each, temperature=own.temperature) == own
+        ]
+        return names[0] if names else "custom"
 
     # The seed
 

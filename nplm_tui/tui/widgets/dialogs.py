@@ -33,7 +33,7 @@ class Popup(ModalScreen[None]):
             self.dismiss()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if self.get_widget_at(*event.screen_offset)[0] is self:
             self.action_close()
 
 

@@ -10,11 +10,12 @@ from textual.content import Content
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.predict.prediction import Candidate, Prediction
 from nplm_tui.core.words.neighbors import Neighbor
-from nplm_tui.display import bar, fit, gauge, percent, shortened, visible
+from nplm_tui.display import bar, fit, percent, shortened, visible
 
 BAR, SECOND_BAR, NEGATIVE = "$primary", "$success 75%", "$error"
 QUIET, HEADING, MARK = "$foreground 65%", "bold $text-primary", "bold $text-accent"
 GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
+CHOSEN = "bold reverse $text-primary"  # among several names in a row
 RAMP = "▁▂▃▄▅▆▇█"
 BLANK = Content("")
 WITH_COUNTS = 61  # the narrowest list of neighbours that says how often each was seen
@@ -87,36 +88,24 @@ def bar_row(
     )
 
 
+def probability_row(
+    text: str, probability: float, scale: float, width: int, chosen: bool = False, style: str = BAR
+) -> Content:
+    figure = f" {percent(probability, width - 12):>7}"
+    return bar_row(text, probability / scale, figure, width, chosen, style)
+
+
 def candidate_row(
     candidate: Candidate, scale: float, width: int, chosen: bool = False, style: str = BAR
 ) -> Content:
-    if candidate.removed:
-        struck = label(candidate.token, label_width(width), chosen, f"strike {QUIET}")
-        reason = f"removed: {candidate.removed_by}"
-        return line(struck, (reason.rjust(width - struck.cell_length), QUIET))
-    return bar_row(
-        candidate.token,
-        candidate.probability / scale,
-        f" {percent(candidate.probability):>7}",
-        width,
-        chosen,
-        style,
-    )
-
-
-def others_row(probability: float, width: int) -> Content:
-    left = label_width(width)
-    return line(
-        label("all others", left, style=QUIET),
-        (gauge(probability, width - left - 8), QUIET),
-        f" {percent(probability):>7}",
-    )
+    return probability_row(candidate.token, candidate.probability, scale, width, chosen, style)
 
 
 def shared_scale(*predictions: Prediction) -> float:
-    return (
-        max(each.probability for prediction in predictions for each in prediction.candidates) or 1
-    )
+    """The largest probability among their candidates and pins."""
+    chances = [each.probability for one in predictions for each in one.candidates]
+    chances += [each.probability for one in predictions for each in one.words]
+    return max(chances, default=0) or 1
 
 
 def neighbor_row(neighbor: Neighbor, width: int, chosen: bool = False) -> Content:

@@ -30,7 +30,10 @@ class Editor(TextArea):
     """It paints its own rows, so that a key costs the same in a long text as in a short one."""
 
     COMPONENT_CLASSES = {"editor--generated"}
-    BINDINGS = [Binding("super+z", "app.undo", show=False)]  # TextArea's has a history of its own
+    BINDINGS = [
+        Binding("super+z", "app.undo", show=False),  # TextArea's has a history of its own
+        Binding("ctrl+a", "select_all", show=False),
+    ]
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
@@ -42,7 +45,7 @@ class Editor(TextArea):
         self.disable_messages(self.Changed, self.SelectionChanged)  # nothing listens for them
         self.wrapped_document = self._wrapping = Wrapping(self.document)
         self.navigator = DocumentNavigator(self._wrapping)
-        self._text = ""
+        self._text, self._rows = "", 0
         self._line_starts = [0, 1]  # in the text, and then one past its end
         self._brightness = [(0, SEEN)]  # from each of these places in the text onward
         self._style = cache(self._look_up_style)
@@ -61,10 +64,14 @@ class Editor(TextArea):
         text = self.workspace.prompt.text
         if text != self._text:
             self._take_up(text)
+        if self._rows != self._wrapping.height:  # the stylesheet sets the limits
+            self._rows = self._wrapping.height
+            self.styles.height = self._rows + self.gutter.height
         sight = self.workspace.model.text.sight(text, self.workspace.prompt.context)
         self._brightness = _brightness(sight)
-        seen = ending(sight.words, max(self.size.width - 20, 20))
-        self.border_subtitle = line(f"the model sees: {seen or 'the start of a paragraph'}")
+        earlier = f" · remembers {len(sight.remembered)} more" * bool(sight.remembered)
+        seen = ending(sight.words, max(self.size.width - 20 - len(earlier), 16))
+        self.border_subtitle = line(f"the model sees: {seen or 'a new paragraph'}{earlier}")
         self.refresh()
 
     def on_resize(self) -> None:

@@ -45,3 +45,13 @@ class Painting:
     caption: str = ""
     rows: Rows | None = None  # with these, the arrows move a cursor and do not scroll
     rows_at: int | None = 0  # the line of the first row in sight; None if rows are not lines
+    # Where rows do not follow line by line: for each line, the row or the action that a click takes
+    targets: Sequence[int | str | None] | None = None
+
+    def target(self, line: int) -> int | str | None:
+        if self.targets is not None:
+            return self.targets[line] if line < len(self.targets) else None
+        if self.rows is None or self.rows_at is None:
+            return None
+        row = self.rows.shown.start + line - self.rows_at
+        return row if row in self.rows.shown else None

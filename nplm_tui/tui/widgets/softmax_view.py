@@ -29,9 +29,9 @@ class Experiment:
     @property
     def caption(self) -> str:
         """Marks the panel while its numbers are not the model's own."""
-        parts = ["scores pushed"] * any(self.pushes.values())
-        parts += [f"vector × {self.stretch:g}"] * (self.stretch != 1)
-        return f"experiment: {', '.join(parts)}; r resets" if parts else ""
+        parts = ["pushed scores"] * any(self.pushes.values())
+        parts += [f"stretched the vector × {self.stretch:g}"] * (self.stretch != 1)
+        return f"You {' and '.join(parts)}. r resets." if parts else ""
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,7 @@ def table_lines(
         style = "$accent" if chosen else QUIET if step is steps.others else BAR
         listed = step is not steps.others
         exp = math.exp(step.log_exp - greatest) if listed and math.isfinite(greatest) else 0
+        share = percent(step.probability, room + SHARE).rjust(SHARE)
         return line(
             label(step.token, LABEL, chosen, "" if listed else QUIET),
             signed_bar(step.score, min(scores), max(scores), room, style) if listed else " " * room,
@@ -131,8 +132,8 @@ def table_lines(
             else " " * (SCORE + 1),
             (bar(exp, room), style),
             f"{exp_of(step.log_exp):>{EXP - 1}}  ",
-            (bar(step.probability, room), style),
-            f"{percent(step.probability):>{SHARE}}",
+            (bar(step.probability, room + SHARE - len(share)), style),
+            share,
             _change(step.change) if changed else f"{note:>{last}}",
         )
 
@@ -146,7 +147,7 @@ def table_lines(
     for (number, chosen), step in zip(table.rows, steps.rows, strict=True):
         lines.append(row(step, chosen, notes[1][number] if notes else ""))
     lines += [row(steps.others)] if steps.others else []
-    Z = f"Z = {exp_of(steps.log_Z)}" if math.isfinite(steps.log_Z) else "no Z: argmax"
+    Z = f"Z = {exp_of(steps.log_Z)}" if math.isfinite(steps.log_Z) else "the top score takes all"
     total = f"total {steps.total:.3f}"
     totals = Z.rjust(LABEL + 2 * room + SCORE + EXP) + total.rjust(room + SHARE + 2)
     return [*lines, line((totals, "bold"))]

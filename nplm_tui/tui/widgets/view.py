@@ -19,6 +19,7 @@ from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
+from nplm_tui.tui.widgets.editor import Editor
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.panel import Panel
@@ -132,10 +133,14 @@ class View(Panel, Generic[Result], can_focus=True):
         self._background.finish()
         return self._result
 
-    def point_at(self, row: int) -> None:
+    def point_at(self, row: int, *, at_top: bool = False) -> None:
         self._follow_subject(self.workspace.snapshot())
-        self._cursor = row
+        self._cursor, self._first_row = row, row if at_top else self._first_row
         self.redraw()
+
+    def resume_typing(self) -> None:
+        """After a click that adds to the text, or letters would run as the view's keys."""
+        self.screen.query_one(Editor).focus()
 
     def redraw(self) -> None:
         width, height = self.size
@@ -199,12 +204,14 @@ class View(Panel, Generic[Result], can_focus=True):
             self._hang(painting)
 
     def on_click(self, event: events.Click) -> None:
-        rows, rows_at = self._painting.rows, self._painting.rows_at
         at = event.get_content_offset(self)
-        if at is None or rows is None or rows_at is None or self._background.busy:
+        if at is None or self._background.busy:
             return
-        if (row := rows.shown.start + self._first_line + at.y - rows_at) in rows.shown:
-            self.point_at(row)
+        target = self._painting.target(self._first_line + at.y)
+        if isinstance(target, str):
+            self.call_later(self.app.run_action, target, self)
+        elif target is not None:
+            self.point_at(target)
             with as_notice(self):
                 self.clicked()
 

@@ -69,10 +69,10 @@ async def test_a_panel_task_waits_for_the_panels_own_key_and_starts_afresh(tiny)
         await user.press("down")
         assert "▶ Push a score." in user.screen
         await user.press("right")
-        assert "✓ Push a score." in user.screen and "experiment" in user.screen
+        assert "✓ Push a score." in user.screen and "You pushed" in user.screen
         await user.click_on("F3 Back")
         await user.click_on("F2 Next")
-        assert "▶ Push a score." in user.screen and "experiment" not in user.screen
+        assert "▶ Push a score." in user.screen and "You pushed" not in user.screen
         await user.press("ctrl+t")
         assert "This step is in the Softmax view." in user.screen
 

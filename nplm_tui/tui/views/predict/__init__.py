@@ -2,7 +2,8 @@
 
 from nplm_tui.tui.views.predict.bars import BarsView
 from nplm_tui.tui.views.predict.compare import CompareView
+from nplm_tui.tui.views.predict.futures import FuturesView
 from nplm_tui.tui.views.predict.steps import StepsView
 from nplm_tui.tui.views.predict.surprise import SurpriseView
 
-VIEWS = (BarsView, StepsView, CompareView, SurpriseView)
+VIEWS = (BarsView, FuturesView, StepsView, CompareView, SurpriseView)

@@ -5,40 +5,30 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.predict.prediction import Candidate, Prediction, WordProbability
+from nplm_tui.core.predict.prediction import Candidate, Prediction
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.neighbors import Neighbor
-from nplm_tui.display import percent
 from nplm_tui.errors import QueryError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.views.inside.score import EXPLAINED, ScoreView
 from nplm_tui.tui.views.inside.teach import TAUGHT, TeachView
+from nplm_tui.tui.views.predict.bar_chart import bar_chart, room_for_bars
 from nplm_tui.tui.views.predict.compare import CompareView
 from nplm_tui.tui.views.predict.steps import StepsView
 from nplm_tui.tui.views.words.neighbors import NeighborsView
 from nplm_tui.tui.views.words.query import QUERY
 from nplm_tui.tui.widgets.background import Background
-from nplm_tui.tui.widgets.dialogs import ask
-from nplm_tui.tui.widgets.drawing import (
-    HEADING,
-    QUIET,
-    SECOND_BAR,
-    bar_row,
-    candidate_row,
-    columns,
-    line,
-    neighbor_row,
-    others_row,
-)
+from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, line, neighbor_row
 from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
+from nplm_tui.tui.widgets.pins import PIN, ask_for_pin
 from nplm_tui.tui.widgets.view import Shared, View
 
-HEADROOM = 0.75  # the longest bar at temperature 1 fills this much, and can be seen to grow
 WIDE, SIDE = 110, 44  # from this width on, the chosen word's neighbours stand beside the bars
 
 
@@ -47,7 +37,7 @@ class Bars:
     context: Context
     prediction: Prediction
     rows: Rows
-    scale: float  # the probability that fills a row
+    room: int  # for bars
     is_word: bool  # is the chosen token a word?
     near: list[Neighbor] | None  # its neighbours, where there is room and they are ready
 
@@ -60,18 +50,23 @@ class BarsView(View[Bars]):
     ID = "next-word"
     TITLE = "Next word"
     ABOUT = (
-        "The probability of each word that could come next. Enter or a click adds one to the text."
+        "The model's probability for each word that could come next. The strip at the bottom lays"
+        " them end to end, since together they make 100%. Generate draws only from the words above"
+        " the line. Enter or a click adds a word to the text."
     )
     SHARED = Shared.EDITOR | Shared.TEMPERATURE | Shared.SETTINGS
     BINDINGS = [
         Binding("enter", "pick", "Add", tooltip="Add the chosen word to the text"),
-        Binding("s", "softmax", "Softmax", tooltip="Open the bars into softmax steps"),
-        Binding("n", "neighbors", "Near", tooltip="See the chosen word's neighbours"),
-        Binding("e", "explain", "Explain", tooltip="Explain the chosen word's score"),
-        Binding("p", "pin", "Pin", tooltip="Pin or unpin a word or phrase"),
-        Binding("c", "compare", "Compare", tooltip="Compare with another context"),
-        Binding("u", "app.open('surprise')", "Surprise", tooltip="Colour the text by surprise"),
-        Binding("t", "teach", "Teach", tooltip="Teach the chosen word"),
+        Binding("e", "explain", "Why?", tooltip="See why the chosen word got its score"),
+        Binding("n", "neighbors", "Similar", tooltip="See the chosen word's neighbours"),
+        PIN,
+        Binding("t", "teach", "Teach", tooltip="Teach the model the chosen word"),
+        Binding("right", "turn(1)", "Others", key_display="→", tooltip="Open all others"),
+        Binding("left", "turn(-1)", "Go back to the likelier words", show=False),
+        Binding("s", "softmax", "See how the softmax makes these bars", show=False),
+        Binding("f", "app.open('futures')", "See what else it could write", show=False),
+        Binding("c", "compare", "Compare with another context", show=False),
+        Binding("u", "app.open('surprise')", "Colour the text by surprise", show=False),
     ]
 
     def __init__(self, workspace: Workspace) -> None:
@@ -84,7 +79,7 @@ class BarsView(View[Bars]):
         return state.context, state.model.path
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Bars:
-        model, room = state.model, viewport.height - 1 - len(state.pins)
+        model, room = state.model, room_for_bars(viewport.height, state.sampling, len(state.pins))
         prediction = model.predict(
             state.context, viewport.wanted(room), state.pins, sampling=state.sampling
         )
@@ -94,23 +89,22 @@ class BarsView(View[Bars]):
         if is_word and viewport.width >= WIDE and model is self._has_vectors:
             with suppress(QueryError):
                 near = model.neighbors(chosen.token, viewport.height - 1).neighbors
-        return Bars(state.context, prediction, rows, _scale(prediction), is_word, near)
+        return Bars(state.context, prediction, rows, room, is_word, near)
 
     def paint(self, result: Bars, viewport: Viewport) -> Painting:
-        prediction, rows, scale = result.prediction, result.rows, result.scale
+        prediction, rows = result.prediction, result.rows
         is_wide = viewport.width >= WIDE
         width = viewport.width - SIDE - 3 if is_wide else viewport.width
-        scrolled_past = sum(each.probability for each in prediction.candidates[: rows.shown.start])
-        lines = [
-            *(candidate_row(prediction.candidates[i], scale, width, chosen) for i, chosen in rows),
-            others_row(prediction.other + scrolled_past, width),
-            *(_pin_row(word, scale, width) for word in prediction.words),
-        ]
+        chart = bar_chart(prediction, rows, width)
+        lines, targets = [each for each, _ in chart], [each for _, each in chart]
         if is_wide:
             lines = columns((lines, width), (_neighbors(result), SIDE))
         half_typed = result.context.half_typed
         title = f'Likeliest completions of "{half_typed}"' if half_typed else self.TITLE
-        return Painting(title, lines, _entropy(prediction.entropy_bits), rows)
+        if rows.shown.start:
+            title += f", ranks {rows.shown.start + 1:,} to {rows.shown.stop:,}"
+        caption = _entropy(prediction.unfiltered_entropy_bits)
+        return Painting(title, lines, caption, rows, targets=targets)
 
     def fill(self, result: Bars | None) -> None:
         model = self.workspace.model
@@ -123,16 +117,30 @@ class BarsView(View[Bars]):
 
     def clicked(self) -> None:
         self.action_pick()
-        self.post_message(self.Open(BarsView, typing=True))  # or letters would run as keys
+
+    def on_click(self, event: events.Click) -> None:
+        self.resume_typing()
+
+    def stop(self) -> bool:
+        is_scrolled = bool(self.result and self.result.rows.shown.start)
+        self.point_at(0)
+        return is_scrolled
 
     def action_pick(self) -> None:
         if bars := self.result:
             self.workspace.prompt.pick(bars.chosen.id, bars.context)
 
+    def action_turn(self, pages: int) -> None:
+        if bars := self.result:
+            others, _ = bars.prediction.beyond(bars.rows.shown.stop)
+            if others or pages < 0:
+                self.point_at(max(bars.rows.shown.start + pages * bars.room, 0), at_top=True)
+
     def action_pin(self) -> None:
-        settings, bars = self.workspace.settings, self.result
-        question = "Word or phrase to pin" + " (a pinned one is unpinned)" * bool(settings.pins)
-        ask(self, question, bars.chosen.token if bars and bars.is_word else "", settings.toggle_pin)
+        bars = self.result
+        ask_for_pin(
+            self, self.workspace.settings, bars.chosen.token if bars and bars.is_word else ""
+        )
 
     def action_softmax(self) -> None:
         self.post_message(self.Open(StepsView, self._row))
@@ -171,29 +179,15 @@ def _with_vectors(model: LanguageModel) -> LanguageModel:
     return model
 
 
-def _scale(prediction: Prediction) -> float:
-    # The scale is the one at temperature 1, so that the bars are seen to flatten or sharpen.
-    scale = min(float(prediction.distribution.plain.max()) / HEADROOM, 1)
-    # It grows only so that no two bars overflow, and look alike.
-    return max([scale, *sorted(each.probability for each in prediction.candidates)[-2:-1]])
-
-
 def _entropy(bits: float) -> str:
-    words = f"{2**bits:,.{0 if bits > 3.3 else 1}f} equally likely words"
-    return f"entropy {bits:.1f} bits, like {'1 certain word' if 2**bits < 1.05 else words}"
+    words = f"as unsure as a pick among {2**bits:,.{int(bits < 3.3)}f} words"
+    return f"Entropy {bits:.1f} bits: {'all but certain' if 2**bits < 1.05 else words}"
 
 
 def _neighbors(bars: Bars) -> list[Content]:
     if not bars.is_word:
         return [line(("Choose a word to see its neighbours here.", QUIET))]
     return [
-        line((f"Near {bars.chosen.token}", HEADING)),
+        line((f"Words similar to {bars.chosen.token}", HEADING)),
         *(neighbor_row(each, SIDE) for each in bars.near or ()),
     ]
-
-
-def _pin_row(pin: WordProbability, scale: float, width: int) -> Content:
-    chance = f" removed: {pin.removed_by}" if pin.removed_by else percent(pin.probability)
-    figure = f" rank {pin.rank:,} {chance:>7}"
-    fraction = pin.probability / scale * (width - 26) / max(width - 18 - len(figure), 1)
-    return bar_row(f"◆ {pin.word}", fraction, figure, width, style=SECOND_BAR)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from textual.content import Content
 
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Shift
+from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.display import ending, fit, percent
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
@@ -23,6 +24,7 @@ from nplm_tui.tui.widgets.drawing import (
     shared_scale,
 )
 from nplm_tui.tui.widgets.painting import Painting, Viewport
+from nplm_tui.tui.widgets.pins import PIN, ask_for_pin, pin_row
 from nplm_tui.tui.widgets.view import Shared, View
 
 SECOND = Field(
@@ -34,36 +36,44 @@ SECOND = Field(
 class TwoContexts:
     texts: tuple[str, str]  # as the model read them
     comparison: Comparison
-    filtered: bool
 
 
 class CompareView(View[TwoContexts]):
     ID = "compare"
     TITLE = "Compare"
-    ABOUT = "The context beside a second one, with the words that gain and lose most between them."
+    ABOUT = (
+        "Your text beside a second one. Below the bars are the words whose probability falls or"
+        " rises most from the first to the second. Pin a word to see it in both."
+    )
     FIELDS = (SECOND,)
     SHARED = Shared.EDITOR | Shared.TEMPERATURE
+    BINDINGS = [PIN]
 
     def compute(self, state: Snapshot, viewport: Viewport) -> TwoContexts:
-        text, top = state.model.text, max(viewport.height - 2 - _shifts(viewport), 1)
+        text = state.model.text
+        top = max(viewport.height - 2 - _shifts(viewport) - len(state.pins), 1)
         first, second = state.complete_context, text.read(state[SECOND])
-        comparison = state.model.compare(first, second, top, sampling=state.sampling)
-        texts = text.decode(first), text.decode(second)
-        return TwoContexts(texts, comparison, state.sampling.filters)
+        sampling = Sampling(state.sampling.temperature, mix=state.sampling.mix)
+        comparison = state.model.compare(first, second, top, state.pins, sampling=sampling)
+        return TwoContexts((text.decode(first), text.decode(second)), comparison)
 
     def paint(self, result: TwoContexts, viewport: Viewport) -> Painting:
         comparison, half, shifts = result.comparison, halves(viewport.width), _shifts(viewport)
         first, second = comparison.first, comparison.second
         scale = shared_scale(first, second)
         left = _bars(result.texts[0], first, scale, half, BAR)
-        left += _moves("Lose most, left to right", comparison.losses[:shifts], half, LOSS)
+        left += _moves("Less likely on the right", comparison.losses[:shifts], half, LOSS)
         right = _bars(result.texts[1], second, scale, half, SECOND_BAR)
-        right += _moves("Gain most", comparison.gains[:shifts], half, GAIN)
+        right += _moves("More likely on the right", comparison.gains[:shifts], half, GAIN)
         return Painting(
-            "Two contexts" + ", after the filters" * result.filtered,
+            "The next word after each of two texts",
             columns((left, half), (right, half)),
-            f"entropy {first.entropy_bits:.1f} bits and {second.entropy_bits:.1f} bits",
+            f"Entropy {first.entropy_bits:.1f} bits on the left,"
+            f" {second.entropy_bits:.1f} on the right",
         )
+
+    def action_pin(self) -> None:
+        ask_for_pin(self, self.workspace.settings)
 
 
 def _shifts(viewport: Viewport) -> int:
@@ -75,6 +85,7 @@ def _bars(text: str, prediction: Prediction, scale: float, width: int, style: st
     return [
         line((ending(text or "(the start of a paragraph)", width), HEADING)),
         *(candidate_row(each, scale, width, style=style) for each in prediction.candidates),
+        *(pin_row(each, scale, width, style) for each in prediction.words),
     ]
 
 
@@ -82,7 +93,7 @@ def _moves(title: str, shifts: list[Shift], width: int, style: str) -> list[Cont
     rows = [
         line(
             label(each.token, min(label_width(width), width - 17)),
-            (f"{percent(each.first):>7} → {percent(each.second):>7}", style),
+            (f"{percent(each.first, 7):>7} → {percent(each.second, 7):>7}", style),
         )
         for each in shifts
     ]

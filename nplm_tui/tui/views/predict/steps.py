@@ -36,9 +36,9 @@ class StepsView(SoftmaxView[OpenedBars]):
     ID = "softmax"
     TITLE = "Softmax"
     ABOUT = (
-        "How scores become probabilities: exp makes them positive, and dividing by their sum Z"
-        " makes them compete. Push one score, stretch the context's vector, or type scores of your"
-        " own."
+        "How the network's scores, also called logits, become probabilities. First exp makes every"
+        " score positive. Then each is divided by their sum, Z, so that one word can gain only what"
+        " the others lose. β is 1 ÷ the temperature. Push a score, or type scores of your own."
     )
     FIELDS = (SCORES,)
     SHARED = Shared.EDITOR | Shared.TEMPERATURE
@@ -73,8 +73,8 @@ class StepsView(SoftmaxView[OpenedBars]):
             lines += _remarks(result)
         title = "Softmax of your scores"
         if not result.is_typed:
-            is_shaped = result.sampling != Sampling(temperature)
-            title = "Softmax of the next word" + ", with no filters or mix" * is_shaped
+            is_mixed = bool(result.sampling.mix)
+            title = "Softmax of the next word" + ", before the n-gram is mixed in" * is_mixed
         return Painting(title, lines, table.experiment.caption, table.rows, rows_at=1)
 
 
@@ -105,11 +105,10 @@ def _entropy_plot(result: OpenedBars, height: int) -> list[Content]:
 
 def _remarks(result: OpenedBars) -> list[Content]:
     steps = result.table.steps
-    lines = [line(("● ", MARK), f"entropy now {steps.entropy_bits:.2f} bits")]
+    lines = [line(("● ", MARK), f"The entropy is {steps.entropy_bits:.2f} bits.")]
     if len(steps.rows) > 1 and math.isfinite(steps.log_Z):
         one, other = sorted(steps.rows[:2], key=lambda step: -step.score)
-        gap = one.log_exp - other.log_exp
-        scaled = "" if result.sampling.temperature == 1 else "β × "
-        lines.append(line(f"top two: {scaled}gap {gap:.2f}, ratio {exp_of(gap)}"))
-        lines.append(line((f"each 1 of {scaled}gap is × e = {math.e:.3f}", QUIET)))
+        gap, scaled = one.log_exp - other.log_exp, result.sampling.temperature != 1
+        lines.append(line(f"The top two's gap{' × β' * scaled} is {gap:.2f},"))
+        lines.append(line(f"for a ratio of e^{gap:.2f} = {exp_of(gap)}."))
     return lines

@@ -16,14 +16,8 @@ from nplm_tui.display import fit, percent
 from nplm_tui.errors import QueryError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.widgets.drawing import (
-    HEADING,
-    QUIET,
-    StyledText,
-    candidate_row,
-    line,
-    shared_scale,
-)
+from nplm_tui.tui.widgets.chart import Chart
+from nplm_tui.tui.widgets.drawing import BAR, HEADING, QUIET, StyledText, line
 from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import Shared, View
 
@@ -37,7 +31,9 @@ STYLES = (
     "bold underline $text-error",
 )
 BANDS = ("under 3", "3–6", "6–10", "10–14", "over 14")
-LEGEND = line("  ").join(map(line, [("bits:", QUIET), *zip(BANDS, STYLES, strict=True)]))
+LEGEND = line("  ").join(
+    map(line, [("Surprisal in bits:", QUIET), *zip(BANDS, STYLES, strict=True)])
+)
 
 
 Line = list[tuple[int, int]]  # for each of its words: the column, and which word it is
@@ -63,8 +59,10 @@ class SurpriseView(View[Passage]):
     ID = "surprise"
     TITLE = "Surprise"
     ABOUT = (
-        "Each word coloured by its surprise in bits. Move to any word to see the bars at that"
-        " point, and choose another: the text that you leave is kept as a branch."
+        "Each word is coloured by its surprisal: 1 bit for a chance of 1 in 2, and 10 bits for 1 in"
+        " 1,024. Perplexity is the average, as a number of equally likely choices. Move to a word"
+        " to see what the model expected there. Enter goes on with another word, and keeps the"
+        " text that you leave as a branch."
     )
     SHARED = Shared.EDITOR
     SLOW = True  # a long text takes seconds
@@ -93,7 +91,7 @@ class SurpriseView(View[Passage]):
         surprise = model.surprise(spans, model.text.read(text[: spans[0].start]), mix)
         chosen = max(len(spans) - 1 - self._from_end, 0)
         lines = _lines_around(text, spans, chosen, viewport.width, max(viewport.height // 2 - 2, 1))
-        room = viewport.height - len(lines) - 2
+        room = viewport.height - len(lines) - 3
         prediction = model.predict(
             surprise.words[chosen].context, viewport.wanted(room), sampling=Sampling(mix=mix)
         )
@@ -105,21 +103,38 @@ class SurpriseView(View[Passage]):
 
     def paint(self, result: Passage, viewport: Viewport) -> Painting:
         surprise, word, width = result.surprise, result.word, viewport.width
-        caption = f"perplexity {surprise.perplexity:,.1f}"
-        caption += "" if result.is_whole else f" over the last {len(surprise.words):,} words"
-        caption += f" · other branches: {result.branches}" if result.branches else ""
+        perplexity = surprise.perplexity
+        caption = f"Perplexity {perplexity:,.1f}"
+        if not result.is_whole:
+            caption += f" over the last {len(surprise.words):,} words"
+        elif not result.branches:
+            caption += f": a typical token had 1 chance in {perplexity:,.0f}"
+        caption += f" · other branches: {result.branches}" * bool(result.branches)
 
         name = fit(_text_of(word.span, result.text), 20).rstrip()
         verdict = f"“{name}” had {percent(2**-word.bits)}, or {word.bits:.1f} bits."
         above = [
             *(_coloured(result, each, width) for each in result.lines),
             LEGEND,
-            line((f"{verdict} The bars at that point:", HEADING)),
+            line((f"{verdict} It expected:", HEADING)),
         ]
-        candidates, scale = result.prediction.candidates, shared_scale(result.prediction)
-        bars = [candidate_row(candidates[i], scale, width, chosen) for i, chosen in result.rows]
+        candidates = result.prediction.candidates
+        chart = Chart.holding((candidates[i].probability for i in result.rows.shown), width)
+        above.append(chart.axis())
+        bars = [
+            chart.row(
+                chart.name(candidates[i].token, chosen),
+                candidates[i].probability,
+                "$accent" if chosen else BAR,
+            )
+            for i, chosen in result.rows
+        ]
         return Painting(
-            "Surprise, at temperature 1", above + bars, caption, result.rows, len(above)
+            "How much each word surprised the model, at temperature 1",
+            above + bars,
+            caption,
+            result.rows,
+            len(above),
         )
 
     def on_click(self, event: events.Click) -> None:

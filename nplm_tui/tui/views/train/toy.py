@@ -64,7 +64,7 @@ class ToyView(View[ToySnapshot]):
         def row(name: str, sentence: str, count: int, probability: float) -> Content:
             return line(
                 (fit(name, 10), HEADING),
-                fit(sentence, min(width - 30, 29)),
+                fit(sentence, min(width - 38, 29)),
                 f" count {count}  P {percent(probability)}",
             )
 

@@ -21,9 +21,9 @@ class CompanyView(SoftmaxView[Surroundings]):
     ID = "company"
     TITLE = "Company"
     ABOUT = (
-        "Which words appear within a few tokens of this one: a softmax over dot products with its"
-        " vector. Sort by lift, how many times likelier than usual each is, to see past the, of and"
-        " and."
+        "The words that the model expects within a few tokens of this one, from a second softmax."
+        " Common words lead almost every list. Sort by lift, which is how many times likelier a"
+        " word is here than elsewhere, to see the telling ones."
     )
     FIELDS = (QUERY,)
     SLOW = True  # the vectors are made on first use
@@ -47,13 +47,13 @@ class CompanyView(SoftmaxView[Surroundings]):
 
     def paint(self, result: Surroundings, viewport: Viewport) -> Painting:
         table, company = result.table, result.company
-        order = "most likelier than usual first" if result.by_lift else "likeliest first"
+        order = "highest lift first" if result.by_lift else "likeliest first"
         lifts = [f"{each.lift:.{int(each.lift < 100)}f}×" for each in company.candidates]
         word = described(company.word, company.source, company.composed_from)
         return Painting(
-            f"Around {word}, {order}",
+            f"Words found around {word}, {order}",
             table_lines(table, viewport.width, "exp(score)", ("lift", lifts)),
-            table.experiment.caption or "lift: how many times likelier than usual",
+            table.experiment.caption or "Lift is how many times likelier than usual a word is.",
             table.rows,
             rows_at=1,
         )

@@ -19,8 +19,9 @@ class GuessView(View[Guess]):
     ID = "guess"
     TITLE = "Guess"
     ABOUT = (
-        "The paper's idea for a new word: average the vectors of the words that could have stood"
-        " in its place, each weighted by its probability there. Only the words before it count."
+        "The paper's way to give a new word a vector. The model predicts which words could have"
+        " stood in its place, and their vectors are averaged, with the likelier ones counting for"
+        " more. Only the words before it are used."
     )
     FIELDS = (SENTENCE,)
     SLOW = True  # the vectors are made on first use
@@ -42,5 +43,5 @@ class GuessView(View[Guess]):
         return Painting(
             f"A vector for {result.word}, from the words before it",
             columns((left, half), (right, half)),
-            "the sum over words of P(word | context) × its vector",
+            "The guess is a weighted average of their vectors.",
         )

@@ -25,13 +25,15 @@ class MapView(View[ChosenPlace]):
     ID = "map"
     TITLE = "Map"
     ABOUT = (
-        "A word among its neighbours, or words with commas between them, along the two directions"
-        " in which they differ most. Labels step aside rather than overlap."
+        "A word among its neighbours, or several words that you type with commas between them."
+        " Their vectors are flattened to the two directions in which they differ most, the first"
+        " two principal components, so distances on the map are only rough."
     )
     FIELDS = (QUERY,)
     SLOW = True  # the vectors are made on first use
     BINDINGS = [
         Binding("enter", "centre", "Centre on it", tooltip="Centre the map on the chosen word"),
+        Binding("down", "move(1)", "Choose", key_display="↑↓", tooltip="Choose the next word"),
         RETYPE,
     ]
 
@@ -50,12 +52,12 @@ class MapView(View[ChosenPlace]):
         places, first, chosen = result.map.places, result.map.places[0], result.place
         looks = {id(first): (HEADING, "◆"), id(chosen): (MARK, "▸")}
         points = [Point(p.word, p.x, p.y, *looks.get(id(p), ("", "•"))) for p in places]
-        pair = " ~ ".join(described(place.word, place.source) for place in (first, chosen))
+        pair = " and ".join(described(place.word, place.source) for place in (first, chosen))
         return Painting(
-            f"↑↓ choose · cosine {chosen.cosine:.2f}: {pair}",
+            f"Cosine {chosen.cosine:.2f} between {pair}",
             scatter(points, viewport.width, viewport.height),
-            f"2 principal components of {result.dimensions} show"
-            f" {result.map.variance:.0%} of the variance",
+            f"This map keeps {result.map.variance:.0%} of the variance"
+            f" in {result.dimensions} dimensions.",
             result.rows,
             rows_at=None,
         )

@@ -63,10 +63,12 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
     ID = "neighbors"
     TITLE = "Neighbours"
     ABOUT = (
-        "The words whose vectors point the same way. A token's vector is its row of C, centred, and"
-        " stretched where the company head draws like to like. A rarer word or a common phrase has"
-        " one fitted to the words around its uses in the training text. Try a sum such as king -"
-        " man + woman, or two words with a comma between them for their similarity."
+        "The model learns a list of numbers for each token, called its embedding or vector. Words"
+        " that are used in similar ways get vectors that point the same way. The cosine measures"
+        " that: 1 is the same direction, and 0 is unrelated. Before they are compared, the average"
+        " vector is taken away, and the directions that tell most about a word's company are"
+        " stretched. A rarer word or a common phrase has a vector fitted to the words around it in"
+        " the training text. Try a sum such as king - man + woman, or two words with a comma."
     )
     FIELDS = (QUERY,)
     SLOW = True  # the vectors are made on first use
@@ -184,5 +186,5 @@ def _paint_similarities(result: Similarities, width: int) -> Painting:
         line(fit(f"  {a} ~ {b}", room), (bar(cosine, width - room - 6), BAR), f" {cosine:5.2f}")
         for cosine, a, b in (result.pairs[i] for i in result.rows.shown)
     ]
-    caption = "cosine: 1 is the same direction, 0 is unrelated"
+    caption = "A cosine of 1 is the same direction; 0 is unrelated."
     return Painting("Similarity", lines, caption, result.rows)

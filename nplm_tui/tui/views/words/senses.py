@@ -12,8 +12,8 @@ class SensesView(View[Senses]):
     ID = "senses"
     TITLE = "Senses"
     ABOUT = (
-        "A word has one vector however many meanings it has. These are the two groups of its"
-        " neighbours that are near to it and least like each other. Often they are two meanings."
+        "A word has one vector, however many meanings it has. This view looks among its neighbours"
+        " for the two groups that are least like each other. Often they are two of its meanings."
     )
     FIELDS = (QUERY,)
     SLOW = True  # hundreds of neighbours are compared
@@ -27,10 +27,8 @@ class SensesView(View[Senses]):
         width, height, half = viewport.width, viewport.height, halves(viewport.width)
         has_stars = any(each.source == "contexts" for group in result.groups for each in group)
         note = prose(
-            "Every word gets two groups, most typical first. If each is close-knit and they are"
-            " unlike, they are probably two meanings sharing one vector."
-            + f" ({STAR})"
-            * has_stars,
+            "Every word gets two groups. If they are about different things, they are probably two"
+            " meanings that share one vector." + f" ({STAR})" * has_stars,
             width,
             QUIET,
         )
@@ -44,5 +42,5 @@ class SensesView(View[Senses]):
         return Painting(
             f"Two groups near {described(result.query, result.source)}",
             columns(*((block, half) for block in blocks)) + note,
-            f"mean cosine within a group {result.within:.2f}, between them {result.between:.2f}",
+            f"The mean cosine is {result.within:.2f} within a group, {result.between:.2f} between.",
         )

@@ -1,0 +1,81 @@
+"""The first screen's chart. Its bars are the model's softmax; the filters only draw a line."""
+
+from textual.content import Content
+
+from nplm_tui.core.predict.prediction import Candidate, Prediction
+from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.display import fit, percent
+from nplm_tui.tui.widgets.chart import FAINT, Chart, strip
+from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, SECOND_BAR, line
+from nplm_tui.tui.widgets.painting import Rows
+from nplm_tui.tui.widgets.pins import pinned
+
+OTHERS = "all others"
+OPEN, BACK = "turn(1)", "turn(-1)"  # the actions of the lines that can be clicked
+
+Target = int | str | None  # what a click on a line chooses: a row, an action or nothing
+
+
+def room_for_bars(height: int, sampling: Sampling, pins: int) -> int:
+    """The axis, the line, all others, the pins and the strip take a row each."""
+    return max(height - 3 - sampling.truncates - pins, 1)
+
+
+def bar_chart(prediction: Prediction, rows: Rows, width: int) -> list[tuple[Content, Target]]:
+    candidates, pins = prediction.candidates, prediction.words
+    above, shown = candidates[: rows.shown.start], [candidates[i] for i in rows.shown]
+    chart = Chart.holding(
+        [each.unfiltered for each in shown] + [pin.unfiltered for pin in pins], width
+    )
+    likelier = sum(each.unfiltered for each in above)
+
+    lines: list[tuple[Content, Target]] = [
+        (_bar(chart, candidates[i], chosen), i) for i, chosen in rows
+    ]
+    if prediction.distribution.sampling.truncates:
+        place = len(candidates) if prediction.line is None else prediction.line
+        lines.insert(max(place - len(above), 0), (_filters_line(chart, prediction, rows), None))
+    lines.append((_others(chart, *prediction.beyond(rows.shown.stop)), OPEN))
+    for pin in pins:
+        note = f"rank {pin.rank:,}" + ", not drawn here" * bool(pin.removed_by)
+        lines.append(
+            (chart.row(pinned(chart.name(pin.word)), pin.unfiltered, SECOND_BAR, note), None)
+        )
+
+    portions = [(likelier, FAINT)]
+    portions += [(candidates[i].unfiltered, _colour(candidates[i], chosen)) for i, chosen in rows]
+    axis = chart.axis(f"← top {len(above):,}" if above else "")
+    return [(axis, BACK), *lines, (strip(portions, OTHERS, width), None)]
+
+
+def _colour(candidate: Candidate, chosen: bool) -> str:
+    return "$accent" if chosen else "$primary 45%" if candidate.removed else BAR
+
+
+def _bar(chart: Chart, candidate: Candidate, chosen: bool) -> Content:
+    is_skipped = candidate.removed_by == "tidy"
+    style = ("strike " * is_skipped + QUIET) * candidate.removed
+    name = chart.name(candidate.token, chosen, style)
+    note = "tidy skips it here" * is_skipped
+    return chart.row(name, candidate.unfiltered, _colour(candidate, chosen), note)
+
+
+def _filters_line(chart: Chart, prediction: Prediction, rows: Rows) -> Content:
+    kept = f"Generate draws from the top {prediction.kept:,}"
+    if prediction.line is None or prediction.line > rows.shown.stop:
+        return chart.rule(kept, ", so the line is further down")
+    if prediction.line < rows.shown.start:
+        return chart.rule(kept, ", so the line is further up")
+    chosen = prediction.candidates[rows.chosen]
+    name = fit(chosen.token, 16).rstrip()
+    aside = f": {name} in {percent(chosen.probability)} of draws" * (chosen.probability > 0)
+    return chart.rule("Generate draws only above this line", aside)
+
+
+def _others(chart: Chart, count: int, share: float) -> Content:
+    """No bar: on this axis it would often run off the screen. The strip shows its size."""
+    name = chart.name(OTHERS, style=QUIET)
+    if not count:
+        return line(name, ("none", QUIET))
+    among = f" for {count:,} more token{'s' * (count > 1)}  "
+    return line(name, percent(share), (among, QUIET), ("→", MARK), (" open", QUIET))

@@ -1,0 +1,169 @@
+"""What else could it have written? Several continuations, drawn as one batch."""
+
+import math
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.timer import Timer
+
+from nplm_tui.core.predict.generation import Written, next_seed, seeds_from
+from nplm_tui.display import percent, visible
+from nplm_tui.tui.state.snapshot import Snapshot
+from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.widgets.background import Background
+from nplm_tui.tui.widgets.chart import FAINT
+from nplm_tui.tui.widgets.drawing import MARK, QUIET, clipped, line, prose
+from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
+from nplm_tui.tui.widgets.view import Shared, View
+
+STEPS_PER_SECOND = 20
+SENTENCES, TOKENS = 2, 24  # each ends at whichever comes first
+FEWEST, MOST = 5, 10
+HEIGHT = 3  # of each: a heading, and two lines of text
+
+Step = list[Written | None]  # a token for each continuation that has not ended
+
+
+@dataclass(frozen=True)
+class Continuation:
+    seed: int
+    tokens: tuple[Written, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(each.text for each in self.tokens)
+
+    @property
+    def probability(self) -> float:
+        """Of drawing just these tokens, under the settings."""
+        return math.prod(each.probability for each in self.tokens)
+
+    def then(self, token: Written | None) -> "Continuation":
+        return Continuation(self.seed, (*self.tokens, token)) if token else self
+
+
+@dataclass(frozen=True)
+class Futures:
+    futures: tuple[Continuation, ...]
+    rows: Rows
+    is_complete: bool
+
+
+class FuturesView(View[Futures]):
+    ID = "futures"
+    TITLE = "Futures"
+    ABOUT = (
+        "Several ways in which the text could go on, each drawn from its own seed. The chance of"
+        " one is the chances of its words multiplied together, so a longer one is far rarer. Enter"
+        " or a click adds one to the text."
+    )
+    SHARED = Shared.EDITOR | Shared.TEMPERATURE | Shared.SETTINGS
+    BINDINGS = [
+        Binding("enter", "adopt", "Add to text", tooltip="Add the chosen future to the text"),
+        Binding("n", "others", "New futures", tooltip="Draw other futures, from new seeds"),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._futures: tuple[Continuation, ...] = ()
+        self._steps: Iterator[Step] | None = None  # None once they have all ended
+        self._writer: Background[tuple[object, Step | None]] = Background(self, self._extend)
+        self._timer: Timer | None = None
+
+    @property
+    def wants_focus(self) -> bool:
+        return True
+
+    def subject(self, state: Snapshot) -> object:
+        return state.context, state.model, state.sampling, state.seed, self._count
+
+    def leave_subject(self) -> None:
+        state = self.workspace.snapshot()
+        seeds = seeds_from(state.seed, self._count)
+        self._futures = tuple(map(Continuation, seeds))
+        self._steps = state.model.write(
+            state.context, seeds, sampling=state.sampling, sentences=SENTENCES, tokens=TOKENS
+        )
+
+    def compute(self, state: Snapshot, viewport: Viewport) -> Futures:
+        rows = viewport.rows(len(self._futures), viewport.height // HEIGHT)
+        return Futures(self._futures, rows, is_complete=self._steps is None)
+
+    def paint(self, result: Futures, viewport: Viewport) -> Painting:
+        rows, count = result.rows, len(result.futures)
+        lines = [
+            each for i, chosen in rows for each in _block(result.futures[i], chosen, viewport.width)
+        ]
+        caption = "Each figure is the chance of drawing just those words."
+        if len(rows.shown) < count:
+            caption = f"{rows.shown.start + 1} to {rows.shown.stop} of {count} · ↑↓ for the rest"
+        targets = [i for i in rows.shown for _ in range(HEIGHT)]
+        return Painting(f"{count} ways to go on", lines, caption, rows, targets=targets)
+
+    # Writing
+
+    def fill(self, result: Futures | None) -> None:
+        if self._steps and not self._timer:
+            self._timer = self.set_timer(1 / STEPS_PER_SECOND, self._write_on)
+
+    def _write_on(self) -> None:
+        """Each step leads to a redraw, and that to the next step, while the view is open."""
+        self._timer = None
+        if self._steps and self.is_on_screen and not self._writer.busy:
+            self._writer.request(partial(_next_step, self._steps), patience=0)
+
+    def _extend(self, drawing: Future[tuple[object, Step | None]]) -> None:
+        steps, step = drawing.result()
+        if steps is self._steps:  # or the text or a setting has changed since
+            if step:
+                self._futures = tuple(map(Continuation.then, self._futures, step))
+            else:
+                self._steps = None
+        self.redraw()
+
+    @property
+    def _count(self) -> int:
+        """By the terminal's height, which stays put while the text box grows."""
+        return min(max((self.app.size.height - 16) // HEIGHT, FEWEST), MOST)
+
+    # Keys
+
+    def clicked(self) -> None:
+        self.action_adopt()
+        self.resume_typing()
+
+    def action_adopt(self) -> None:
+        if result := self.result:
+            prompt = self.workspace.prompt
+            with self.workspace.changes.together():
+                prompt.checkpoint()
+                for token in result.futures[result.rows.chosen].tokens:
+                    prompt.append(token)
+
+    def action_others(self) -> None:
+        if self._futures:
+            self.workspace.settings.use_seed(next_seed(self._futures[-1].seed))
+
+
+def _next_step(steps: Iterator[Step]) -> tuple[object, Step | None]:
+    return steps, next(steps, None)
+
+
+def _block(future: Continuation, chosen: bool, width: int) -> list[Content]:
+    chance = f"{percent(future.probability)} " if future.tokens else ""
+    seed = f" seed {future.seed}"
+    heading = line(
+        ("▸ " * chosen or "  ", MARK),
+        (chance, MARK if chosen else "bold $text-primary"),
+        ("─" * (width - 2 - len(chance + seed)), FAINT),
+        (seed, QUIET),
+    )
+    words = visible(future.text.replace("\n", " ¶ ")).strip()
+    words += " …" * (len(future.tokens) == TOKENS)
+    first = prose(words, width - 2)[0].rstrip()
+    rest = line(words[len(first) :].strip())
+    return [heading, line("  ", first), line("  ", clipped(rest, width - 2))]

@@ -1,0 +1,145 @@
+"""The first screen's chart is read back from the screen, and must agree with the model."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling
+from nplm_tui.display import EIGHTHS, percent
+from nplm_tui.tui.widgets.chart import Chart, strip
+from tests.tui.driving import using
+
+TEXT = "The cat is"
+chances = st.floats(1e-4, 1)
+
+
+def length(row):
+    """Of the bar in a row, in cells."""
+    return row.count("█") + sum(row.count(part) * n / 8 for n, part in enumerate(EIGHTHS) if n)
+
+
+def figures(screen):
+    """Each listed word's percentage, and that of all others."""
+    rows = re.findall(r"^│ [▸ ] (\S+(?: others)?) +[█▏▎▍▌▋▊▉]* ?([\d.]+)%", screen, re.MULTILINE)
+    return {name: float(figure) for name, figure in rows}
+
+
+def drawn(probability, leader, width=76):
+    chart = Chart.holding([leader], width)
+    return chart.row(chart.name("word"), probability, "")
+
+
+@given(chances, st.floats(0, 1), st.integers(56, 160))
+def test_a_bar_can_be_read_off_the_axis(leader, part, width):
+    chart = Chart.holding([leader], width)
+    axis, row = chart.axis(), drawn(leader * part, leader, width)
+    zero, *_, last = re.finditer(r"▏([\d.]+)%", axis.plain)
+    per_cell = float(last[1]) / 100 / (last.start() - zero.start())
+    assert length(row.plain) * per_cell == pytest.approx(leader * part, rel=0.06, abs=per_cell / 8)
+    assert zero.start() == chart.left and max(axis.cell_length, row.cell_length) <= width
+
+
+def test_a_likelier_leader_has_a_longer_bar():
+    lengths = [length(drawn(each, each).plain) for each in (0.01, 0.04, 0.1, 0.31, 0.6, 1)]
+    assert lengths == sorted(set(lengths)) and lengths[3] > 2.5 * lengths[1]
+
+
+@given(st.lists(st.floats(0, 0.1), max_size=10), st.integers(56, 160))
+def test_the_strip_is_filled_as_far_as_its_bars_add_up(bars, width):
+    text = strip([(each, "") for each in bars], "all others", width).plain
+    filled = text.count("█") + text.count("▊")
+    assert len(text) == width and filled == pytest.approx(sum(bars) * (width - 8), abs=0.51)
+
+
+@pytest.mark.parametrize("sampling", [RAW, DEFAULT, Sampling(2, top_k=2), Sampling(top_p=0.5)])
+async def test_whatever_the_filters_the_bars_are_the_softmax_and_sum_to_one(tiny, sampling):
+    own = tiny.predict(TEXT, temperature=sampling.temperature)
+    async with using(tiny, sampling=sampling) as user:
+        for each in own.candidates[:5]:
+            assert percent(each.probability) in user.line_with(f" {each.token}  ")
+        assert sum(figures(user.screen).values()) == pytest.approx(100, abs=0.6)
+        assert f"Entropy {own.entropy_bits:.1f} bits" in user.screen
+        assert ("Generate draws" in user.screen) == sampling.truncates
+
+
+async def test_the_line_falls_under_the_last_word_that_can_be_drawn(tiny):
+    first, second, third = tiny.predict(TEXT, 3, top_k=2).candidates
+    async with using(tiny, sampling=Sampling(top_k=2)) as user:
+        lines = user.screen.splitlines()
+        at = lines.index(user.line_with("only above this line"))
+        assert second.token in lines[at - 1] and third.token in lines[at + 1]
+        assert f"{first.token} in {percent(first.probability)} of draws" in lines[at]
+        await user.click_on("only above")
+        await user.click_on(f" {third.token}  ")
+        assert user.text == f"{TEXT} {third.token}"
+        user.workspace.settings.use_sampling(Sampling(top_k=40))
+        await user.settle()
+        assert "top 40, so the line is further down" in user.screen
+
+
+async def test_the_temperature_moves_the_bars_and_the_line(tiny):
+    def line_at():
+        return user.screen.splitlines().index(user.line_with("Generate draws"))
+
+    async with using(tiny, sampling=Sampling(min_p=0.1)) as user:
+        leader, place = length(user.line_with("▸ ")), line_at()
+        await user.press(*["pageup"] * 4)
+        assert length(user.line_with("▸ ")) < leader and line_at() > place
+        await user.pilot.click("#temperature", offset=(19, 0))
+        await user.settle()
+        assert "█ 100%" in user.line_with("▸ ") and line_at() < place
+        await user.press("ctrl+g")
+        assert "repeats" in user.notices
+
+
+async def test_all_others_opens_and_closes_by_mouse_and_by_keys(tiny):
+    ranked = [each.token for each in tiny.predict(TEXT, 60).candidates]
+    async with using(tiny) as user:
+        first_page = figures(user.screen)
+        size = len(first_page) - 1
+        await user.click_on("all others")
+        assert (
+            f"ranks {size + 1} to {2 * size}" in user.screen and f"▸ {ranked[size]} " in user.screen
+        )
+        assert sum(figures(user.screen).values()) == pytest.approx(
+            first_page["all others"], rel=0.06
+        )
+        await user.click_on("← top")
+        assert figures(user.screen) == first_page
+        await user.press("tab", "right", "right", "left")
+        assert f"▸ {ranked[size]} " in user.screen
+        await user.press("escape")
+        assert figures(user.screen) == first_page and user.text == TEXT
+
+
+async def test_a_short_list_has_no_others_to_open(tiny):
+    async with using(tiny, "the cat is walki") as user:
+        await user.press("tab", "right")
+        assert "none" in user.line_with("all others") and "▸ walking" in user.screen
+
+
+async def test_a_pin_below_the_line_keeps_its_probability_in_every_view(tiny):
+    (own,), (counted,) = (tiny.predict(TEXT, words=["river"], mix=mix).words for mix in (0, 1))
+    async with using(tiny, size=(120, 24), sampling=Sampling(top_k=1)) as user:
+        user.workspace.settings.toggle_pin("river")
+        for view, expected in {
+            "next-word": [percent(own.probability), "not drawn"],
+            "compare": [percent(own.probability)],
+            "n-gram": [percent(own.probability), percent(counted.probability)],
+        }.items():
+            await user.open(view)
+            assert all(each in user.line_with("◆ river") for each in expected), view
+
+
+async def test_the_curse_is_in_the_n_gram_view_even_with_no_counts(tiny, bare):
+    async with using(tiny) as user:
+        await user.open("n-gram")
+        assert f"one of {tiny.info().vocabulary:,} tokens" in user.line_with("“is”")
+    async with using(bare) as user:
+        await user.open("n-gram")
+        await user.press("c")
+        assert f"multiplies them by {bare.info().vocabulary:,}" in user.screen
+        await user.press("escape")
+        assert "no n-gram counts" in user.screen
