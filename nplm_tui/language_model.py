@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nplm_tui.arguments import checking_arguments
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network import explanation, gradient
 from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.shape import Shape
@@ -47,6 +47,7 @@ from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, same_file, user_path
 from nplm_tui.files.text import Documents, Reader
 from nplm_tui.files.words_file import read_words, words_path
+from nplm_tui.model_inside import ModelInside
 from nplm_tui.model_text import ModelText
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
@@ -110,6 +111,10 @@ class LanguageModel:
     @cached_property
     def text(self) -> ModelText:
         return ModelText(self.reader, self.predictor)
+
+    @cached_property
+    def inside(self) -> ModelInside:
+        return ModelInside(self.predictor)
 
     @cached_property
     def examples(self) -> OpeningExamples:
@@ -245,7 +250,7 @@ class LanguageModel:
     def explain(
         self, text: Text, word: str | int | None = None, paths: Paths | None = None
     ) -> explanation.Explanation:
-        """The score of a word's first token, or of the likeliest, as three terms."""
+        """The score of a word's first token, or of the likeliest, split by path and by word."""
         context = self._context(text)
         token = self._token(context, word)
         return explanation.explain(
@@ -256,38 +261,10 @@ class LanguageModel:
             paths or Paths(),
         )
 
-    def shares(
-        self, text: Text, word: str | int | None = None, paths: Paths | None = None
-    ) -> explanation.Shares:
-        """The same score, split exactly among the tokens of the text. Quicker than `explain`."""
-        context = self._context(text)
-        history, token = self.predictor.history(context), self._token(context, word)
-        return explanation.shares(self.network, history, token, paths or Paths())
-
     def scores(self, text: Text) -> Scores:
         """What the softmax is given, for following it step by step."""
         result = self.predictor.distribution(self._context(text), RAW)
         return self.predictor.scores(result, self.network.b)
-
-    def forward_pass(self, text: Text) -> explanation.ForwardPass:
-        history = self.predictor.history(self._context(text))
-        return explanation.forward_pass(self.network, self.tokenizer, history)
-
-    def predict_through(self, text: Text, paths: Paths, top: int = 10) -> Prediction:
-        """The network's own bars, with some of its paths switched off."""
-        context = self._context(text)
-        logits = explanation.logits_through(self.network, self.predictor.history(context), paths)
-        return self.predictor.listing(self.predictor.distribution(context, RAW, logits), top)
-
-    def predict_from(
-        self, context: Context, logits: Floats, top: int, sampling: Sampling
-    ) -> Prediction:
-        """The bars for scores that are already known."""
-        return self.predictor.listing(self.predictor.distribution(context, sampling, logits), top)
-
-    def probability(self, context: Context, token: int) -> float:
-        """The network's own, with nothing masked: the one that the loss is made of."""
-        return self.predictor.probability(context, token)
 
     def surprise(self, spans: list[Span], before: Context, mix: float = 0) -> scoring.Surprise:
         """The bits of each word. It is quick for a text that is much like the last one."""

@@ -1,5 +1,6 @@
 """How one model reads and spells text, for a front end that works a token at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nplm_tui.core.arrays import Ints
@@ -49,6 +50,13 @@ class ModelText:
     def decode(self, context: Context) -> str:
         """On one line, with ¶ for the end of a paragraph."""
         return self._predictor.tokenizer.decode(context.tokens).replace("\n", " ¶ ").strip()
+
+    def additions(self, tokens: Sequence[int]) -> list[str]:
+        """What each token adds to the line that they make, with ¶ for the end of a paragraph."""
+        decode = self._predictor.tokenizer.decode
+        recent = (tokens[max(end - 5, 0) : end] for end in range(1, len(tokens) + 1))
+        # Up to four tokens may be the bytes of one letter.
+        return [decode(some)[len(decode(some[:-1])) :].replace("\n", " ¶ ") for some in recent]
 
     def written(self, context: Context, token: int) -> generation.Written:
         """What a token adds to the text that a context was read from."""

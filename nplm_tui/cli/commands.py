@@ -68,14 +68,12 @@ def explain(args: Namespace) -> None:
         "hidden path, U tanh(d + Hx)",
         f"score of {result.token}",
     ]
-    print_rows(
-        [(name, f"{value:+.3f}") for name, value in zip(names, [*terms, sum(terms)], strict=True)]
-    )
+    print_rows(_signed(names, terms))
     print()
-    rows = [(each.token, f"{each.direct:+.3f}", f"{each.blanked:+.3f}") for each in result.context]
-    return print_rows(
-        [("context word", "direct (sums)", "hidden if blanked (does not sum)"), *rows]
-    )
+    words = [each for each in result.context if each.share]
+    shares = rounded_to_sum([result.baseline, *(each.share for each in words)], 3, sum(terms))
+    names = ["(after no text)", *(each.token for each in words), names[-1]]
+    return print_rows(_signed(names, shares))
 
 
 def counts(args: Namespace) -> None:
@@ -127,6 +125,12 @@ def info(args: Namespace) -> None:
             if name != "training"
         ]
     )
+
+
+def _signed(names: Sequence[str], parts: Sequence[float]) -> list[tuple[str, str]]:
+    """A row for each part, and one for their sum."""
+    values = [*parts, sum(parts)]
+    return [(name, f"{value:+.3f}") for name, value in zip(names, values, strict=True)]
 
 
 def _relative(values: Sequence[float]) -> list[float]:

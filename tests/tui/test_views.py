@@ -32,8 +32,8 @@ SIGNS = {
     "in-context": "is identical",
     "guess": "Nearest to the guess",
     "forward-pass": "softmax(y)",
-    "score": "= score of",
-    "teach": "unrelated",
+    "score": "= its score",
+    "teach": "at first",
     "n-gram": "was seen",
     "your-text": "plain text",
     "toy": "withheld",
@@ -42,7 +42,7 @@ SIGNS = {
 MISSING = {
     "company": "no company head",
     "n-gram": "no n-gram counts",
-    "score": "model has none",
+    "score": "direct Wx none",
     "forward-pass": "no direct path",
 }
 
@@ -63,13 +63,13 @@ async def test_the_smallest_terminal_keeps_its_figures_whole(tiny):
     best = percent(tiny.predict(text).candidates[0].probability)
     async with using(tiny, text, size=(60, 20)) as user:
         for title, pattern in {
-            "score": rf"{best} │.*sums to Wx +blanked",
+            "score": rf"{best} │.*= its score +[-+][\d.]+ .*hidden [-+][\d.]+ ",
             "compare": rf"{best} → +[\d.<]+% +│",
             "softmax": r"entropy is [\d.]+ bits.*ratio of .* = [\d.]+",
             "n-gram": r"last 2 +│\n.*?% +\d+ +│",
             "neighbors": r"cosine │\n[^\n]* 0\.\d\d │",
             "toy": r"scrambled[^\n]*P ([\d.]+%|1 in \d)",
-            "forward-pass": r"\d tokens.*↓ more",
+            "forward-pass": r"window.*softmax",
         }.items():
             await user.open(title)
             assert re.search(pattern, user.screen, re.DOTALL), title
@@ -148,9 +148,11 @@ async def test_switching_a_path_off_stays_in_its_view(tiny):
     top = tiny.predict("The cat is").candidates[0]
     async with using(tiny) as user:
         await user.press("tab", "e")
-        assert f"{top.logit:+.2f}" in user.line_with("= score of")
+        assert f"{top.logit:+.2f}" in user.line_with("= its score")
         await user.press("2")
-        assert "switched off" in user.screen and percent(top.probability) not in user.line_with("▸")
+        assert "direct Wx off" in user.screen and percent(top.probability) not in user.line_with(
+            "▸"
+        )
         await user.open("next-word")
         assert percent(top.probability) in user.line_with("▸")
 

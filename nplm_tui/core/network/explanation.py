@@ -17,14 +17,11 @@ class ForwardPass:
     memory: Floats  # (spans, m), the quickest to fade first; no rows without a memory
     remembered: int  # how many different tokens are in those sums
     x: Floats
-    hidden: Floats
-    v: Floats
+    z: Floats  # d + Hx
+    hidden: Floats  # tanh of that
     logits: Floats
-    multiplications: dict[str, int]  # for "hidden", "v" and "scores"
-    paper_output_share: float  # of the arithmetic, were U and W stored whole
-
-    def share(self, stage: str) -> float:
-        return self.multiplications[stage] / sum(self.multiplications.values())
+    output_share: float  # of the multiplications, for y; the rest are for Hx
+    paper_output_share: float  # the same, were U and W stored whole
 
 
 @dataclass(frozen=True)
@@ -48,9 +45,12 @@ class Explanation:
 
 @dataclass(frozen=True, eq=False)
 class Shares:
-    """A score, split exactly among the tokens that the network can see."""
+    """A score, split exactly in two ways: by path, and among the tokens that the network sees."""
 
     logit: float
+    bias: float
+    direct: float
+    hidden: float
     baseline: float  # the score after an empty text
     tokens: Ints  # in reading order, with any padding in the window
     shares: Floats  # one each; 0 for padding, and for a remembered word that came again later
@@ -65,7 +65,7 @@ def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> Forwa
     shape, inputs = network.shape, read(network.shape, history[None])
     stages = network.forward(inputs.x(network.C)[0, 0])
     window = inputs.window[0, 0, ::-1]
-    projections = sum(P.size for P in (network.P_U, network.P_W) if P is not None)
+    output = sum(part.size for part in (network.E, network.P_U, network.P_W) if part is not None)
     whole_output = len(network.b) * (shape.hidden + len(stages.x) * shape.direct)
     return ForwardPass(
         tokens=[tokenizer.label(token) for token in window.tolist()],
@@ -73,10 +73,10 @@ def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> Forwa
         memory=stages.x.reshape(shape.slots, -1)[shape.context :],
         remembered=0 if inputs.remembered is None else int(inputs.remembered.sum()),
         x=stages.x,
+        z=stages.z,
         hidden=stages.a,
-        v=stages.v,
         logits=network.scores(stages.v),
-        multiplications={"hidden": network.H.size, "v": projections, "scores": network.E.size},
+        output_share=output / (output + network.H.size),
         paper_output_share=whole_output / (whole_output + network.H.size),
     )
 
@@ -95,26 +95,27 @@ def shares(network: Network, history: Ints, token: int, paths: Paths) -> Shares:
     (z0, z), (a0, a) = both.z.astype(np.float64), both.a.astype(np.float64)
     # A unit that has hardly moved adds next to nothing, and its chord would be all rounding.
     slopes = np.divide(a - a0, z - z0, out=np.zeros_like(z), where=np.abs(z - z0) > 1e-6)
-    through_hidden = (network.U(token) * slopes).astype(network.H.dtype) @ network.H
-    split = changes @ (through_hidden + network.W(token) * paths.direct).astype(np.float64)
-    baseline = float(network.b[token] * paths.bias + both.v[0] @ network.E[token])
-    return Shares(baseline + float(split.sum()), baseline, tokens, split)
+    U, W = network.U(token), (network.W(token) * paths.direct).astype(np.float64)
+    split = changes @ ((U * slopes).astype(U.dtype) @ network.H + W)
+    bias = float(network.b[token] * paths.bias)
+    baseline = bias + float(W @ both.x[0] + U @ a0)
+    terms = bias, float(W @ both.x[1]), float(U @ a)
+    return Shares(sum(terms), *terms, baseline, tokens, split)
 
 
 def explain(
     network: Network, tokenizer: Tokenizer, history: Ints, token: int, paths: Paths
 ) -> Explanation:
-    """One token's score as b + Wx + U tanh(d + Hx)."""
+    """The shares, and beside each what that token does to the direct and the hidden term."""
+    score = shares(network, history, token, paths)
     tokens, parts, changes = _parts_of_x(network, history)
-    direct = (parts @ (network.W(token) * paths.direct).astype(np.float64)).tolist()
-    x = parts.sum(axis=0)
-    hiddens = network.forward(np.vstack([x - changes, x]), paths).a @ network.U(token)
-    hidden, blanked = hiddens[-1], np.where(changes.any(axis=1), hiddens[:-1] - hiddens[-1], 0)
-    bias, split = float(network.b[token] * paths.bias), shares(network, history, token, paths)
+    direct = parts @ (network.W(token) * paths.direct).astype(np.float64)
+    hiddens = network.forward(parts.sum(axis=0) - changes, paths).a @ network.U(token)
+    blanked = np.where(changes.any(axis=1), hiddens - score.hidden, 0)
     labels = map(tokenizer.label, tokens.tolist())
-    context = list(map(Contribution, labels, direct, blanked.tolist(), split.shares.tolist()))
-    terms = bias, sum(direct), float(hidden)
-    return Explanation(tokenizer.label(token), sum(terms), *terms, split.baseline, context)
+    context = map(Contribution, labels, direct.tolist(), blanked.tolist(), score.shares.tolist())
+    terms = score.bias, score.direct, score.hidden
+    return Explanation(tokenizer.label(token), score.logit, *terms, score.baseline, list(context))
 
 
 def _parts_of_x(network: Network, history: Ints) -> tuple[Ints, Floats, Floats]:

@@ -139,10 +139,6 @@ class Predictor:
             result, top, [self._follow(context, sampling, word, result) for word in words]
         )
 
-    def probability(self, context: Context, token: int) -> float:
-        """The network's own, with nothing masked: the one that the loss is made of."""
-        return float(distribution(self.network.logits(self.history(context))).probabilities[token])
-
     def listing(
         self, result: Distribution, top: int, words: Sequence[WordProbability] = ()
     ) -> Prediction:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.explanation import forward_pass
-from nplm_tui.core.predict.prediction import Candidate, Predictor
+from nplm_tui.core.predict.contrast import favoured
+from nplm_tui.core.predict.prediction import Candidate, Predictor, Shift
 from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.core.text.context import ContextReader
 from nplm_tui.core.text.tokenizer import is_word, normalize
@@ -19,6 +20,7 @@ class Use:
     row: Floats
     hidden: Floats
     candidates: list[Candidate]
+    favoured: list[Shift]  # words likelier here: each one's probability here, and in the other use
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +47,16 @@ def two_uses(
             " Type two sentences that end in a commoner word."
         )
 
-    def use(text: str) -> Use:
-        context = reader.read(text)
-        stages = forward_pass(predictor.network, tokenizer, predictor.history(context))
-        return Use(stages.rows[-1], stages.hidden, predictor.predict(context, RAW, top).candidates)
+    contexts = reader.read(first[word]), reader.read(second[word])
+    bars = [predictor.predict(context, RAW, top) for context in contexts]
 
-    one, other = use(first[word]), use(second[word])
+    def use(side: int) -> Use:
+        stages = forward_pass(predictor.network, tokenizer, predictor.history(contexts[side]))
+        here, there = (bars[each].distribution.probabilities for each in (side, 1 - side))
+        words = favoured(tokenizer, here, there, top, among=tokenizer.word_mask)
+        return Use(stages.rows[-1], stages.hidden, bars[side].candidates, words)
+
+    one, other = use(0), use(1)
     return TwoUses(
         word,
         (one, other),

@@ -65,7 +65,7 @@ FIGURES: dict[str, Callable[[Snapshot], str]] = {
 FIGURES_OF_A_WORD: dict[str, Callable[[Snapshot, str], str]] = {
     "chance": _chance,
     "counted": _counted,
-    "score": lambda state, word: f"{state.model.shares(state.complete_context, word).logit:.2f}",
+    "score": lambda state, word: f"{state.model.explain(state.complete_context, word).logit:.2f}",
     "bias": lambda state, word: f"{state.model.explain('', word).bias:+.2f}",
     "seen": _seen,
     "nearest": _nearest,

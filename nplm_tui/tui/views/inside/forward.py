@@ -1,150 +1,218 @@
-"""The forward pass as one picture."""
+"""The forward pass as one picture, and under it the hidden units that are on."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.arrays import Floats
-from nplm_tui.core.network.explanation import ForwardPass, liveliest
-from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.predict.prediction import Candidate
+from nplm_tui.core.predict.hidden_units import OwnText, Triggers, Unit, highest
 from nplm_tui.core.predict.sampling import Sampling
-from nplm_tui.display import fit, gauge, percent, rounded_to_sum
+from nplm_tui.core.text.context import Context
+from nplm_tui.errors import MissingPartError, QueryError
+from nplm_tui.language_model import LanguageModel
+from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
-from nplm_tui.tui.widgets.painting import Painting, Viewport
+from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.views.inside.stages import TALL, Stages, equation, stage_lines
+from nplm_tui.tui.views.inside.unit import OpenedUnit, unit_lines, unit_row
+from nplm_tui.tui.widgets.background import Background
+from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, line
+from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import Shared, View
 
-NAME, SIZE, SHARE = 18, 9, 13  # widths of the columns around the strips
-
-
-def shares_of_work(stages: ForwardPass) -> dict[str, float]:
-    """In whole percentages that add up to 100."""
-    names = list(stages.multiplications)
-    return dict(zip(names, rounded_to_sum([*map(stages.share, names)], 2), strict=True))
+UNIT = Field("unit", "Hidden unit", hint="a number, or choose one below", optional=True)
+FEWEST_LISTED = 4
+WIDE = 110  # columns, from which a tall terminal shows the chosen unit beside the list
+STRIPS = "Strips show some of the numbers: ▁ is low, █ high."
+OWN_TEXT = "The model wrote these contexts itself."
 
 
 @dataclass(frozen=True, eq=False)
-class Stages:
-    forward: ForwardPass
-    shape: Shape
-    common_logits: Floats  # of the commonest words, as a sample of y
-    temperature: float
-    best: list[Candidate]  # at that temperature; the filters and the mix are no part of the network
+class Pass:
+    stages: Stages
+    listed: list[int]  # the units that are on, and perhaps a few more
+    rows: Rows
+    shown: list[Unit]  # of those rows
+    opened: OpenedUnit | None
 
 
-class ForwardView(View[Stages]):
+@dataclass(frozen=True, eq=False)
+class Written:
+    by: LanguageModel | None
+    text: OwnText
+
+
+class ForwardView(View[Pass]):
     ID = "forward-pass"
     TITLE = "Forward pass"
     ABOUT = (
-        "From the context's tokens to the next word's probabilities, with each stage's real size"
-        " and its share of the multiplications. A strip shows a vector's first numbers, low to"
-        " high."
+        "How the context becomes a prediction, and what a hidden unit does. Each token of the"
+        " window is looked up in the embedding table C. A memory adds three sums of the rows of"
+        " earlier tokens, which fade at three speeds. All of these, end to end, are x. The hidden"
+        " layer a is worked out from x, and from both comes y, a score (logit) for every token."
+        " Most hidden units rest at -1; those above 0 are on, and are listed with the words that"
+        " they favour. Open one to see the bars without it, and contexts that switch it on, found"
+        " in text that the model writes itself. The hidden layer's strips show the highest unit of"
+        " each group, and y's shows the commonest words, above or below their mean."
     )
+    FIELDS = (UNIT,)
     SHARED = Shared.EDITOR | Shared.TEMPERATURE
+    SLOW = True
     BINDINGS = [
+        Binding("enter", "toggle_unit", "Open/close unit", tooltip="See what a hidden unit does"),
         Binding(
-            "e", "app.open('score')", "Explain a score", tooltip="Split a score into its terms"
+            "e", "app.open('score')", "Why that word", tooltip="See why a word scored as it did"
         ),
         Binding("t", "app.open('teach')", "Teach", tooltip="Teach the model a word"),
     ]
 
-    def compute(self, state: Snapshot, viewport: Viewport) -> Stages:
-        model, context, temperature = (
-            state.model,
-            state.complete_context,
-            state.sampling.temperature,
-        )
-        forward = model.forward_pass(context)
-        common = model.text.commonest_words(viewport.width)
-        best = model.predict_from(context, forward.logits, 8, Sampling(temperature)).candidates
-        return Stages(forward, model.shape, forward.logits[common], temperature, best)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._written = Written(None, OwnText())
+        self._writer: Background[Written] = Background(self, self._wrote)
 
-    def paint(self, result: Stages, viewport: Viewport) -> Painting:
-        stages, shape, width, height = result.forward, result.shape, viewport.width, viewport.height
-        strip = width - NAME - SIZE - SHARE
-        shares = shares_of_work(stages)
+    def subject(self, state: Snapshot) -> object:
+        return state.complete_context, state.loaded
 
-        def stage(name: str, picture: Content, size: int, cost: str = "") -> Content:
-            share = shares.get(cost, 0)
-            work = f" {gauge(share, 6)} {share:4.0%}" if share else ""
-            return line(
-                (fit(name, NAME), HEADING),
-                picture.truncate(strip, pad=True),
-                f"{size:>{SIZE},}",
-                (work, MARK if share > 0.5 else ""),
+    def compute(self, state: Snapshot, viewport: Viewport) -> Pass:
+        model, context = state.model, state.complete_context
+        stages = _stages(model, context, state.sampling.temperature, viewport.width)
+        listed = highest(stages.forward.hidden, FEWEST_LISTED)
+        above = len(stage_lines(stages, viewport.width, viewport.height)) + 1
+        rows = viewport.rows(len(listed), viewport.height - above)
+        typed = _unit_number(state[UNIT], model) if state[UNIT] else None
+        numbers = [listed[row] for row in rows.shown] + ([] if typed is None else [typed])
+        units = model.inside.units(context, stages.forward, numbers)
+        opened = None
+        if typed is not None or (listed and _has_room_for_both(viewport)):
+            unit = units[-1 if typed is not None else rows.shown.index(rows.chosen)]
+            opened = _opened(model, unit, self._text_by(state.loaded), viewport.height)
+        return Pass(stages, listed, rows, units[: len(rows.shown)], opened)
+
+    def paint(self, result: Pass, viewport: Viewport) -> Painting:
+        opened, width, height = result.opened, viewport.width, viewport.height
+        if opened and not _has_room_for_both(viewport):
+            title = f"What hidden unit {opened.unit.number} does"
+            caption = OWN_TEXT + " ↑↓ shows another unit." * (width >= 70)
+            return Painting(title, unit_lines(opened, width, height), caption)
+
+        shape = result.stages.shape
+        title = equation(shape) + "  (this model has no direct path, Wx)" * (not shape.direct)
+        lines = stage_lines(result.stages, width, height)
+        if not result.listed:
+            return Painting(title, lines, STRIPS)
+        if not opened:
+            return Painting(
+                title, lines + _list(result, width), STRIPS, result.rows, len(lines) + 1
             )
-
-        paths = "+".join(["hidden"] * bool(shape.hidden) + ["direct"] * shape.direct)
-        hidden = line("this model has no hidden layer")
-        if shape.hidden:
-            hidden = heat(liveliest(stages.hidden, strip), strip, 1)
-        gap = [BLANK] * (height >= 26)
-        lines = [
-            *_look_up(stages, width, rows=4 if height >= 26 else 1),
-            line((f"{'numbers':>{width - SHARE}}{'arithmetic':>{SHARE - 1}}", QUIET)),
-            stage("x: rows in a line", heat(stages.x, strip), len(stages.x)),
-            *gap,
-            stage("tanh(d + Hx)", hidden, shape.hidden, "hidden"),
-            *gap,
-            stage(f"v: {paths}", heat(stages.v, strip), len(stages.v), "v"),
-            *gap,
-            stage(
-                "y = b + v·E",
-                heat(result.common_logits, strip),
-                len(stages.logits),
-                "scores",
-            ),
-            *gap,
-            _softmax(result, width),
-            BLANK,
-            *prose(_note(stages, shape), width, QUIET),
+        left = width * 2 // 5
+        detail = [
+            line((f"What unit {opened.unit.number} does", HEADING)),
+            *unit_lines(opened, width - left - 3, height - len(lines) - 1),
         ]
-        terms = ["b", *["Wx"] * shape.direct, *["U tanh(d + Hx)"] * bool(shape.hidden)]
-        caption = "strips: first numbers, ▁ low █ high; for tanh, each run's highest"
-        return Painting("y = " + " + ".join(terms), lines, caption)
+        below = columns((_list(result, left), left), (detail, width - left - 3))
+        return Painting(title, lines + below, f"{STRIPS} {OWN_TEXT}", result.rows, len(lines) + 1)
+
+    # The model's own text is written a part at a time, for as long as a unit is open
+
+    def fill(self, result: Pass | None) -> None:
+        if result and result.opened and result.opened.is_writing and not self._writer.busy:
+            loaded = self.workspace.models.loaded
+            self._writer.request(partial(_write_more, loaded, self._text_by(loaded)), patience=0)
+
+    def _wrote(self, future: Future[Written]) -> None:
+        self._written = future.result()
+        if self.is_on_screen:
+            self.call_later(self.redraw)
+
+    def _text_by(self, model: LanguageModel) -> OwnText:
+        written = self._written
+        return written.text if written.by is model else OwnText()
+
+    # Choosing a unit
+
+    def action_toggle_unit(self) -> None:
+        if self.stop() or not (result := self.result):
+            return
+        if not result.listed:
+            raise MissingPartError("This model has no hidden layer, so it has no units to open.")
+        self.workspace.fields[UNIT] = str(result.listed[result.rows.chosen])
+
+    def action_move(self, by: int) -> None:
+        """With a unit open, go straight to the next."""
+        if not (self.workspace.fields[UNIT] and (result := self.result) and result.opened):
+            super().action_move(by)
+            return
+        number, listed = result.opened.unit.number, result.listed
+        row = min(max(listed.index(number) + by, 0), len(listed) - 1) if number in listed else 0
+        self.point_at(row)
+        self.workspace.fields[UNIT] = str(listed[row])
+
+    def clicked(self) -> None:
+        if result := self.result:
+            self.workspace.fields[UNIT] = str(result.listed[result.rows.chosen])
+
+    def submit(self) -> None:
+        self.focus()
+
+    def stop(self) -> bool:
+        if was_open := bool(self.workspace.fields[UNIT]):
+            self.workspace.fields[UNIT] = ""
+        return was_open
 
 
-def _look_up(stages: ForwardPass, width: int, rows: int) -> list[Content]:
-    """Each token over the start of its row of C; the latest, if not all fit."""
-    count = min(len(stages.tokens), (width - NAME) // 5)
-    cell = min((width - NAME) // count, 17) - 1
-    limit = float(abs(stages.rows).max())
-    tokens = [fit(token, cell) + " " for token in stages.tokens[-count:]]
-    name = f"{count} of " * (count < len(stages.tokens)) + f"{len(stages.tokens)} tokens"
-    lines = [line((fit(name, NAME), HEADING), *tokens)]
-    for row in range(min(rows, -(-stages.rows.shape[1] // cell))):
-        strips = [
-            part
-            for vector in stages.rows[-count:]
-            for part in (heat(vector[row * cell :], cell, limit / 2), " ")
-        ]
-        lines.append(
-            line(
-                (fit("" if row else f"rows of C ({stages.rows.shape[1]})", NAME), HEADING),
-                *strips,
-            )
-        )
-    return lines
+def _has_room_for_both(viewport: Viewport) -> bool:
+    return viewport.width >= WIDE and viewport.height >= TALL
 
 
-def _softmax(result: Stages, width: int) -> Content:
-    best = [line((each.token, "bold"), f" {percent(each.probability)}   ") for each in result.best]
-    while sum(each.cell_length for each in best) > width - NAME + 3:
-        best.pop()
-    name = "softmax(y)" if result.temperature == 1 else "softmax(β × y)"
-    return line((fit(name, NAME), HEADING), *best)
+def _stages(model: LanguageModel, context: Context, temperature: float, width: int) -> Stages:
+    forward = model.inside.forward_pass(context)
+    best = model.inside.predict_from(context, forward.logits, 12, Sampling(temperature)).candidates
+    common = forward.logits[model.text.commonest_words(width)]
+    return Stages(forward, model.shape, common, temperature, best)
 
 
-def _note(stages: ForwardPass, shape: Shape) -> str:
-    note = (
-        f"Every one of the {len(stages.logits):,} tokens needs a score, its row of E times v: "
-        f"{stages.multiplications['scores']:,} multiplications. "
+def _unit_number(typed: str, model: LanguageModel) -> int:
+    if not (count := model.shape.hidden):
+        raise MissingPartError("This model has no hidden layer. Press Esc to go back.")
+    if not (typed.isdecimal() and len(typed) < 10 and int(typed) < count):
+        raise QueryError(f"The units are numbered from 0 to {count - 1}. Press Esc to go back.")
+    return int(typed)
+
+
+def _opened(model: LanguageModel, unit: Unit, text: OwnText, top: int) -> OpenedUnit:
+    triggers = _triggers(model, text, unit.number, top)
+    texts = [model.text.additions(each.context.tokens) for each in triggers.strongest]
+    return OpenedUnit(
+        unit,
+        model.inside.bars(unit.on, top),
+        model.inside.bars(unit.off, top),
+        triggers,
+        [("".join(start), last) for *start, last in texts],
+        not text.is_complete,
     )
-    if shape.tied:
-        note += (
-            "With U and W stored whole, as in 2003, this stage would be"
-            f" {percent(stages.paper_output_share)} of the work: its bottleneck."
-        )
-    return note + ("" if shape.direct else " This model has no direct path, Wx.")
+
+
+@lru_cache(maxsize=1)  # typing changes the unit's state, but not what switches it on
+def _triggers(model: LanguageModel, text: OwnText, unit: int, top: int) -> Triggers:
+    return model.inside.triggers(text, unit, top)
+
+
+def _write_more(model: LanguageModel, so_far: OwnText) -> Written:
+    return Written(model, model.inside.write_more(so_far))
+
+
+def _list(result: Pass, width: int) -> list[Content]:
+    hidden = result.stages.forward.hidden
+    on = int((hidden > 0).sum())
+    heading = f"{on:,} of {len(hidden):,} hidden units {'is' if on == 1 else 'are'} on"
+    opened = result.opened and result.opened.unit.number
+    return [
+        line((heading, HEADING), (", and favour these words" * (on > 1), QUIET)),
+        *(
+            unit_row(unit, width, unit.number == opened if result.opened else chosen)
+            for unit, (_, chosen) in zip(result.shown, result.rows, strict=True)
+        ),
+    ]

@@ -1,7 +1,6 @@
-"""One gradient step at a time, and what it moved."""
+"""One gradient step at a time, how far it spreads, and what it moved."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from textual.binding import Binding
@@ -10,20 +9,23 @@ from textual.content import Content
 from nplm_tui.core.arrays import largest
 from nplm_tui.core.network.gradient import GradientStep
 from nplm_tui.core.text.context import Context
-from nplm_tui.display import ending, fit, percent, visible
+from nplm_tui.core.words.substitutes import Change, Substitute
+from nplm_tui.display import bar, ending, fit, percent, short, shortened, visible
 from nplm_tui.errors import QueryError
-from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.dialogs import ask_for_model_file
 from nplm_tui.tui.widgets.drawing import (
+    BAR,
     BLANK,
     GAIN,
     HEADING,
     LOSS,
+    MARK,
     QUIET,
     SECOND_BAR,
     bar_row,
+    clipped,
     columns,
     halves,
     line,
@@ -35,22 +37,21 @@ from nplm_tui.tui.widgets.view import Shared, View
 TAUGHT = Field(
     "taught", "Next word", "walking", "the word that should follow the context", Completion.WORDS
 )
-RELATED = Field("related", "Related", "the dog is", "a context like this one")
-UNRELATED = Field("unrelated", "Unrelated", "in the year", "a context unlike it")
+OTHER = Field("other", "Also try", hint="any other context, to see what it gains", optional=True)
 BEFORE_ANY_STEP = (
-    "The loss is -ln P, and a step moves every weight a little in the direction that lowers it."
-    " The other two contexts are never taught: change them to suit yours."
+    "Press Enter to take a gradient step: it moves every weight a little, so that {word} becomes"
+    " likelier after the first context. The others are never taught."
 )
+COSINE, CHANCE, RATIO = 7, 10, 9  # widths of the columns
 
 
 @dataclass(frozen=True)
 class Probe:
-    """The taught token's probability after one context."""
+    """A context, and what teaching has done to the word's probability after it."""
 
-    kind: str
-    text: str
-    as_loaded: float
-    now: float
+    text: tuple[str, str, str]  # before the swapped word, that word, and after it
+    cosine: float | None  # with the word that it stands in for
+    change: Change
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,9 @@ class LastStep:
 class Teaching:
     word: str
     tokens: list[str]  # of the word; the first is the one taught
-    probes: list[Probe]
+    probes: list[Probe]  # the context itself, and then its substitutes from near to far
+    median_gain: float | None  # None if the window has no word to swap
+    other: Probe | None
     steps: int
     last: LastStep | None
 
@@ -74,51 +77,69 @@ class TeachView(View[Teaching]):
     ID = "teach"
     TITLE = "Teach"
     ABOUT = (
-        "Name the right next word and take one gradient step. Contexts that were never taught move"
-        " too, the more the more alike they are. Every tab then uses the taught weights; the file"
-        " is never changed."
+        "Name the right next word, and take one gradient step, as training does. Below your context"
+        " are others that are never taught: one word is swapped for substitutes, from near to far"
+        " by the cosine of their rows of C. Even a far word gains, because the taught word's own"
+        " weights moved and the rest of the context is the same. Only what a near word gains beyond"
+        " the median word is due to similarity. Every tab uses the taught weights until you undo"
+        " them. The model's file is never changed."
     )
-    FIELDS = (TAUGHT, RELATED, UNRELATED)
+    FIELDS = (TAUGHT, OTHER)
     SHARED = Shared.EDITOR
+    SLOW = True
     BINDINGS = [
-        Binding("enter", "teach", "Take a step", tooltip="Take one gradient step"),
-        Binding("u", "unteach", "Undo a step", tooltip="Undo the last gradient step"),
+        Binding("enter", "teach", "Step", tooltip="Take one gradient step"),
+        Binding("u", "unteach", "Undo", tooltip="Undo the last gradient step"),
         Binding("r", "reset", "Undo all", tooltip="Undo all the teaching"),
-        Binding("s", "save", "Save model", tooltip="Save the taught weights as a new model"),
+        Binding("w", "swap", "Swap another", tooltip="Try substitutes for another word"),
+        Binding("s", "save", "Save", tooltip="Save the taught weights as a new model"),
     ]
 
+    _swaps = 0  # how often another word has been asked for
+
+    def subject(self, state: Snapshot) -> object:
+        return state.complete_context
+
+    def leave_subject(self) -> None:
+        self._swaps = 0
+
+    def reset(self) -> None:
+        self.leave_subject()
+
     def compute(self, state: Snapshot, viewport: Viewport) -> Teaching:
-        text, word = state.model.text, state[TAUGHT]
+        text, word, context = state.model.text, state[TAUGHT], state.complete_context
         if not word:
             raise QueryError("Type the word that should come next, and press Enter.")
         tokens = text.tokens_of(word)
-        contexts = {
-            "taught": state.complete_context,
-            "related": text.read(state[RELATED]),
-            "unrelated": text.read(state[UNRELATED]),
-        }
-        probes = [
-            Probe(
-                kind,
-                text.decode(context) or "¶",
-                _probability(state.loaded, context, tokens[0]),
-                _probability(state.model, context, tokens[0]),
+        probes, median_gain = [_probe(state, context, tokens[0])], None
+        other = _probe(state, text.read(state[OTHER]), tokens[0]) if state[OTHER] else None
+        if words := state.model.inside.swappable(context):
+            swapped = words[self._swaps % len(words)]
+            count = max(min(viewport.height - 8, viewport.height // 2) - bool(other), 3)
+            found = state.model.inside.substitutes(
+                state.loaded.inside, context, swapped, tokens[0], count
             )
-            for kind, context in contexts.items()
-        ]
-        last = _last_step(state, max(viewport.height - 6, 2)) if state.taught else None
-        return Teaching(word, [*map(text.label, tokens)], probes, len(state.taught), last)
+            place = len(context.tokens) - 1 - context.tokens[::-1].index(swapped)
+            probes = [_substitute(state, each, place) for each in found.listed]
+            median_gain = found.median_gain
+        room = max(viewport.height - len(probes) - bool(other) - 7, 5)
+        last = _last_step(state, room) if state.taught else None
+        labels = [*map(text.label, tokens)]
+        return Teaching(word, labels, probes, median_gain, other, len(state.taught), last)
 
     def paint(self, result: Teaching, viewport: Viewport) -> Painting:
-        name, steps, room = result.tokens[0], result.steps, viewport.width - 42
-        heading = fit(f"P({name}) after", room + 11) + " as loaded        now     ratio"
-        lines = [line((heading, HEADING)), *(_probe(each, steps, room) for each in result.probes)]
-        title = f"Teach {name}" + f", the first token of {result.word}" * (len(result.tokens) > 1)
+        name, steps, width = result.tokens[0], result.steps, viewport.width
+        title = f"Teach “{name}”" + f", the first token of “{result.word}”" * (
+            len(result.tokens) > 1
+        )
+        lines = _table(result, width)
         if result.last is None:
-            lines += [BLANK, *prose(BEFORE_ANY_STEP, viewport.width, QUIET)]
-            return Painting(title, lines, "Enter takes one gradient step")
-        caption = f"{steps} step{'s' * (steps != 1)} taken; the file is unchanged"
-        return Painting(title, lines + _movements(result.last, viewport.width), caption)
+            note = prose(BEFORE_ANY_STEP.format(word=f"“{name}”"), width, QUIET)
+            return Painting(title, [*lines, BLANK, *note], "Enter takes one gradient step.")
+        gap = [BLANK] * (viewport.height >= 20)
+        lines += [*gap, *prose(_verdict(result), width), *gap, *_movements(result.last, width)]
+        caption = f"{steps} step{'s' * (steps != 1)} taken. The model's file is unchanged."
+        return Painting(title, lines, caption)
 
     def submit(self) -> None:
         self.action_teach()
@@ -141,6 +162,10 @@ class TeachView(View[Teaching]):
     def action_reset(self) -> None:
         self.workspace.models.keep_steps(0)
 
+    def action_swap(self) -> None:
+        self._swaps += 1
+        self.redraw()
+
     def action_save(self) -> None:
         models = self.workspace.models
 
@@ -154,14 +179,20 @@ class TeachView(View[Teaching]):
         )
 
 
-@lru_cache(maxsize=6)  # a key changes one context of three at most
-def _probability(model: LanguageModel, context: Context, token: int) -> float:
-    return model.probability(context, token)
+def _probe(state: Snapshot, context: Context, token: int) -> Probe:
+    change = state.model.inside.change(state.loaded.inside, context, token)
+    return Probe((state.model.text.decode(context) or "(no text)", "", ""), None, change)
+
+
+def _substitute(state: Snapshot, substitute: Substitute, place: int) -> Probe:
+    additions = state.model.text.additions(substitute.context.tokens)
+    text = "".join(additions[:place]), additions[place], "".join(additions[place + 1 :])
+    return Probe(text, substitute.cosine, substitute.change)
 
 
 def _last_step(state: Snapshot, room: int) -> LastStep:
     outcome, label = state.taught[-1].outcome, state.model.text.label
-    inputs = sorted(outcome.as_inputs.items(), key=lambda item: -item[1])
+    inputs = sorted(outcome.as_inputs.items(), key=lambda item: -item[1])[:room]
     outputs = largest(outcome.as_outputs, room).tolist()
     return LastStep(
         outcome,
@@ -171,14 +202,57 @@ def _last_step(state: Snapshot, room: int) -> LastStep:
     )
 
 
-def _probe(probe: Probe, steps: int, room: int) -> Content:
-    before, now = probe.as_loaded, probe.now
-    ratio = f"× {now / before:,.{2 if now < 100 * before else 0}f}" if steps and before else ""
-    return line(
-        (fit(probe.kind, 11), QUIET),
-        fit(ending(probe.text, room), room),
-        f"{percent(before):>10}{percent(now):>11}",
-        (f"{ratio:>10}", GAIN if now > before else LOSS),
+def _table(result: Teaching, width: int) -> list[Content]:
+    others = [result.other] if result.other else []
+    most = max(1, *(each.change.gain for each in result.probes + others))
+    bars = max((width - 50) // 2, width - 80) if width >= 70 else 0
+    room = width - COSINE - 2 * CHANCE - RATIO - bars
+
+    def gain(ratio: float, style: str) -> Content:
+        if not result.steps:
+            return BLANK
+        return line(
+            (_times(ratio).rjust(RATIO - 1), GAIN if ratio > 1 else LOSS),
+            (" " + bar(ratio / most, bars) * bool(bars), style),
+        )
+
+    def row(probe: Probe, style: str) -> Content:
+        change = probe.change
+        return line(
+            _context(probe, room),
+            ("" if probe.cosine is None else f"{probe.cosine:.2f}").rjust(COSINE),
+            *(percent(p, CHANCE - 1).rjust(CHANCE) for p in (change.before, change.after)),
+            gain(change.gain, style),
+        )
+
+    heading = f"{'cosine':>{COSINE}}{'at first':>{CHANCE}}{'now':>{CHANCE}}{'gain':>{RATIO - 1}}"
+    taught, *substitutes = result.probes
+    lines = [line((fit("Its chance after", room) + heading, HEADING)), row(taught, "$accent")]
+    lines += [row(each, BAR) for each in substitutes]
+    if result.steps and result.median_gain:
+        name = fit("the median word in that place", room + COSINE + 2 * CHANCE)
+        lines.append(line((name, QUIET), gain(result.median_gain, SECOND_BAR)))
+    return lines + [row(each, SECOND_BAR) for each in others]
+
+
+def _context(probe: Probe, width: int) -> Content:
+    before, word, after = probe.text
+    after = shortened(after, width // 2)
+    before = ending(before, max(width - line(word, after).cell_length, 1))
+    return clipped(line(before, (word, MARK), after), width)
+
+
+def _times(ratio: float) -> str:
+    return f"× {ratio:.{1 + (ratio < 10)}f}" if ratio < 100 else f"× {short(ratio)}"
+
+
+def _verdict(result: Teaching) -> str:
+    if not result.median_gain or len(result.probes) < 2:
+        return "The window has no whole word to swap for others."
+    nearest = result.probes[1]
+    return (
+        f"“{nearest.text[1].strip()}” gains {nearest.change.gain / result.median_gain:.2f} times"
+        " as much as the median word."
     )
 
 
@@ -203,7 +277,7 @@ def _movements(step: LastStep, width: int) -> list[Content]:
             (f", at a learning rate of {outcome.rate:.2g}", QUIET),
         ),
         *columns(
-            (moved("Rows of C moved as inputs", step.inputs, "$primary"), half),
+            (moved("Rows of C moved most as inputs", step.inputs, "$primary"), half),
             (moved(f"Rows of {table} moved most as outputs", step.outputs, SECOND_BAR), half),
         ),
     ]

@@ -1,0 +1,121 @@
+"""What one hidden unit does: the words that it favours, and the contexts that switch it on.
+
+A unit's activation runs from -1 to 1. It is called on above 0, and to switch it off is to hold
+it at -1, where most units rest. The contexts are sought in text that the model writes for the
+purpose, so none of its training text is needed.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.network.inputs import read
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.predict.contrast import favoured
+from nplm_tui.core.predict.distribution import Distribution
+from nplm_tui.core.predict.ending import Ending
+from nplm_tui.core.predict.generation import Request
+from nplm_tui.core.predict.prediction import Predictor, Shift
+from nplm_tui.core.predict.sampling import RAW, Sampling
+from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.tokenizer import PAD
+
+FAVOURED = 12  # tokens for each unit
+TEXTS, LENGTH, BATCH = 256, 32, 32  # how much the model writes, and how many texts at a time
+VARIED = Sampling(min_p=0.01, tidy=True)  # it must range widely, and still be worth reading
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    number: int  # its row of H, counted from 0
+    activation: float
+    favoured: list[Shift]  # each token's probability with the unit on, and with it off
+    on: Distribution  # as the unit is or, if it is off, with it held at 1
+    off: Distribution  # as the unit is or, if it is on, with it held at -1
+
+    @property
+    def is_on(self) -> bool:
+        return self.activation > 0
+
+
+@dataclass(frozen=True, eq=False)
+class OwnText:
+    """What the model has written so far, each text from an empty context."""
+
+    tokens: Ints = field(default_factory=lambda: np.empty((0, LENGTH), np.int64))
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.tokens) >= TEXTS
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """A context that switches a unit on."""
+
+    context: Context
+    activation: float
+
+
+@dataclass(frozen=True)
+class Triggers:
+    strongest: list[Trigger]
+    times_on: int
+    searched: int  # tokens
+
+
+def highest(hidden: Floats, at_least: int) -> list[int]:
+    """The units that are on, the highest first. If they are few, the next highest follow."""
+    return list(largest(hidden, max(int((hidden > 0).sum()), at_least)).tolist())
+
+
+def units(
+    predictor: Predictor, context: Context, hidden: Floats, logits: Floats, numbers: list[int]
+) -> list[Unit]:
+    """Switch each unit over alone. The scores move by its column of U, times its change."""
+    network = predictor.network
+    columns = network.E[:, numbers] if network.P_U is None else network.E @ network.P_U[:, numbers]
+    now = predictor.distribution(context, RAW, logits)
+
+    def unit(number: int, column: Floats) -> Unit:
+        activation = float(hidden[number])
+        change = (-1 if activation > 0 else 1) - activation
+        switched = predictor.distribution(context, RAW, logits + change * column)
+        on, off = (now, switched) if activation > 0 else (switched, now)
+        words = favoured(predictor.tokenizer, on.probabilities, off.probabilities, FAVOURED)
+        return Unit(number, activation, words, on, off)
+
+    return list(map(unit, numbers, columns.T))
+
+
+def write_more(predictor: Predictor, so_far: OwnText) -> OwnText:
+    """One more batch. The seeds are fixed, so a model always writes the same."""
+    seeds = range(len(so_far.tokens), len(so_far.tokens) + BATCH)
+    tokens = np.full((BATCH, LENGTH), PAD)
+    steps = Request(predictor, Context(), VARIED, Ending(tokens=LENGTH)).steps(seeds)
+    for place, step in enumerate(steps):
+        tokens[:, place] = [each.token if each else PAD for each in step]
+    return OwnText(np.vstack([so_far.tokens, tokens]))
+
+
+def triggers(network: Network, text: OwnText, number: int, top: int) -> Triggers:
+    """The highest place in each text where the unit is on, with no two ending alike."""
+    z = np.empty(text.tokens.shape)
+    for start in range(0, len(z), BATCH):
+        padded = np.pad(
+            text.tokens[start : start + BATCH],
+            ((0, 0), (network.shape.reach - 1, 0)),
+            constant_values=PAD,
+        )
+        x = read(network.shape, padded).x(network.C)  # (texts, LENGTH, slots × m)
+        z[start : start + BATCH] = network.d[number] + x @ network.H[number]
+    z[text.tokens == PAD] = -np.inf
+
+    by_ending: dict[tuple[int, ...], Trigger] = {}
+    for row in np.argsort(-z.max(axis=1), kind="stable"):
+        if z[row, place := z[row].argmax()] > 0:
+            tokens = tuple(text.tokens[row, : place + 1].tolist())
+            trigger = Trigger(Context(tokens), float(np.tanh(z[row, place])))
+            by_ending.setdefault(tokens[-2:], trigger)
+    return Triggers([*by_ending.values()][:top], int((z > 0).sum()), int(np.isfinite(z).sum()))
