@@ -91,9 +91,7 @@ async def test_any_text_is_shown_as_text(tiny, text):
             "neighbors",
             "guess",
         ):
-            await user.open(
-                title, query=text, second=text, sentence=f"{text} the zork", related=text
-            )
+            await user.open(title, query=text, second=text, sentence=f"{text} the zork", other=text)
             assert all(
                 cell_len(line) == 80 and line.isprintable() for line in user.screen.splitlines()
             )
