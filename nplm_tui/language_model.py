@@ -1,19 +1,19 @@
-"""The public face of a model: text in, plain dataclasses out."""
+"""The public face of a model: text in, plain dataclasses out.
+
+What only the app needs is under `model.text` and `model.inside`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from nplm_tui.arguments import checking_arguments
-from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network import explanation, gradient
 from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.ngrams import seen
-from nplm_tui.core.ngrams.counts import Counts, Order, count_orders, order_used
-from nplm_tui.core.ngrams.trigram import Trigram
+from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
 from nplm_tui.core.predict import generation, line_scores, scoring
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
@@ -25,13 +25,11 @@ from nplm_tui.core.predict.sampling import (
     Sampling,
     sampling_from,
 )
-from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
-from nplm_tui.core.text.context import Context, ContextReader, Span
+from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words.company import Company, company
 from nplm_tui.core.words.examples import OpeningExamples, opening_examples
-from nplm_tui.core.words.fitted import no_fitted_words
 from nplm_tui.core.words.guess import Guess, guess
 from nplm_tui.core.words.map import Map, word_map
 from nplm_tui.core.words.meaning import Meaning
@@ -39,14 +37,13 @@ from nplm_tui.core.words.neighbors import Neighbors, WordVectors
 from nplm_tui.core.words.senses import Senses, senses
 from nplm_tui.core.words.two_uses import TwoUses, two_uses
 from nplm_tui.core.words.vectors import WordSpace, cosine
-from nplm_tui.errors import MissingPartError, QueryError, SettingError
-from nplm_tui.files import companions, exports
-from nplm_tui.files.counts_file import counts_path, read_counts, read_seen
+from nplm_tui.errors import QueryError
+from nplm_tui.files.exports import Export
 from nplm_tui.files.model_file import StoredModel, bundled_path, model_path, read_model
 from nplm_tui.files.paragraphs import Layout
-from nplm_tui.files.paths import PathName, same_file, user_path
+from nplm_tui.files.paths import PathName, user_path
 from nplm_tui.files.text import Documents, Reader
-from nplm_tui.files.words_file import read_words, words_path
+from nplm_tui.model_files import ModelFiles
 from nplm_tui.model_inside import ModelInside
 from nplm_tui.model_text import ModelText
 
@@ -83,8 +80,9 @@ def load(path: PathName | None = None) -> "LanguageModel":
 class LanguageModel:
     """Where a method takes `**settings`, they are `preset` and the fields of `Sampling`."""
 
-    def __init__(self, stored: StoredModel, path: Path) -> None:
+    def __init__(self, stored: StoredModel, path: Path, files: ModelFiles | None = None) -> None:
         self.stored, self.path = stored, path
+        self._files = files = files or ModelFiles(path, stored)
         self.network, self.tokenizer = stored.network, stored.tokenizer
         shape = self.network.shape
         self.memory = shape.reach * shape.memory  # in tokens; 0 for none
@@ -97,16 +95,13 @@ class LanguageModel:
             self.tokenizer,
             self.lexicon,
             Tidier(self.tokenizer, stored.token_counts, shape),
-            cache(partial(_trigram, path, stored)),
+            lambda: files.trigram,
         )
-        self._fitted_words = cache(partial(read_words, words_path(path), stored))
-        self._lines_read = cache(partial(_lines_read, path, stored))
 
     @cached_property
     def vectors(self) -> WordVectors:
         space = WordSpace(self.network, self.lexicon)
-        fitted = self._fitted_words() or no_fitted_words(self.network.shape.embedding)
-        return WordVectors(space, self.lexicon, fitted)
+        return WordVectors(space, self.lexicon, self._files.fitted_words)
 
     @cached_property
     def text(self) -> ModelText:
@@ -143,6 +138,8 @@ class LanguageModel:
     @property
     def parameters(self) -> int:
         return self.network.parameters
+
+    # Predicting and writing
 
     def predict(
         self, text: Text, top: int = 10, words: Iterable[str] = (), **settings: Any
@@ -193,6 +190,8 @@ class LanguageModel:
     def write_word(self, text: Text, seed: int, **settings: Any) -> list[generation.Written]:
         return self._request(text, **settings).word(seed)
 
+    # Scoring a text
+
     def score(
         self,
         *files: PathName,
@@ -217,6 +216,8 @@ class LanguageModel:
         if not lines or not all(isinstance(line, str) for line in lines):
             raise QueryError("Give at least one line to score, and only strings.")
         return line_scores.score_lines(self.predictor, lines, Sampling(mix=mix).mix)
+
+    # Words
 
     def neighbors(self, query: str, top: int = 10) -> Neighbors:
         """The whole words nearest to a word, a phrase, or `king - man + woman`."""
@@ -247,6 +248,8 @@ class LanguageModel:
         meaning = self.vectors.meaning(word)
         return company(self.predictor, self.stored.token_counts, meaning, top, by_lift)
 
+    # Explaining and teaching
+
     def explain(
         self, text: Text, word: str | int | None = None, paths: Paths | None = None
     ) -> explanation.Explanation:
@@ -261,26 +264,9 @@ class LanguageModel:
             paths or Paths(),
         )
 
-    def scores(self, text: Text) -> Scores:
-        """What the softmax is given, for following it step by step."""
-        result = self.predictor.distribution(self._context(text), RAW)
-        return self.predictor.scores(result, self.network.b)
-
-    def surprise(self, spans: list[Span], before: Context, mix: float = 0) -> scoring.Surprise:
-        """The bits of each word. It is quick for a text that is much like the last one."""
-        return self._surprise_meter.measure(spans, mix, before)
-
-    @cached_property
-    def _surprise_meter(self) -> scoring.SurpriseMeter:
-        return scoring.SurpriseMeter(self.predictor)
-
     def require_counts(self) -> None:
         """Read the n-gram counts, or refuse because there are none."""
         self.predictor.trigram()
-
-    def count_orders(self, context: Context, token: int) -> list[Order]:
-        """How often a token was seen after no token, the last one, and the last two."""
-        return count_orders(self.predictor.trigram(), self.tokenizer, context, token)
 
     def counts(self, text: Text, word: str | int | None = None) -> Counts:
         """How often the text's end was seen, and followed by a word's first token."""
@@ -302,43 +288,19 @@ class LanguageModel:
         network, step = gradient.teach(
             self.network, self.predictor.history(context), self._token(context, word)
         )
-        # The validation figure described the weights before the step.
-        training = {
-            key: value for key, value in self.stored.training.items() if key != "valid_perplexity"
-        }
-        training["taught_steps"] = training.get("taught_steps", 0) + 1
-        taught = LanguageModel(replace(self.stored, network=network, training=training), self.path)
+        taught = LanguageModel(self.stored.taught(network), self.path, self._files)
         taught.lexicon, taught.reader = self.lexicon, self.reader
         taught.predictor = replace(self.predictor, network=network)
-        taught._fitted_words, taught._lines_read = self._fitted_words, self._lines_read
         return taught, step
+
+    # Files
 
     def save(self, path: PathName, force: bool = False) -> None:
         """Write the model, and a copy of each of its companion files beside it."""
-        path = self._other_file(path)
-        companions.check_replaceable(path, force=force)
-        companions.write_with_companions(path, self.stored, source=self.path)
+        self._files.save(self.stored, path, force)
 
-    def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
-        if format not in exports.FORMATS:
-            raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
-        out = self._other_file(out)
-        # Only a bundled model, as it came, holds nothing of anybody's own text.
-        private = (
-            self.path.parent != bundled_path().parent or "taught_steps" in self.stored.training
-        )
-        if format == "npz":
-            return exports.write_npz(
-                out, self.network, self.tokenizer, force=force, private=private
-            )
-        write = exports.write_word2vec if format == "word2vec" else exports.write_projector
-        return write(
-            out,
-            self.lexicon.words,
-            self.vectors.space[self.lexicon.tokens],
-            force=force,
-            private=private,
-        )
+    def export(self, format: str, out: PathName, force: bool = False) -> Export:
+        return self._files.export(self.stored, self.lexicon, format, out, force)
 
     def info(self) -> Info:
         shape: dict[str, Any] = vars(self.network.shape) | {"memory": self.memory}
@@ -348,7 +310,7 @@ class LanguageModel:
             whole_words=int(self.tokenizer.word_mask.sum()) * (self.unit == "word"),
             letters=self.unit == "letter",
             **shape,
-            counts=companions.has_companion(self.path, self.stored, "counts"),
+            counts=self._files.has_counts,
             parameters=self.network.parameters,
             training_tokens=int(self.stored.token_counts.sum()),
             format_version=self.stored.format_version,
@@ -380,7 +342,7 @@ class LanguageModel:
             sampling_from(sampling=sampling, **settings),
             Ending(tokens, sentences, stops, by_line=self.is_list),
             ends_in_space=isinstance(text, str) and text[-1:].isspace(),
-            lines_read=self._lines_read,
+            lines_read=lambda: self._files.lines_read,
         )
 
     def _token(self, context: Context, word: str | int | None) -> int:
@@ -391,22 +353,3 @@ class LanguageModel:
         if word >= len(self.tokenizer):
             raise QueryError(f"Token ids end at {len(self.tokenizer) - 1:,}, so {word} is not one.")
         return int(word)
-
-    def _other_file(self, name: PathName) -> Path:
-        path = user_path(name)
-        if any(same_file(path, own) for own in companions.files_of(self.path)):
-            raise QueryError(f"{path} is the loaded model's own file; choose another name.")
-        return path
-
-
-def _lines_read(model: Path, stored: StoredModel) -> Ints:
-    return read_seen(model, stored) if stored.training.get("is_list") else seen.NOTHING
-
-
-def _trigram(model: Path, stored: StoredModel) -> Trigram:
-    if not counts_path(model).exists():
-        raise MissingPartError(
-            f"This model has no n-gram counts: {counts_path(model).name} is not beside it. "
-            "Build them from its text with train --counts-only."
-        )
-    return read_counts(counts_path(model), stored)

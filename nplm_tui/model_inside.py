@@ -1,6 +1,7 @@
-"""One model's network opened up, for a front end that shows how a prediction came about."""
+"""One model opened up, for a front end that shows how a prediction came about."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,12 +9,15 @@ from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network import explanation
 from nplm_tui.core.network.explanation import ForwardPass, Shares
 from nplm_tui.core.network.model import EVERY_PATH, Paths
+from nplm_tui.core.ngrams.counts import Order, count_orders
 from nplm_tui.core.predict import hidden_units
 from nplm_tui.core.predict.distribution import Distribution
 from nplm_tui.core.predict.hidden_units import OwnText, Triggers, Unit
 from nplm_tui.core.predict.prediction import Prediction, Predictor
 from nplm_tui.core.predict.sampling import RAW, Sampling
-from nplm_tui.core.text.context import Context
+from nplm_tui.core.predict.scoring import Surprise, SurpriseMeter
+from nplm_tui.core.predict.softmax_steps import Scores
+from nplm_tui.core.text.context import Context, Span
 from nplm_tui.core.words import substitutes
 from nplm_tui.core.words.substitutes import Change, Substitutes
 
@@ -47,6 +51,23 @@ class ModelInside:
 
     def bars(self, distribution: Distribution, top: int) -> Prediction:
         return self._predictor.listing(distribution, top)
+
+    def scores(self, context: Context) -> Scores:
+        """What the softmax is given, for following it step by step."""
+        own = self._predictor
+        return own.scores(own.distribution(context, RAW), own.network.b)
+
+    def count_orders(self, context: Context, token: int) -> list[Order]:
+        """How often a token was seen after no token, the last one, and the last two."""
+        return count_orders(self._predictor.trigram(), self._predictor.tokenizer, context, token)
+
+    def surprise(self, spans: list[Span], before: Context, mix: float = 0) -> Surprise:
+        """The bits of each word. It is quick for a text that is much like the last one."""
+        return self._surprise_meter.measure(spans, mix, before)
+
+    @cached_property
+    def _surprise_meter(self) -> SurpriseMeter:
+        return SurpriseMeter(self._predictor)
 
     # Hidden units
 

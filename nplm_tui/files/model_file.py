@@ -1,7 +1,7 @@
 """A model as one file: weights, tokenizer, word counts and how it was trained."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,12 @@ class StoredModel:
     token_counts: Ints  # (V,) how often each token is in the training text
     training: Mapping[str, Any] = field(default_factory=dict)
     format_version: int = MODEL.version  # of the file that it was read from
+
+    def taught(self, network: Network) -> "StoredModel":
+        """After one gradient step by hand. The validation figure no longer describes it."""
+        training = {key: value for key, value in self.training.items() if key != "valid_perplexity"}
+        training["taught_steps"] = training.get("taught_steps", 0) + 1
+        return replace(self, network=network, training=training)
 
 
 def model_path(name: PathName) -> Path:

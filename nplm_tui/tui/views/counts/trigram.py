@@ -93,7 +93,9 @@ class TrigramView(View[SideBySide | Info]):
             network=model.predict(context, len(rows.shown), state.pins, sampling=Sampling(mix=mix)),
             counted=counted,
             rows=rows,
-            orders={i: model.count_orders(context, counted.candidates[i].id) for i in rows.shown},
+            orders={
+                i: model.inside.count_orders(context, counted.candidates[i].id) for i in rows.shown
+            },
             chosen=model.counts(context, counted.candidates[rows.chosen].id),
             ending=model.counts(Context(tokens[:-1]), tokens[-1]) if len(tokens) > 1 else None,
             vocabulary=len(counted.distribution.scores),

@@ -54,7 +54,7 @@ class StepsView(SoftmaxView[OpenedBars]):
             scores = Scores.typed(typed)
             ranked = list(range(len(scores.values)))
         else:
-            scores = state.model.scores(state.context)
+            scores = state.model.inside.scores(state.context)
             ranked = scores.top(viewport.wanted(room))
         rows = viewport.rows(len(ranked), room)
         table = self.tabulate(scores, ranked, rows, state.sampling.temperature)

@@ -88,7 +88,7 @@ class SurpriseView(View[Passage]):
             raise QueryError(
                 "Type or generate some text, and each word will be coloured by its surprise."
             )
-        surprise = model.surprise(spans, model.text.read(text[: spans[0].start]), mix)
+        surprise = model.inside.surprise(spans, model.text.read(text[: spans[0].start]), mix)
         chosen = max(len(spans) - 1 - self._from_end, 0)
         lines = _lines_around(text, spans, chosen, viewport.width, max(viewport.height // 2 - 2, 1))
         room = viewport.height - len(lines) - 3
