@@ -76,7 +76,7 @@ async def test_the_line_falls_under_the_last_word_that_can_be_drawn(tiny):
         assert user.text == f"{TEXT} {third.token}"
         user.workspace.settings.use_sampling(Sampling(top_k=40))
         await user.settle()
-        assert "top 40, so the line is further down" in user.screen
+        assert "40 tokens, so the line is further down" in user.screen
 
 
 async def test_the_temperature_moves_the_bars_and_the_line(tiny):
@@ -90,7 +90,8 @@ async def test_the_temperature_moves_the_bars_and_the_line(tiny):
         await user.pilot.click("#temperature", offset=(19, 0))
         await user.settle()
         assert "█ 100%" in user.line_with("▸ ") and line_at() < place
-        await user.press("ctrl+g")
+        await user.press(" ", "a", "ctrl+g")
+        assert user.text.startswith(f"{TEXT} a")
         assert "repeats" in user.notices
 
 
@@ -143,3 +144,10 @@ async def test_the_curse_is_in_the_n_gram_view_even_with_no_counts(tiny, bare):
         assert f"multiplies them by {bare.info().vocabulary:,}" in user.screen
         await user.press("escape")
         assert "no n-gram counts" in user.screen
+
+
+async def test_a_click_beside_the_bars_adds_nothing(tiny):
+    async with using(tiny, size=(140, 30)) as user:
+        await user.pilot.click(offset=(120, user.screen.splitlines().index(user.line_with("▸ "))))
+        await user.settle()
+        assert user.text == TEXT

@@ -45,24 +45,30 @@ async def test_enter_or_a_click_adopts_one_and_undo_takes_it_back(tiny):
 async def test_they_start_again_when_the_text_the_temperature_or_the_seed_changes(tiny):
     async with using(tiny, "The cat") as user:
         await user.open("futures")
-        await user.press("shift+tab", *" is", "pageup")
+        await user.press(*" isx", "backspace", "pageup")
         before = await finished(user)
         assert [each.text for each in before] == [s.text for s in samples(tiny, temperature=1.1)]
-        await user.press("tab", "n")
+        await user.press("right")
         after = await finished(user)
         assert not {each.seed for each in before} & {each.seed for each in after}
 
 
 async def test_writing_waits_while_another_view_is_open(tiny, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.views.predict.futures.STEPS_PER_SECOND", 5)
+    monkeypatch.setattr("nplm_tui.tui.views.predict.futures.STEPS_PER_SECOND", 10)
     async with using(tiny) as user:
         await user.open("futures")
         view = user.app.pages.view
         await user.open("next-word")
-        await user.pilot.pause(0.25)
+        await user.pilot.pause(0.5)
         written = view.result
-        await user.pilot.pause(0.45)
+        await user.pilot.pause(0.3)
         assert view.result is written and not written.is_complete
         monkeypatch.setattr("nplm_tui.tui.views.predict.futures.STEPS_PER_SECOND", 500)
         await user.open("futures")
         assert (await finished(user))[0].text == samples(tiny)[0].text
+
+
+async def test_all_five_are_in_sight_in_the_smallest_terminal(tiny):
+    async with using(tiny, "the dog is sleeping, " * 3 + TEXT, size=(60, 20)) as user:
+        await user.open("futures")
+        assert all(f"seed {each.seed} " in user.screen for each in await finished(user))

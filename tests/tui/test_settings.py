@@ -43,5 +43,7 @@ async def test_the_settings_by_mouse(tiny):
 
 async def test_the_last_setting_can_be_reached_in_the_smallest_terminal(tiny):
     async with using(tiny, size=(60, 20)) as user:
-        await user.press("shift+f8", "up", "up", "right")
+        await user.press("shift+f8")
+        assert all(name in user.screen for name in PRESETS)
+        await user.press("up", "up", "right")
         await user.wait_until(lambda: "▸Tidy on" in user.screen)

@@ -122,6 +122,7 @@ class Slider(Widget, can_focus=True):
 
 
 class TemperatureSlider(Slider):
+    FOCUS_ON_CLICK = False  # typing goes on
     WITH_KEYS, WITH_BETA = 44, 60  # the widths that leave room for these
 
     def __init__(self, settings: Settings) -> None:
@@ -138,6 +139,8 @@ class TemperatureSlider(Slider):
 
 
 class MixSlider(Slider):
+    FOCUS_ON_CLICK = False
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, "mix")
 

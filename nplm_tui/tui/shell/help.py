@@ -32,6 +32,7 @@ SIGNS = (
         "the dashed line",
         "Generate draws only from the words above it, in proportion to their bars.",
     ),
+    ("struck out", "The tidy setting keeps Generate from drawing this word here."),
     ("the strip", "All the bars end to end, from 0 to 100%. The shaded part is all others."),
     ("entropy", "How unsure the model is. Each bit doubles the number of equally likely choices."),
     ("cat…  …ing", "The start and the rest of a word that is too rare to be one token."),

@@ -98,7 +98,8 @@ class MainScreen(Screen[None]):
         self.editor.set_class(not at_home, "-brief")
         self.editor.set_class(self.lesson_box.display, "-in-lesson")
         self._views.display = len(self.pages.tab.views) > 1
-        self._views.show(menus.view_items(self.pages), [menus.NEXT_VIEW])
+        lessons = [menus.LESSONS] * (self.has_class("-wide") and not self.lesson_box.display)
+        self._views.show(menus.view_items(self.pages), [*lessons, menus.NEXT_VIEW])
         self._draw_menus()
         self.redraw()
 

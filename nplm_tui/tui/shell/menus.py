@@ -26,7 +26,7 @@ ONE_WORD, UNDO = key_item("^n", "Word", "one_word"), key_item("^z", "Undo", "und
 NEXT_TAB = key_item("^t", "Next tab", "next_tab")
 PALETTE = key_item("^p/F12", "Commands", "command_palette")
 ALWAYS = [key_item("F1/F9", "Help", "help"), key_item("^q", "Quit", "quit")]
-NEXT_VIEW = key_item("^o", "Next", "next_view")
+NEXT_VIEW, LESSONS = key_item("^o", "Next", "next_view"), key_item("F4", "Lessons", "lessons")
 TOUR_OFFER = MenuItem(
     (
         (" New here? ", QUIET),

@@ -18,10 +18,9 @@ STYLE = "A style is a named choice of the settings below."
 
 class Styles(StyleMenu):
     def redraw(self) -> None:
+        pad, now = " " * (self.app.size.width >= 80), self.settings.preset
         names = [
-            MenuItem(
-                ((f" {name} ", CHOSEN * (name == self.settings.preset)),), f"use({name!r})", self
-            )
+            MenuItem(((f"{pad}{name} ", CHOSEN * (name == now)),), f"use({name!r})", self)
             for name in PRESETS
         ]
         self.show([MenuItem((self.heading,)), *names])

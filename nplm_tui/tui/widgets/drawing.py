@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, zip_longest
 
 import numpy as np
@@ -66,6 +67,7 @@ def halves(width: int) -> int:
     return (width - 3) // 2
 
 
+@lru_cache(maxsize=1024)  # the same words come up at key after key
 def label(text: str, width: int, chosen: bool = False, style: str = "") -> Content:
     """A list's first column, with a pointer on the chosen row."""
     return line(

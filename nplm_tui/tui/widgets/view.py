@@ -19,7 +19,6 @@ from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
-from nplm_tui.tui.widgets.editor import Editor
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.panel import Panel
@@ -137,10 +136,6 @@ class View(Panel, Generic[Result], can_focus=True):
         self._follow_subject(self.workspace.snapshot())
         self._cursor, self._first_row = row, row if at_top else self._first_row
         self.redraw()
-
-    def resume_typing(self) -> None:
-        """After a click that adds to the text, or letters would run as the view's keys."""
-        self.screen.query_one(Editor).focus()
 
     def redraw(self) -> None:
         width, height = self.size

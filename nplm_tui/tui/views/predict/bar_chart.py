@@ -56,12 +56,21 @@ def _bar(chart: Chart, candidate: Candidate, chosen: bool) -> Content:
     is_skipped = candidate.removed_by == "tidy"
     style = ("strike " * is_skipped + QUIET) * candidate.removed
     name = chart.name(candidate.token, chosen, style)
-    note = "tidy skips it here" * is_skipped
+    note = "Generate skips it" if is_skipped else _meaning(candidate.token)
     return chart.row(name, candidate.unfiltered, _colour(candidate, chosen), note)
 
 
+def _meaning(token: str) -> str:
+    """Of a label that a newcomer could not guess."""
+    if token == "¶":
+        return "ends the paragraph"
+    if token.endswith("…") and token[0].isalnum():
+        return "starts a longer word"
+    return "joins the last word" * (token.startswith("…") and token[-1].isalnum())
+
+
 def _filters_line(chart: Chart, prediction: Prediction, rows: Rows) -> Content:
-    kept = f"Generate draws from the top {prediction.kept:,}"
+    kept = f"Generate draws from {prediction.kept:,} token{'s' * (prediction.kept > 1)}"
     if prediction.line is None or prediction.line > rows.shown.stop:
         return chart.rule(kept, ", so the line is further down")
     if prediction.line < rows.shown.start:

@@ -38,6 +38,7 @@ class Bars:
     prediction: Prediction
     rows: Rows
     room: int  # for bars
+    unit: str  # `word` or `letter`
     is_word: bool  # is the chosen token a word?
     near: list[Neighbor] | None  # its neighbours, where there is room and they are ready
 
@@ -89,7 +90,7 @@ class BarsView(View[Bars]):
         if is_word and viewport.width >= WIDE and model is self._has_vectors:
             with suppress(QueryError):
                 near = model.neighbors(chosen.token, viewport.height - 1).neighbors
-        return Bars(state.context, prediction, rows, room, is_word, near)
+        return Bars(state.context, prediction, rows, room, model.unit, is_word, near)
 
     def paint(self, result: Bars, viewport: Viewport) -> Painting:
         prediction, rows = result.prediction, result.rows
@@ -100,10 +101,10 @@ class BarsView(View[Bars]):
         if is_wide:
             lines = columns((lines, width), (_neighbors(result), SIDE))
         half_typed = result.context.half_typed
-        title = f'Likeliest completions of "{half_typed}"' if half_typed else self.TITLE
+        title = f'Likeliest completions of "{half_typed}"' if half_typed else f"Next {result.unit}"
         if rows.shown.start:
             title += f", ranks {rows.shown.start + 1:,} to {rows.shown.stop:,}"
-        caption = _entropy(prediction.unfiltered_entropy_bits)
+        caption = _entropy(prediction.unfiltered_entropy_bits, result.unit)
         return Painting(title, lines, caption, rows, targets=targets)
 
     def fill(self, result: Bars | None) -> None:
@@ -119,7 +120,10 @@ class BarsView(View[Bars]):
         self.action_pick()
 
     def on_click(self, event: events.Click) -> None:
-        self.resume_typing()
+        self.post_message(self.Open(BarsView, typing=True))  # or letters would run as keys
+        at, width = event.get_content_offset(self), self.size.width
+        if at is not None and width >= WIDE and at.x >= width - SIDE:
+            event.prevent_default()  # beside the bars, and not on one
 
     def stop(self) -> bool:
         is_scrolled = bool(self.result and self.result.rows.shown.start)
@@ -179,8 +183,8 @@ def _with_vectors(model: LanguageModel) -> LanguageModel:
     return model
 
 
-def _entropy(bits: float) -> str:
-    words = f"as unsure as a pick among {2**bits:,.{int(bits < 3.3)}f} words"
+def _entropy(bits: float, unit: str) -> str:
+    words = f"as unsure as a pick among {2**bits:,.{int(bits < 3.3)}f} {unit}s"
     return f"Entropy {bits:.1f} bits: {'all but certain' if 2**bits < 1.05 else words}"
 
 

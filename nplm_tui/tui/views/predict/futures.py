@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
+from textual import events
 from textual.binding import Binding
 from textual.content import Content
 from textual.timer import Timer
@@ -21,9 +22,10 @@ from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import Shared, View
 
 STEPS_PER_SECOND = 20
+LULL = 4  # steps' worth of waiting before the first, so that nothing is drawn between quick keys
 SENTENCES, TOKENS = 2, 24  # each ends at whichever comes first
 FEWEST, MOST = 5, 10
-HEIGHT = 3  # of each: a heading, and two lines of text
+SHORT, TALL = 2, 3  # the height of each: a heading, and one or two lines of text
 
 Step = list[Written | None]  # a token for each continuation that has not ended
 
@@ -64,7 +66,7 @@ class FuturesView(View[Futures]):
     SHARED = Shared.EDITOR | Shared.TEMPERATURE | Shared.SETTINGS
     BINDINGS = [
         Binding("enter", "adopt", "Add to text", tooltip="Add the chosen future to the text"),
-        Binding("n", "others", "New futures", tooltip="Draw other futures, from new seeds"),
+        Binding("right", "others", "New futures", key_display="→", tooltip="Draw new futures"),
     ]
 
     def __init__(self, workspace: Workspace) -> None:
@@ -88,27 +90,36 @@ class FuturesView(View[Futures]):
         self._steps = state.model.write(
             state.context, seeds, sampling=state.sampling, sentences=SENTENCES, tokens=TOKENS
         )
+        self._wait(LULL)
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Futures:
-        rows = viewport.rows(len(self._futures), viewport.height // HEIGHT)
+        rows = viewport.rows(len(self._futures), viewport.height // SHORT)
         return Futures(self._futures, rows, is_complete=self._steps is None)
 
     def paint(self, result: Futures, viewport: Viewport) -> Painting:
         rows, count = result.rows, len(result.futures)
-        lines = [
-            each for i, chosen in rows for each in _block(result.futures[i], chosen, viewport.width)
-        ]
+        spare = viewport.height - SHORT * len(rows.shown)
+        tall = sorted(rows.shown, key=lambda i: i != rows.chosen)[: max(spare, 0)]
+        blocks = {
+            i: _block(result.futures[i], chosen, viewport.width, i in tall) for i, chosen in rows
+        }
+        lines = [each for block in blocks.values() for each in block]
         caption = "Each figure is the chance of drawing just those words."
         if len(rows.shown) < count:
             caption = f"{rows.shown.start + 1} to {rows.shown.stop} of {count} · ↑↓ for the rest"
-        targets = [i for i in rows.shown for _ in range(HEIGHT)]
+        targets = [i for i, block in blocks.items() for _ in block]
         return Painting(f"{count} ways to go on", lines, caption, rows, targets=targets)
 
     # Writing
 
     def fill(self, result: Futures | None) -> None:
         if self._steps and not self._timer:
-            self._timer = self.set_timer(1 / STEPS_PER_SECOND, self._write_on)
+            self._wait(1)
+
+    def _wait(self, steps: int) -> None:
+        if self._timer:
+            self._timer.stop()
+        self._timer = self.set_timer(steps / STEPS_PER_SECOND, self._write_on)
 
     def _write_on(self) -> None:
         """Each step leads to a redraw, and that to the next step, while the view is open."""
@@ -128,13 +139,20 @@ class FuturesView(View[Futures]):
     @property
     def _count(self) -> int:
         """By the terminal's height, which stays put while the text box grows."""
-        return min(max((self.app.size.height - 16) // HEIGHT, FEWEST), MOST)
+        return min(max((self.app.size.height - 16) // TALL, FEWEST), MOST)
 
     # Keys
 
     def clicked(self) -> None:
         self.action_adopt()
-        self.resume_typing()
+
+    def on_key(self, event: events.Key) -> None:
+        """No letter is a key here, so typing goes on at the end of the text."""
+        prompt = self.workspace.prompt
+        if event.is_printable and self.check_action("type", ()):
+            prompt.type(f"{prompt.text}{event.character}")
+        elif event.key == "backspace" and self.check_action("type", ()):
+            prompt.type(prompt.text[:-1])
 
     def action_adopt(self) -> None:
         if result := self.result:
@@ -153,7 +171,7 @@ def _next_step(steps: Iterator[Step]) -> tuple[object, Step | None]:
     return steps, next(steps, None)
 
 
-def _block(future: Continuation, chosen: bool, width: int) -> list[Content]:
+def _block(future: Continuation, chosen: bool, width: int, is_tall: bool) -> list[Content]:
     chance = f"{percent(future.probability)} " if future.tokens else ""
     seed = f" seed {future.seed}"
     heading = line(
@@ -164,6 +182,6 @@ def _block(future: Continuation, chosen: bool, width: int) -> list[Content]:
     )
     words = visible(future.text.replace("\n", " ¶ ")).strip()
     words += " …" * (len(future.tokens) == TOKENS)
-    first = prose(words, width - 2)[0].rstrip()
-    rest = line(words[len(first) :].strip())
-    return [heading, line("  ", first), line("  ", clipped(rest, width - 2))]
+    first = prose(words, width - 2)[0].plain.rstrip()
+    texts = [first, words[len(first) :].strip()] if is_tall else [words]
+    return [heading, *(clipped(line("  ", text), width) for text in texts)]
