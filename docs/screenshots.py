@@ -14,6 +14,7 @@ from resvg_py import svg_to_bytes
 import nplm_tui
 from nplm_tui.core.network.toy import STEPS
 from nplm_tui.tui.app import NplmApp
+from nplm_tui.tui.views.predict.futures import Futures
 from nplm_tui.tui.views.train.toy import ToyView
 
 FONT = "DejaVu Sans Mono"
@@ -29,7 +30,8 @@ class Picture:
 
 
 PICTURES = {
-    "predict": Picture("next-word", keys=("shift+tab",)),
+    "predict": Picture("next-word"),
+    "futures": Picture("futures"),
     "wide": Picture("next-word", "The sailors climbed aboard the", (), (140, 34), "textual-light"),
     "softmax": Picture("softmax", keys=("down", "right", "right")),
     "surprise": Picture(
@@ -53,13 +55,18 @@ async def take(picture: Picture) -> bytes:
         await pilot.pause(0.2)
         await pilot.press(*picture.keys)
         await app.workers.wait_for_complete()
-        while app.streamer.streaming:
+        while app.streamer.streaming or _is_writing_futures(app):
             await pilot.pause(0.1)
         if isinstance(app.pages.view, ToyView):
             app.pages.view.toy.learn(STEPS)
             app.main.redraw()
         await pilot.pause(0.2)
         return png(app.export_screenshot())
+
+
+def _is_writing_futures(app: NplmApp) -> bool:
+    result = app.pages.view.result
+    return isinstance(result, Futures) and not result.is_complete
 
 
 def png(svg: str, width: int | None = None) -> bytes:

@@ -71,6 +71,8 @@ async def test_the_line_falls_under_the_last_word_that_can_be_drawn(tiny):
         at = lines.index(user.line_with("only above this line"))
         assert second.token in lines[at - 1] and third.token in lines[at + 1]
         assert f"{first.token} in {percent(first.probability)} of draws" in lines[at]
+        await user.press("tab", "down", "down")
+        assert "left out by top-k" in user.line_with("▸ ")
         await user.click_on("only above")
         await user.click_on(f" {third.token}  ")
         assert user.text == f"{TEXT} {third.token}"

@@ -57,6 +57,8 @@ def _bar(chart: Chart, candidate: Candidate, chosen: bool) -> Content:
     style = ("strike " * is_skipped + QUIET) * candidate.removed
     name = chart.name(candidate.token, chosen, style)
     note = "Generate skips it" if is_skipped else _meaning(candidate.token)
+    if chosen and candidate.removed:
+        note = f"left out by {candidate.removed_by}"
     return chart.row(name, candidate.unfiltered, _colour(candidate, chosen), note)
 
 

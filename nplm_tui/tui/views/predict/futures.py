@@ -87,8 +87,9 @@ class FuturesView(View[Futures]):
         state = self.workspace.snapshot()
         seeds = seeds_from(state.seed, self._count)
         self._futures = tuple(map(Continuation, seeds))
+        sentences = 1 if state.model.is_list else SENTENCES
         self._steps = state.model.write(
-            state.context, seeds, sampling=state.sampling, sentences=SENTENCES, tokens=TOKENS
+            state.context, seeds, sampling=state.sampling, sentences=sentences, tokens=TOKENS
         )
         self._wait(LULL)
 
