@@ -92,6 +92,11 @@ def short(count: float) -> str:
     return f"{count:.0f}"
 
 
+def factor(ratio: float) -> str:
+    """×1.25, ×12.7, ×950, ×12k."""
+    return f"×{ratio:.{1 + (ratio < 10)}f}" if ratio < 100 else f"×{short(ratio)}"
+
+
 def exp_of(power: float) -> str:
     """e to a power, even one too large for a float."""
     if not math.isfinite(power):

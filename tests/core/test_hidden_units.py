@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nplm_tui.core.predict.contrast import favoured
 from nplm_tui.core.predict.hidden_units import OwnText, highest
 from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.core.text.context import Context
@@ -26,7 +25,10 @@ def test_a_switched_unit_gives_the_bars_of_a_network_in_which_it_is_held(model):
         held = replace(model.predictor, network=replace(model.network, d=d))
         expected = held.distribution(context, RAW).probabilities
         assert switched.probabilities == pytest.approx(expected, abs=1e-5)
-        assert unit.favoured and all(each.first > each.second for each in unit.favoured)
+        likely = unit.on.top(100)
+        best = max(unit.on.probabilities[likely] / unit.off.probabilities[likely])
+        factors = [each.first / each.second for each in unit.favoured]
+        assert factors[0] == pytest.approx(best) and min(factors) > 1
 
 
 def test_triggers_are_what_a_search_one_context_at_a_time_finds(model):
@@ -57,15 +59,9 @@ def test_every_unit_that_is_on_is_listed_and_a_few_always_are():
     assert highest(hidden, 4) == [3, 4, 1, 2]
 
 
-def test_a_favoured_word_is_neither_merely_common_nor_merely_rare(tiny):
-    p, q = np.array([0.6, 0.1, 1e-6, 0.3]), np.array([0.45, 0.001, 1e-12, 0.549])
-    shifts = favoured(tiny.tokenizer, p, q, 4)
-    assert [each.first for each in shifts] == [0.1, 0.6, 1e-6]
-    assert favoured(tiny.tokenizer, p, p, 4) == []
-
-
 def test_two_uses_name_the_words_that_differ(tiny):
     sentences = "The cat is", "Now the hen is"
+    assert tiny.two_uses("The cat", "The cat").uses[0].favoured == []
     for use, order in zip(tiny.two_uses(*sentences).uses, (1, -1), strict=True):
         shift = use.favoured[0]
         here, there = (tiny.predict(text, 0, shift.token).words[0] for text in sentences[::order])

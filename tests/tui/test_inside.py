@@ -112,8 +112,8 @@ async def test_teach_sets_substitutes_beside_the_median_word(tiny):
         for swapped in (first, second):
             found = taught.inside.substitutes(tiny.inside, context, swapped, king, 3)
             nearest = found.listed[1]
-            assert f"× {nearest.change.gain:.2f}" in user.line_with(f" {nearest.cosine:.2f} ")
-            assert f"× {found.median_gain:.2f}" in user.line_with("the median word in that")
+            assert f"×{nearest.change.gain:.2f}" in user.line_with(f" {nearest.cosine:.2f} ")
+            assert f"×{found.median_gain:.2f}" in user.line_with("the median word in that")
             await user.press("w")
         assert "×" in user.line_with("│ by the")
 

@@ -12,7 +12,6 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.predict.contrast import favoured
 from nplm_tui.core.predict.distribution import Distribution
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.generation import Request
@@ -21,7 +20,7 @@ from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PAD
 
-FAVOURED = 12  # tokens for each unit
+LIKELY, FAVOURED = 100, 12  # how many tokens are in the running, and how many a unit may favour
 TEXTS, LENGTH, BATCH = 256, 32, 32  # how much the model writes, and how many texts at a time
 VARIED = Sampling(min_p=0.01, tidy=True)  # it must range widely, and still be worth reading
 
@@ -83,10 +82,17 @@ def units(
         change = (-1 if activation > 0 else 1) - activation
         switched = predictor.distribution(context, RAW, logits + change * column)
         on, off = (now, switched) if activation > 0 else (switched, now)
-        words = favoured(predictor.tokenizer, on.probabilities, off.probabilities, FAVOURED)
-        return Unit(number, activation, words, on, off)
+        return Unit(number, activation, _favoured(predictor, on, off), on, off)
 
     return list(map(unit, numbers, columns.T))
+
+
+def _favoured(predictor: Predictor, on: Distribution, off: Distribution) -> list[Shift]:
+    """Of the likely tokens, those that the unit raises by the largest factor."""
+    p, q, likely = on.probabilities, off.probabilities, on.top(LIKELY)
+    tokens = likely[largest(on.logits[likely] - off.logits[likely], FAVOURED)].tolist()
+    label = predictor.tokenizer.label
+    return [Shift(label(t), p.item(t), q.item(t)) for t in tokens if p[t] > q[t] > 0]
 
 
 def write_more(predictor: Predictor, so_far: OwnText) -> OwnText:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from nplm_tui.core.arrays import Floats
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, largest
 from nplm_tui.core.network.explanation import forward_pass
-from nplm_tui.core.predict.contrast import favoured
 from nplm_tui.core.predict.prediction import Candidate, Predictor, Shift
 from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.core.text.context import ContextReader
-from nplm_tui.core.text.tokenizer import is_word, normalize
+from nplm_tui.core.text.tokenizer import Tokenizer, is_word, normalize
 from nplm_tui.core.words.vectors import cosine
 from nplm_tui.errors import QueryError
 
@@ -53,7 +54,7 @@ def two_uses(
     def use(side: int) -> Use:
         stages = forward_pass(predictor.network, tokenizer, predictor.history(contexts[side]))
         here, there = (bars[each].distribution.probabilities for each in (side, 1 - side))
-        words = favoured(tokenizer, here, there, top, among=tokenizer.word_mask)
+        words = _favoured(tokenizer, here, there, top)
         return Use(stages.rows[-1], stages.hidden, bars[side].candidates, words)
 
     one, other = use(0), use(1)
@@ -63,6 +64,16 @@ def two_uses(
         cosine(one.row, other.row),
         cosine(one.hidden + 1, other.hidden + 1),
     )
+
+
+def _favoured(tokenizer: Tokenizer, p: Floats, q: Floats, top: int) -> list[Shift]:
+    """The whole words with the largest terms of the KL divergence, p ln(p / q).
+
+    Ranked by p - q they would be the commonest words, and by p / q the rarest.
+    """
+    terms = p * (np.log(p + 1e-37) - np.log(q + 1e-37)) * tokenizer.word_mask
+    tokens = [token for token in largest(terms, top).tolist() if terms[token] > 0]
+    return [Shift(tokenizer.label(token), p.item(token), q.item(token)) for token in tokens]
 
 
 def _up_to_each_word(reader: ContextReader, text: str) -> dict[str, str]:

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
+from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
@@ -53,7 +54,8 @@ class ForwardView(View[Pass]):
         " earlier tokens, which fade at three speeds. All of these, end to end, are x. The hidden"
         " layer a is worked out from x, and from both comes y, a score (logit) for every token."
         " Most hidden units rest at -1; those above 0 are on, and are listed with the words that"
-        " they favour. Open one to see the bars without it, and contexts that switch it on, found"
+        " they favour: of the 100 likeliest, those that the unit raises by the largest factor."
+        " Open one to see the bars without it, and contexts that switch it on, found"
         " in text that the model writes itself. The hidden layer's strips show the highest unit of"
         " each group, and y's shows the commonest words, above or below their mean."
     )
@@ -107,7 +109,7 @@ class ForwardView(View[Pass]):
             return Painting(
                 title, lines + _list(result, width), STRIPS, result.rows, len(lines) + 1
             )
-        left = width * 2 // 5
+        left = _list_width(viewport)
         detail = [
             line((f"What unit {opened.unit.number} does", HEADING)),
             *unit_lines(opened, width - left - 3, height - len(lines) - 1),
@@ -150,6 +152,10 @@ class ForwardView(View[Pass]):
         self.point_at(row)
         self.workspace.fields[UNIT] = str(listed[row])
 
+    def on_click(self, event: events.Click) -> None:
+        if _has_room_for_both(self._viewport) and event.x > _list_width(self._viewport):
+            event.prevent_default()  # it is beside the list
+
     def clicked(self) -> None:
         if result := self.result:
             self.workspace.fields[UNIT] = str(result.listed[result.rows.chosen])
@@ -165,6 +171,10 @@ class ForwardView(View[Pass]):
 
 def _has_room_for_both(viewport: Viewport) -> bool:
     return viewport.width >= WIDE and viewport.height >= TALL
+
+
+def _list_width(viewport: Viewport) -> int:
+    return viewport.width * 2 // 5
 
 
 def _stages(model: LanguageModel, context: Context, temperature: float, width: int) -> Stages:

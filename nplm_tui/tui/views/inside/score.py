@@ -130,7 +130,7 @@ class ScoreView(View[Why]):
 
     def paint(self, result: Why, viewport: Viewport) -> Painting:
         width, scale = viewport.width, shared_scale(result.prediction)
-        left = (width - 3) * 4 // 9
+        left = _bars_width(width)
         right, room = width - left - 3, _room(viewport, result.text)
         above = [coloured(each, result.shares, result.place) for each in result.text]
         above += [BLANK] * _gap(viewport)
@@ -163,6 +163,8 @@ class ScoreView(View[Why]):
             event.prevent_default()
             index = max(each.index for each in why.text[at.y] if each.column <= at.x)
             self.action_walk(why.place - index)
+        elif at is not None and at.x > _bars_width(self.size.width):
+            event.prevent_default()  # it is on the shares
 
     def clicked(self) -> None:
         self._explain_a_bar()
@@ -218,6 +220,10 @@ def _text_and_place(state: Snapshot, from_end: int) -> tuple[list[int], int]:
     spans = state.model.text.spans(state.draft.text[-ENOUGH_TEXT:])
     tokens = [token for span in spans for token in span.tokens]
     return tokens, max(len(tokens) - from_end, 0)
+
+
+def _bars_width(width: int) -> int:
+    return (width - 3) * 4 // 9
 
 
 def _gap(viewport: Viewport) -> bool:

@@ -10,7 +10,7 @@ from nplm_tui.core.arrays import largest
 from nplm_tui.core.network.gradient import GradientStep
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.substitutes import Change, Substitute
-from nplm_tui.display import bar, ending, fit, percent, short, shortened, visible
+from nplm_tui.display import bar, ending, factor, fit, percent, shortened, visible
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
@@ -212,7 +212,7 @@ def _table(result: Teaching, width: int) -> list[Content]:
         if not result.steps:
             return BLANK
         return line(
-            (_times(ratio).rjust(RATIO - 1), GAIN if ratio > 1 else LOSS),
+            (factor(ratio).rjust(RATIO - 1), GAIN if ratio > 1 else LOSS),
             (" " + bar(ratio / most, bars) * bool(bars), style),
         )
 
@@ -240,10 +240,6 @@ def _context(probe: Probe, width: int) -> Content:
     after = shortened(after, width // 2)
     before = ending(before, max(width - line(word, after).cell_length, 1))
     return clipped(line(before, (word, MARK), after), width)
-
-
-def _times(ratio: float) -> str:
-    return f"× {ratio:.{1 + (ratio < 10)}f}" if ratio < 100 else f"× {short(ratio)}"
 
 
 def _verdict(result: Teaching) -> str:

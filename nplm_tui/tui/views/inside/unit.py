@@ -6,7 +6,7 @@ from textual.content import Content
 
 from nplm_tui.core.predict.hidden_units import Triggers, Unit
 from nplm_tui.core.predict.prediction import Prediction
-from nplm_tui.display import bar, ending
+from nplm_tui.display import bar, ending, factor
 from nplm_tui.tui.widgets.drawing import (
     BAR,
     BLANK,
@@ -48,8 +48,8 @@ def unit_row(unit: Unit, width: int, chosen: bool) -> Content:
 def unit_lines(opened: OpenedUnit, width: int, height: int) -> list[Content]:
     unit, half = opened.unit, halves(width)
     state, verb = ("on", "favours") if unit.is_on else ("off", "would favour")
-    verdict = f"It is {state} ({unit.activation:+.2f}), and here it {verb} "
-    words = _favoured(unit, width - len(verdict)) if unit.favoured else line("no word.")
+    verdict = f"It is {state} ({unit.activation:+.2f}), and {verb} "
+    words = _favoured(unit, width - len(verdict), with_factors=True)
 
     gap = [BLANK] * (height >= 16)
     count = max((height - 3 - 2 * len(gap)) // 2, 2)
@@ -69,9 +69,12 @@ def unit_lines(opened: OpenedUnit, width: int, height: int) -> list[Content]:
     return above + _triggers(opened, width, max(height - len(above) - 1, 2))
 
 
-def _favoured(unit: Unit, width: int) -> Content:
+def _favoured(unit: Unit, width: int, with_factors: bool = False) -> Content:
     """As many as fit. Spaces part them, because a comma may be one of them."""
-    words = [line((each.token, "bold")) for each in unit.favoured]
+    words = [
+        line((each.token, "bold"), (f" {factor(each.first / each.second)}" * with_factors, QUIET))
+        for each in unit.favoured
+    ] or [line(("nothing", QUIET))]
     while len(words) > 1 and line("  ").join(words).cell_length > width:
         words.pop()
     return line("  ").join(words)
