@@ -18,7 +18,7 @@ def test_a_switched_unit_gives_the_bars_of_a_network_in_which_it_is_held(model):
     forward = model.inside.forward_pass(context)
     numbers = [int(forward.hidden.argmax()), int(forward.hidden.argmin())]
     on, off = model.inside.units(context, forward, numbers)
-    assert on.is_on and not off.is_on
+    assert off.is_off and not on.is_off
     for unit, switched, bias in ((on, on.off, -1e4), (off, off.on, 1e4)):
         d = model.network.d.copy()
         d[unit.number] = bias

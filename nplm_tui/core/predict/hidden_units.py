@@ -20,6 +20,7 @@ from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PAD
 
+RESTING = -0.5  # a unit below this is off, and one between this and 0 is partly on
 LIKELY, FAVOURED = 100, 12  # how many tokens are in the running, and how many a unit may favour
 TEXTS, LENGTH, BATCH = 256, 32, 32  # how much the model writes, and how many texts at a time
 VARIED = Sampling(min_p=0.01, tidy=True)  # it must range widely, and still be worth reading
@@ -31,11 +32,11 @@ class Unit:
     activation: float
     favoured: list[Shift]  # each token's probability with the unit on, and with it off
     on: Distribution  # as the unit is or, if it is off, with it held at 1
-    off: Distribution  # as the unit is or, if it is on, with it held at -1
+    off: Distribution  # as the unit is or, unless it is off, with it held at -1
 
     @property
-    def is_on(self) -> bool:
-        return self.activation > 0
+    def is_off(self) -> bool:
+        return self.activation < RESTING
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +80,10 @@ def units(
 
     def unit(number: int, column: Floats) -> Unit:
         activation = float(hidden[number])
-        change = (-1 if activation > 0 else 1) - activation
+        is_off = activation < RESTING
+        change = (1 if is_off else -1) - activation
         switched = predictor.distribution(context, RAW, logits + change * column)
-        on, off = (now, switched) if activation > 0 else (switched, now)
+        on, off = (switched, now) if is_off else (now, switched)
         return Unit(number, activation, _favoured(predictor, on, off), on, off)
 
     return list(map(unit, numbers, columns.T))

@@ -53,7 +53,7 @@ class ForwardView(View[Pass]):
         " window is looked up in the embedding table C. A memory adds three sums of the rows of"
         " earlier tokens, which fade at three speeds. All of these, end to end, are x. The hidden"
         " layer a is worked out from x, and from both comes y, a score (logit) for every token."
-        " Most hidden units rest at -1; those above 0 are on, and are listed with the words that"
+        " Most hidden units rest near -1; those above 0 are on, and are listed with the words that"
         " they favour: of the 100 likeliest, those that the unit raises by the largest factor."
         " Open one to see the bars without it, and contexts that switch it on, found"
         " in text that the model writes itself. The hidden layer's strips show the highest unit of"
@@ -220,7 +220,7 @@ def _list(result: Pass, width: int) -> list[Content]:
     heading = f"{on:,} of {len(hidden):,} hidden units {'is' if on == 1 else 'are'} on"
     opened = result.opened and result.opened.unit.number
     return [
-        line((heading, HEADING), (", and favour these words" * (on > 1), QUIET)),
+        line((heading, HEADING), (". The highest favour these:", QUIET)),
         *(
             unit_row(unit, width, unit.number == opened if result.opened else chosen)
             for unit, (_, chosen) in zip(result.shown, result.rows, strict=True)

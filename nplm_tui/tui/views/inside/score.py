@@ -57,6 +57,7 @@ class Why:
     token: int
     paths: Paths
     shape: Shape
+    unit: str  # word or letter
 
 
 class ScoreView(View[Why]):
@@ -126,6 +127,7 @@ class ScoreView(View[Why]):
             token=token,
             paths=paths,
             shape=model.shape,
+            unit=model.unit,
         )
 
     def paint(self, result: Why, viewport: Viewport) -> Painting:
@@ -135,7 +137,12 @@ class ScoreView(View[Why]):
         above = [coloured(each, result.shares, result.place) for each in result.text]
         above += [BLANK] * _gap(viewport)
         bars = [
-            line(("The bars at that point" if result.from_end else "The next word", HEADING)),
+            line(
+                (
+                    "The bars at that point" if result.from_end else f"The next {result.unit}",
+                    HEADING,
+                )
+            ),
             *(
                 candidate_row(each, scale, left, each.id == result.token)
                 for each in (result.prediction.candidates[row] for row in result.rows.shown)

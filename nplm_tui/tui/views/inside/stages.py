@@ -68,7 +68,7 @@ def stage_lines(stages: Stages, width: int, height: int) -> list[Content]:
 def _window(forward: ForwardPass, width: int, rows: int) -> list[Content]:
     """Each token over the start of its row of C; the latest, if not all fit."""
     tokens, m = forward.tokens, forward.rows.shape[1]
-    count = min(len(tokens), (width - NAME) // 5)
+    count = min(len(tokens), (width - NAME) // 6)
     cell = min((width - NAME) // count, 28) - 1
     limit = float(abs(forward.rows).max()) / 2
     name = f"window: {count} of {len(tokens)}" if count < len(tokens) else "context window"

@@ -37,17 +37,18 @@ class OpenedUnit:
 
 def unit_row(unit: Unit, width: int, chosen: bool) -> Content:
     start = line(
-        label(f"unit {unit.number}", NAME, chosen, "" if unit.is_on else QUIET),
+        label(f"unit {unit.number}", NAME, chosen, "" if unit.activation > 0 else QUIET),
         (bar((unit.activation + 1) / 2, LEVEL), "$accent" if chosen else BAR),
         f" {unit.activation:+.2f}  ",
     )
     room = width - start.cell_length
-    return line(start, _favoured(unit, room) if unit.is_on else line(("off", QUIET)))
+    return line(start, line(("off", QUIET)) if unit.is_off else _favoured(unit, room))
 
 
 def unit_lines(opened: OpenedUnit, width: int, height: int) -> list[Content]:
     unit, half = opened.unit, halves(width)
-    state, verb = ("on", "favours") if unit.is_on else ("off", "would favour")
+    state = "off" if unit.is_off else "on" if unit.activation > 0 else "partly on"
+    verb = "would favour" if unit.is_off else "favours"
     verdict = f"It is {state} ({unit.activation:+.2f}), and {verb} "
     words = _favoured(unit, width - len(verdict), with_factors=True)
 
@@ -59,10 +60,10 @@ def unit_lines(opened: OpenedUnit, width: int, height: int) -> list[Content]:
         rows = (candidate_row(each, scale, half, style=style) for each in prediction.candidates)
         return [line((title, HEADING)), *rows][: count + 1], half
 
-    now = bars("The bars as they are", opened.on if unit.is_on else opened.off, BAR)
+    now = bars("The bars as they are", opened.off if unit.is_off else opened.on, BAR)
     switched = (
         bars("With this unit off (-1)", opened.off, SECOND_BAR)
-        if unit.is_on
+        if not unit.is_off
         else bars("With this unit on (+1)", opened.on, SECOND_BAR)
     )
     above = [line(verdict, words), *gap, *columns(now, switched), *gap]
