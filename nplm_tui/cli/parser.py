@@ -121,7 +121,11 @@ def _build_parser() -> Parser:
     sub.add_argument("--by-lift", action="store_true", help="sort by how much likelier than usual")
 
     for name, run, summary in (
-        ("explain", commands.explain, "a word's score as bias + direct path + hidden path"),
+        (
+            "explain",
+            commands.explain,
+            "why a word got its score, by path and by each word before it",
+        ),
         ("counts", commands.counts, "how often a context, and a word after it, were seen"),
     ):
         sub = command(name, run, summary)
