@@ -40,7 +40,9 @@ PICTURES = {
     "map": Picture("map"),
     "senses": Picture("senses", theme="textual-light"),
     "forward": Picture("forward-pass"),
-    "score": Picture("score"),
+    "score": Picture(
+        "score", "The fisherman mended his nets by the harbor. Then we climbed aboard the"
+    ),
     "teach": Picture("teach", "the cat is", ("enter",) * 3),
     "counts": Picture("n-gram", "I am a Homo sapiens"),
     "toy": Picture("toy"),

@@ -12,7 +12,7 @@ from nplm_tui.core.network.model import EVERY_PATH, Paths
 from nplm_tui.core.ngrams.counts import Order, count_orders
 from nplm_tui.core.predict import hidden_units
 from nplm_tui.core.predict.distribution import Distribution
-from nplm_tui.core.predict.hidden_units import OwnText, Triggers, Unit
+from nplm_tui.core.predict.hidden_units import HiddenUnit, OwnText, Triggers
 from nplm_tui.core.predict.prediction import Prediction, Predictor
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.predict.scoring import Surprise, SurpriseMeter
@@ -71,7 +71,7 @@ class ModelInside:
 
     # Hidden units
 
-    def units(self, context: Context, forward: ForwardPass, numbers: list[int]) -> list[Unit]:
+    def units(self, context: Context, forward: ForwardPass, numbers: list[int]) -> list[HiddenUnit]:
         """What each of these units does to the prediction of a forward pass."""
         return hidden_units.units(self._predictor, context, forward.hidden, forward.logits, numbers)
 

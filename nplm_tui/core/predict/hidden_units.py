@@ -27,7 +27,7 @@ VARIED = Sampling(min_p=0.01, tidy=True)  # it must range widely, and still be w
 
 
 @dataclass(frozen=True, eq=False)
-class Unit:
+class HiddenUnit:
     number: int  # its row of H, counted from 0
     activation: float
     favoured: list[Shift]  # each token's probability with the unit on, and with it off
@@ -72,19 +72,19 @@ def highest(hidden: Floats, at_least: int) -> list[int]:
 
 def units(
     predictor: Predictor, context: Context, hidden: Floats, logits: Floats, numbers: list[int]
-) -> list[Unit]:
+) -> list[HiddenUnit]:
     """Switch each unit over alone. The scores move by its column of U, times its change."""
     network = predictor.network
     columns = network.E[:, numbers] if network.P_U is None else network.E @ network.P_U[:, numbers]
     now = predictor.distribution(context, RAW, logits)
 
-    def unit(number: int, column: Floats) -> Unit:
+    def unit(number: int, column: Floats) -> HiddenUnit:
         activation = float(hidden[number])
         is_off = activation < RESTING
         change = (1 if is_off else -1) - activation
         switched = predictor.distribution(context, RAW, logits + change * column)
         on, off = (switched, now) if is_off else (now, switched)
-        return Unit(number, activation, _favoured(predictor, on, off), on, off)
+        return HiddenUnit(number, activation, _favoured(predictor, on, off), on, off)
 
     return list(map(unit, numbers, columns.T))
 

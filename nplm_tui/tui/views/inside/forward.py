@@ -8,7 +8,7 @@ from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.predict.hidden_units import OwnText, Triggers, Unit, highest
+from nplm_tui.core.predict.hidden_units import HiddenUnit, OwnText, Triggers, highest
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.errors import MissingPartError, QueryError
@@ -35,12 +35,12 @@ class Pass:
     stages: Stages
     listed: list[int]  # the units that are on, and perhaps a few more
     rows: Rows
-    shown: list[Unit]  # of those rows
+    shown: list[HiddenUnit]  # of those rows
     opened: OpenedUnit | None
 
 
 @dataclass(frozen=True, eq=False)
-class Written:
+class TextByModel:
     by: LanguageModel | None
     text: OwnText
 
@@ -72,8 +72,8 @@ class ForwardView(View[Pass]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._written = Written(None, OwnText())
-        self._writer: Background[Written] = Background(self, self._wrote)
+        self._written = TextByModel(None, OwnText())
+        self._writer: Background[TextByModel] = Background(self, self._wrote)
 
     def subject(self, state: Snapshot) -> object:
         return state.complete_context, state.loaded
@@ -124,7 +124,7 @@ class ForwardView(View[Pass]):
             loaded = self.workspace.models.loaded
             self._writer.request(partial(_write_more, loaded, self._text_by(loaded)), patience=0)
 
-    def _wrote(self, future: Future[Written]) -> None:
+    def _wrote(self, future: Future[TextByModel]) -> None:
         self._written = future.result()
         if self.is_on_screen:
             self.call_later(self.redraw)
@@ -192,7 +192,7 @@ def _unit_number(typed: str, model: LanguageModel) -> int:
     return int(typed)
 
 
-def _opened(model: LanguageModel, unit: Unit, text: OwnText, top: int) -> OpenedUnit:
+def _opened(model: LanguageModel, unit: HiddenUnit, text: OwnText, top: int) -> OpenedUnit:
     triggers = _triggers(model, text, unit.number, top)
     texts = [model.text.additions(each.context.tokens) for each in triggers.strongest]
     return OpenedUnit(
@@ -210,8 +210,8 @@ def _triggers(model: LanguageModel, text: OwnText, unit: int, top: int) -> Trigg
     return model.inside.triggers(text, unit, top)
 
 
-def _write_more(model: LanguageModel, so_far: OwnText) -> Written:
-    return Written(model, model.inside.write_more(so_far))
+def _write_more(model: LanguageModel, so_far: OwnText) -> TextByModel:
+    return TextByModel(model, model.inside.write_more(so_far))
 
 
 def _list(result: Pass, width: int) -> list[Content]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from nplm_tui.core.predict.hidden_units import Triggers, Unit
+from nplm_tui.core.predict.hidden_units import HiddenUnit, Triggers
 from nplm_tui.core.predict.prediction import Prediction
 from nplm_tui.display import bar, ending, factor
 from nplm_tui.tui.widgets.drawing import (
@@ -27,7 +27,7 @@ NAME, LEVEL = 13, 8  # widths of a row's first columns
 
 @dataclass(frozen=True, eq=False)
 class OpenedUnit:
-    unit: Unit
+    unit: HiddenUnit
     on: Prediction
     off: Prediction
     triggers: Triggers
@@ -35,7 +35,7 @@ class OpenedUnit:
     is_writing: bool  # is there more of the model's own text to come?
 
 
-def unit_row(unit: Unit, width: int, chosen: bool) -> Content:
+def unit_row(unit: HiddenUnit, width: int, chosen: bool) -> Content:
     start = line(
         label(f"unit {unit.number}", NAME, chosen, "" if unit.activation > 0 else QUIET),
         (bar((unit.activation + 1) / 2, LEVEL), "$accent" if chosen else BAR),
@@ -70,7 +70,7 @@ def unit_lines(opened: OpenedUnit, width: int, height: int) -> list[Content]:
     return above + _triggers(opened, width, max(height - len(above) - 1, 2))
 
 
-def _favoured(unit: Unit, width: int, with_factors: bool = False) -> Content:
+def _favoured(unit: HiddenUnit, width: int, with_factors: bool = False) -> Content:
     """As many as fit. Spaces part them, because a comma may be one of them."""
     words = [
         line((each.token, "bold"), (f" {factor(each.first / each.second)}" * with_factors, QUIET))
