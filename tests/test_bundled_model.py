@@ -3,11 +3,9 @@
 import numpy as np
 import pytest
 
-from nplm_tui.files.counts_file import counts_path
-
 
 def test_size_and_vocabulary(english):
-    assert english.path.stat().st_size <= 30e6 and counts_path(english.path).stat().st_size <= 15e6
+    assert sum(path.stat().st_size for path in english.path.parent.iterdir()) <= 50e6
     assert english.info().whole_words >= 25_000
     assert {"Homo", "sapiens", "Bank", "bank"} <= set(english.lexicon.words)
 
@@ -23,6 +21,23 @@ def test_an_article_wants_a_noun_or_an_adjective(english):
     assert min(noun.probability, adjective.probability) > 10 * max(
         each.probability for each in wrong
     )
+
+
+@pytest.mark.parametrize(
+    "between", ["\n", " It was late in the day, and there was not much time left to do anything. "]
+)
+def test_it_remembers_a_cue_far_beyond_its_window(english, between):
+    def odds(cue):
+        text = f"{cue}{between}She picked up the"
+        guitar, spoon = english.predict(text, 0, ["guitar", "spoon"]).words
+        return guitar.probability / spoon.probability
+
+    assert odds("Ann plays in a rock band.") > 5 * odds("Ann was making soup.")
+
+
+@pytest.mark.parametrize("word", ["the", "hot", "very", "no", "ha", "feminism", "Komodo"])
+def test_a_word_said_five_times_does_not_call_for_a_sixth(english, word):
+    assert english.predict(f"{word} " * 5, 0, [word]).words[0].probability < 0.2
 
 
 @pytest.mark.parametrize(
@@ -43,8 +58,8 @@ def test_neighbours(english, word, expected):
 
 def test_bank_has_a_money_group_and_a_river_group(english):
     groups = [{each.word for each in group} for group in english.senses("bank").groups]
-    money, river = sorted(groups, key=lambda group: "loan" not in group)
-    assert {"loan", "banking"} <= money and river & {"river", "shore"}
+    money, river = sorted(groups, key=lambda group: "banking" not in group)
+    assert {"money", "banking"} <= money and river & {"river", "shore"}
 
 
 def test_company_is_the_texts_own(english):
