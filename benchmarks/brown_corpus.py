@@ -28,7 +28,7 @@ class Brown:
 
 def read_brown(path: Path) -> Brown:
     """From NLTK's folder, or a zip or tar archive of it."""
-    texts = _texts(path)
+    texts = tagged_texts(path)
     if len(texts) != 500:
         raise SystemExit(f"{path} has {len(texts)} of the 500 files ca01 to cr09.")
 
@@ -46,12 +46,12 @@ def read_brown(path: Path) -> Brown:
     return Brown(len(tokenizer), *np.split(stream, [TRAIN, TRAIN + VALID]))
 
 
-def _texts(path: Path) -> dict[str, str]:
+def tagged_texts(path: Path) -> dict[str, str]:
     found: dict[str, bytes] = {}
     if path.is_dir():
         found = {file.name: file.read_bytes() for file in path.rglob("c*") if file.is_file()}
         for archive in path.glob("brown.*"):
-            return _texts(archive)
+            return tagged_texts(archive)
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as zipped:
             found = {Path(name).name: zipped.read(name) for name in zipped.namelist()}

@@ -24,8 +24,10 @@ from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel, read_model
 from nplm_tui.files.paths import same_file
 from nplm_tui.files.text import Reader, text_files
+from nplm_tui.files.words_file import read_words, words_path
 from nplm_tui.files.writing import check_writable, reporting
 from nplm_tui.training.corpus import Text, hold_out, is_list, on_disk
+from nplm_tui.training.new_words import with_frequent_terms, with_new_rows
 from nplm_tui.training.progress_file import Progress, progress_path, read_progress
 from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe, choose_vocabulary
 from nplm_tui.training.vocabulary import fit_letters, fit_tokenizer, fit_whole_words
@@ -91,8 +93,7 @@ def prepare(job: Job, say: Say) -> Material:
     with reporting("write in", folder):
         texts = {source: read_text(job, source.files) for source in sources}
         choices.setdefault("is_list", is_list(texts.values()))
-        earlier = progress or parent
-        tokenizer = earlier.tokenizer if earlier else _new_tokenizer(job, texts, choices, say)
+        tokenizer = progress.tokenizer if progress else _tokenizer(job, texts, choices, parent, say)
         streams = [text.encode(tokenizer) for text in texts.values()]
         tokenizer.clear_cache()
         stream = streams[0] if len(streams) == 1 else on_disk(streams, folder)
@@ -113,9 +114,17 @@ def prepare(job: Job, say: Say) -> Material:
         )
 
     say(f"Counting the n-grams of {len(stream):,} tokens…")
-    counts, read = _count_words(job, stream, len(tokenizer), parent)
+    counts, read, start = count_tokens(stream, len(tokenizer)), _hashes(stream), None
+    if job.init and parent:
+        as_parent_reads = stream
+        if len(tokenizer) > len(parent.tokenizer):
+            with reporting("write in", folder):
+                again = [text.encode(parent.tokenizer) for text in texts.values()]
+                as_parent_reads = on_disk(again, folder)
+        before = read_seen(job.init, parent)
+        counts, read = _count_after(parent, before, stream, as_parent_reads, len(tokenizer))
+        start = with_new_rows(parent, tokenizer, stream, read_words(words_path(job.init), parent))
     trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
-    start = parent.network if parent else None
     material = Material(
         recipe, tokenizer, [*texts.values()], train, valid, counts, trigram, read, start, progress
     )
@@ -143,20 +152,24 @@ def _too_little(texts: Collection[Text], tokenizer: Tokenizer) -> TrainingError:
     )
 
 
-def _count_words(job: Job, stream: Ints, V: int, parent: StoredModel | None) -> tuple[Ints, Ints]:
+def _count_after(
+    parent: StoredModel, before: Ints, stream: Ints, as_parent_reads: Ints, V: int
+) -> tuple[Ints, Ints]:
     """Each token's count in all that the model will have read, and the hashes of that.
 
-    What the model that it starts from has read already is not counted again.
+    What its parent has read already, whose hashes are `before`, is not counted again.
     """
-    counts = count_tokens(stream, V)
-    if not (job.init and parent):
-        return counts, _hashes(stream)
-    before = read_seen(job.init, parent)
-    if len(before) and len(stream) <= seen.MOST_TOKENS:
-        stream = seen.unseen(stream, before)
-    elif (counts >= parent.token_counts).all():  # with no hashes, the sign of its text and more
-        return counts, _hashes(stream)
-    return parent.token_counts + count_tokens(stream, V), np.concatenate([before, _hashes(stream)])
+    counts, hashes = count_tokens(stream, V), _hashes(stream)
+    earlier = np.pad(parent.token_counts, (0, V - len(parent.token_counts)))
+    if len(before) and len(hashes):
+        known_as = seen.hashes_of(as_parent_reads)
+        is_new = seen.are_new(known_as, before)
+        again = count_tokens(seen.only(as_parent_reads, ~is_new), V)
+        hashes = hashes[is_new | (hashes != known_as)]
+        return np.maximum(earlier - again, 0) + counts, np.concatenate([before, hashes])
+    if (count_tokens(as_parent_reads, V) >= earlier).all():  # the sign of its text and more
+        return counts, hashes
+    return earlier + counts, np.concatenate([before, hashes])
 
 
 def _hashes(stream: Ints) -> Ints:
@@ -185,10 +198,14 @@ def _encode(job: Job, files: Sequence[Path], tokenizer: Tokenizer) -> Ints:
         return read_text(job, files).encode(tokenizer)
 
 
-def _new_tokenizer(
-    job: Job, texts: Mapping[Source, Text], choices: dict[str, Any], say: Say
+def _tokenizer(
+    job: Job,
+    texts: Mapping[Source, Text],
+    choices: dict[str, Any],
+    parent: StoredModel | None,
+    say: Say,
 ) -> Tokenizer:
-    """For the texts as they are weighted. Its size joins the `choices`, to be stored."""
+    """For the texts as they are weighted. What is decided joins the `choices`, to be stored."""
     if choices["is_list"] and not ("letters" in choices or choices.get("whole_words")):
         choices["letters"] = True
         log.warning(
@@ -196,17 +213,27 @@ def _new_tokenizer(
             " (--no-letters gives words their own tokens.)"
         )
     say(f"Choosing a vocabulary for {sum(text.words for text in texts.values()):,} words…")
-    characters = sum(text.characters for text in texts.values())
-    size = choices.setdefault("vocabulary", choose_vocabulary(characters // 4, job.shape))
     chunks: Counter[str] = Counter()
     for source, text in texts.items():
         counts = text.chunk_counts()
         chunks.update({chunk: math.ceil(n * source.weight) for chunk, n in counts.items()})
-    if choices.get("letters"):
-        chunks[" "] = sum(text.words - text.paragraphs for text in texts.values())
-        return fit_letters(chunks, size, choices.setdefault("min_count", 1))
     fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
-    return fit(chunks, size, choices.get("min_count", Recipe.min_count))
+    if choices.get("letters"):
+        fit, chunks[" "] = fit_letters, sum(each.words - each.paragraphs for each in texts.values())
+        choices.setdefault("min_count", 1)
+    min_count = choices.get("min_count", Recipe.min_count)
+    if parent:
+        tokenizer = with_frequent_terms(parent.tokenizer, chunks, min_count)
+        if joined := tokenizer.terms[len(parent.tokenizer.terms) :]:
+            log.warning(
+                f"{NOTE}The vocabulary gains {len(joined):,} of the text's own"
+                f" {'letters' if choices['letters'] else 'words'}: {', '.join(joined[:5])}"
+                + ("…" if joined[5:] else ".")
+            )
+        return tokenizer
+    characters = sum(text.characters for text in texts.values())
+    size = choices.setdefault("vocabulary", choose_vocabulary(characters // 4, job.shape))
+    return fit(chunks, size, min_count)
 
 
 def _saved_progress(job: Job) -> Progress | None:
@@ -260,7 +287,7 @@ def _choices(job: Job, parent: StoredModel | None, progress: Progress | None) ->
             for name in ("vocabulary", "min_count")
             if name in parent.training
         }
-        _refuse_changes(job.choices, fixed, "--init keeps the model's shape and vocabulary")
+        _refuse_changes(job.choices, fixed, "--init keeps the model's shape and tokens")
         if job.shape != "auto":
             raise TrainingError("--init keeps the model's shape, so leave out --shape.")
         return {**job.choices, **fixed}

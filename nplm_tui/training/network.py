@@ -53,6 +53,8 @@ class TorchNetwork(nn.ParameterDict):
 
     def on(self, x: Tensor) -> Tensor:
         """How far each unit is on, (1 + tanh) / 2, which bfloat16 can still resolve at rest."""
+        if not self["H"].requires_grad:  # frozen: the rows of C learn along the other paths
+            return linear(x.detach(), self["H"], self["d"]).mul_(2).sigmoid_()
         return linear(x, 2 * self["H"], 2 * self["d"]).sigmoid_()  # (positions, h)
 
     def v(self, on: Tensor, x: Tensor) -> Tensor:

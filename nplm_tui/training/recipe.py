@@ -44,6 +44,7 @@ class Recipe:
     fragments: float = 0.12  # share of examples whose window is cut short
     stutter: float = 0.0  # made-up examples that repeat a word, for each real one
     company_weight: float = 1.0
+    freeze_hidden: bool = False  # H and d stay as they are, which halves the work
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -106,12 +107,22 @@ FURTHER = replace(
 
 SHAPES = {"small": SMALL, "medium": MEDIUM, "large": Recipe(), "paper": PAPER}
 MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
+WIDE = 1_000_000  # weights in H
+WIDE_TOKENS = 100_000  # that a network so wide goes through in about a minute
 FEWEST_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 
 def choose_vocabulary(tokens: int, shape: str) -> int:
     most = Recipe.vocabulary
     return most if shape == "paper" else min(max(tokens // 8, 4000), most)
+
+
+def _further(tokens: int, shape: Shape) -> Recipe:
+    """A short text has little to teach a wide hidden layer, and Muon's step for one is dear."""
+    if shape.hidden * shape.slots * shape.embedding < WIDE:
+        return FURTHER
+    epochs = min(max(round(WIDE_TOKENS / tokens, 1), 1), FURTHER.epochs)
+    return replace(FURTHER, freeze_hidden=True, epochs=epochs)
 
 
 def choose_recipe(
@@ -123,7 +134,7 @@ def choose_recipe(
         shape = "small" if tokens < MEDIUM_FROM else "medium" if tokens < LARGE_FROM else "large"
     recipe = SHAPES[shape]
     if further and tokens < LARGE_FROM:
-        recipe = FURTHER
+        recipe = _further(tokens, replace(FURTHER, **choices).shape)
     elif is_spelled:
         recipe = LETTERS
     elif shape == "large":

@@ -27,7 +27,8 @@ from nplm_tui.training.network import TorchNetwork, untrained
 from nplm_tui.training.progress_file import Progress, Record, progress_path, write_progress
 from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity
 
-EVALUATIONS = 20
+EVALUATIONS, FEWEST_EVALUATIONS = 20, 3
+LEARNED_PER_EVALUATED = 8  # tokens; a run of an epoch or two is evaluated less often
 EVALUATED_TOKENS = 20_000  # on the way; the last figure is on all the validation text
 PATIENCE = 3  # evaluations clearly worse than the best, before stopping early
 NOISE = 1.02  # while the rate is high, perplexity wanders about this much
@@ -73,6 +74,9 @@ class Run:
         self.progress = progress = material.progress or self._begin()
         self.trainer = self._trainer(progress.best, progress.steps)
         self.trainer.restore(progress.step, progress.state)
+        evaluated = LEARNED_PER_EVALUATED * min(len(material.valid), EVALUATED_TOKENS)
+        affordable = progress.steps * progress.recipe.batch // evaluated
+        self._evaluations = min(max(affordable, FEWEST_EVALUATIONS), EVALUATIONS)
         self._companions_written = False
         self._has_saved = progress.record.step > 0
         self._losses: list[float] = []
@@ -91,7 +95,7 @@ class Run:
                 self._stop()
                 return False
             self._step()
-            if is_milestone(trainer.step, trainer.steps, EVALUATIONS):
+            if is_milestone(trainer.step, trainer.steps, self._evaluations):
                 self._evaluate()
             elif time.monotonic() > self._saved + SAVE_SECONDS:
                 self._save_progress()
@@ -183,13 +187,13 @@ class Run:
     def _finish(self) -> None:
         best, record = self.progress.best, self.progress.record
         if not record.step and self._may_keep_the_last():
-            self._say_no_better(record.perplexity, self._perplexity())
-            best, record = self.trainer.network.to_numpy(), replace(record, step=self.trainer.step)
+            self._say_no_better(record.perplexity, perplexity := self._perplexity())
+            best, record = self.trainer.network.to_numpy(), Record(perplexity, self.trainer.step)
         if record.step:
-            network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)
-            record = replace(
-                record, perplexity=measure_perplexity(network, self.material.valid, self.hardware)
-            )
+            if len(self.material.valid) > EVALUATED_TOKENS:
+                network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)
+                perplexity = measure_perplexity(network, self.material.valid, self.hardware)
+                record = replace(record, perplexity=perplexity)
             self._save_model(best, record)
         if self.hardware.leads:
             progress_path(self.job.out).unlink(missing_ok=True)

@@ -33,7 +33,10 @@ class Trainer:
         self.recipe, self.steps, self.hardware = recipe, steps, hardware
         self.step = 0
         self.network = TorchNetwork(start.shape, start.weights).to(hardware.device)
-        for weight in self.network.values():
+        for name, weight in self.network.items():
+            weight.requires_grad = not (recipe.freeze_hidden and name in ("H", "d"))
+        self._learning = [weight for weight in self.network.values() if weight.requires_grad]
+        for weight in self._learning:
             weight.grad = torch.zeros_like(weight)
         self._optimizers = _optimizers(self.network, recipe, hardware.dtype)
         self._losses = Losses(self.network, hardware.dtype, (recipe.dropout, recipe.hidden_dropout))
@@ -48,7 +51,7 @@ class Trainer:
     def advance(self) -> float:
         """Take one step. Returns the sampled next-word loss, in nats."""
         loss = sum(self._add_gradient(part) for part in next(self._coming))
-        self.hardware.add_up(weight.grad for weight in self.network.values())
+        self.hardware.add_up(weight.grad for weight in self._learning)
         share = schedule(self.step, self.steps)
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
@@ -128,12 +131,14 @@ def _optimizers(
 ) -> tuple[Muon, torch.optim.AdamW]:
     matrices, rest = [], []
     for name, weight in network.items():
-        if name in MATRICES and weight.numel():
+        if not (weight.numel() and weight.requires_grad):
+            continue
+        if name in MATRICES:
             gain = H_GAIN if name == "H" else 1
             matrices.append(
                 {"params": [weight], "lr": recipe.rate * gain, "weight_decay": recipe.decay / gain}
             )
-        elif weight.numel():
+        else:
             rest.append({"params": [weight], "weight_decay": recipe.table_decay * (name in TABLES)})
     betas = (float(recipe.table_momentum), 0.99)
     adamw = torch.optim.AdamW(rest, recipe.table_rate, betas, recipe.table_epsilon, fused=True)

@@ -12,6 +12,7 @@ from nplm_tui.core.text.tokenizer import (
     PARAGRAPH,
     SPECIAL_LABELS,
     UNKNOWN,
+    Kind,
     Tokenizer,
     is_word,
 )
@@ -24,7 +25,7 @@ MOST_UNITS = 200_000  # that SentencePiece learns from: enough, and quick
 
 def fit_letters(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     """`chunks` may count the space too."""
-    letters = _most_frequent(_letters_in(chunks), size - len(SPECIAL_LABELS), min_count)
+    letters = _most_frequent(terms_in(chunks, "letters"), size - len(SPECIAL_LABELS), min_count)
     return LetterTokenizer(sorted(letters))
 
 
@@ -35,15 +36,7 @@ def fit_whole_words(chunks: Counter[str], size: int, min_count: int) -> Tokenize
 
 def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     """About `size` tokens at most: the frequent words, and pieces to spell everything else."""
-    terms: Counter[str] = Counter()
-    spelled: Counter[str] = Counter()
-    for chunk, count in chunks.items():
-        for unit, is_term in units(chunk):
-            if is_term and len(unit) <= LONGEST_TERM:
-                terms[unit[1:]] += count
-            else:
-                spelled[unit] += count
-
+    terms, spelled = _terms_and_the_rest(chunks)
     merges = size // 14
     likely_whole = set(_most_frequent(terms, size - merges, min_count))
     spelled.update({" " + term: n for term, n in terms.items() if term not in likely_whole})
@@ -54,12 +47,27 @@ def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     return PieceTokenizer(ranked[:room], speller, "\n".join(["", *rare, ""]).encode())
 
 
-def _letters_in(chunks: Counter[str]) -> Counter[str]:
-    letters: Counter[str] = Counter()
+def terms_in(chunks: Counter[str], kind: Kind) -> Counter[str]:
+    """All that could have a token of its own, in a tokenizer of this kind."""
+    if kind == "letters":
+        letters: Counter[str] = Counter()
+        for chunk, count in chunks.items():
+            for letter in chunk:
+                letters[letter] += count
+        return letters
+    return chunks if kind == "whole words" else _terms_and_the_rest(chunks)[0]
+
+
+def _terms_and_the_rest(chunks: Counter[str]) -> tuple[Counter[str], Counter[str]]:
+    terms: Counter[str] = Counter()
+    rest: Counter[str] = Counter()
     for chunk, count in chunks.items():
-        for letter in chunk:
-            letters[letter] += count
-    return letters
+        for unit, is_term in units(chunk):
+            if is_term and len(unit) <= LONGEST_TERM:
+                terms[unit[1:]] += count
+            else:
+                rest[unit] += count
+    return terms, rest
 
 
 def _most_frequent(counts: Counter[str], size: int, min_count: int) -> list[str]:

@@ -20,7 +20,7 @@ from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.core.words.fitted import pack, unpack
 from nplm_tui.errors import FileError, QueryError, UnknownWordError
 from nplm_tui.files.model_file import StoredModel, write_model
-from nplm_tui.files.words_file import words_path
+from nplm_tui.files.words_file import read_words, words_path
 from nplm_tui.training.words import fitting, uses
 from tests.support import random_network, run_nplm
 
@@ -190,6 +190,16 @@ def test_training_fits_words_and_a_little_more_keeps_them(text, cli):
     further = "--init", "a.safetensors", "--epochs", 1
     assert cli("train", "more.txt", "--out", "b.safetensors", *further).status == 0
     assert nplm_tui.load("b.safetensors").neighbors("fridge").source == "contexts"
+
+    # A fitted word that the next text uses often gets a token, and the rest stay.
+    Path("more.txt").write_text(text.read_text("utf-8")[:5000] + " fridge" * 100, encoding="utf-8")
+    assert cli("train", "more.txt", "--out", "c.safetensors", *further).status == 0
+    before, after = (
+        read_words(Path(f"{n}.words.safetensors"), nplm_tui.load(f"{n}.safetensors").stored)
+        for n in "ac"
+    )
+    assert set(before.spellings) - set(after.spellings) == {"fridge"}
+    assert nplm_tui.load("c.safetensors").neighbors("fridge").source == "token"
 
 
 def test_fitted_vectors_vary_as_the_true_ones_do_however_little_is_predictable():

@@ -160,3 +160,12 @@ def test_opening_examples_are_ones_that_the_model_can_answer(names, tiny, bare):
         assert len(model.map(", ".join(examples.words)).places) == len(examples.words) > 5
         assert model.neighbors(examples.word).source == "token"
         assert model.two_uses(*examples.two_uses).hidden_cosine < 1
+
+
+def test_a_new_letter_joins_a_model_that_goes_on(names):
+    more = [name.replace("k", "ç").title() for name in invented_names(300, seed=1)]
+    Path("more.txt").write_text("\n".join(more), "utf-8")
+    model = nplm_tui.train("more.txt", init=names.path, epochs=1)
+    assert set(model.tokenizer.terms) - set(names.tokenizer.terms) == {"ç", "Ç"}
+    assert model.generate(NAMES[0], tokens=0).samples[0].seen
+    assert model.generate(more[0], tokens=0).samples[0].seen

@@ -29,12 +29,12 @@ def has_any(seen: Ints, paragraphs: Iterable[Sequence[int]]) -> bool:
     return bool((np.searchsorted(seen, hashes, "right") > np.searchsorted(seen, hashes)).any())
 
 
-def unseen(stream: Ints, seen: Ints) -> Ints:
-    """The stream without the paragraphs that `seen` has, each as often as it has them."""
-    return stream[np.repeat(_is_new(hashes_of(stream), np.sort(seen)), _paragraphs(stream)[1])]
+def only(stream: Ints, paragraphs: Flags) -> Ints:
+    return stream[np.repeat(paragraphs, _paragraphs(stream)[1])]
 
 
-def _is_new(hashes: Ints, seen: Ints) -> Flags:
+def are_new(hashes: Ints, seen: Ints) -> Flags:
+    """False for those that the sorted `seen` has, each as often as it has them."""
     order = np.argsort(hashes, kind="stable")
     ranked, is_new = hashes[order], np.empty(len(hashes), bool)
     times_before = np.arange(len(ranked)) - np.searchsorted(ranked, ranked)

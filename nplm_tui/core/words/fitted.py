@@ -5,7 +5,9 @@ read it, in a taught model too. It is held in two bits for each number.
 """
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +46,17 @@ class FittedWords:
         folded = spelling.casefold()
         at = bisect_left(self.spellings, folded, key=str.casefold)
         return at if at < len(self.spellings) and self.spellings[at].casefold() == folded else None
+
+    def without(self, spellings: Iterable[str]) -> "FittedWords":
+        kept = np.ones(len(self.spellings), bool)
+        kept[[word for word in map(self.find, spellings) if word is not None]] = False
+        return replace(
+            self,
+            spellings=list(compress(self.spellings, kept)),
+            counts=self.counts[kept],
+            familiar=(np.cumsum(kept) - 1)[self.familiar[kept[self.familiar]]],
+            codes=self.codes[kept],
+        )
 
     def rows(self, words: Ints | int) -> Floats:
         return self.origin + unpack(self.codes[words], len(self.origin)) @ self.basis

@@ -1,0 +1,105 @@
+"""Going on from a model: the new text's own frequent words join its vocabulary.
+
+A new token starts as the mean of some stand-ins, the known words that the model most expects
+where the text has the new one. That is the paper's idea for a word never met. If the model has
+a vector fitted to the word, it starts from that instead.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.text.stream import histories_in
+from nplm_tui.core.text.tokenizer import PAD, Tokenizer
+from nplm_tui.core.words.fitted import FittedWords
+from nplm_tui.core.words.vectors import in_slices
+from nplm_tui.files.model_file import StoredModel
+from nplm_tui.training.vocabulary import terms_in
+
+RAREST = 1 / 50_000  # of the text's terms, for a word to count as frequent
+USES = 4  # of a new word, that are read
+PLACES = 512  # all over the text, that stand for an ordinary context
+STAND_INS = 16
+FREQUENCY = 0.75  # how much of a stand-in's log count is taken off its score, so `the` is not one
+
+
+def with_frequent_terms(tokenizer: Tokenizer, chunks: Counter[str], min_count: int) -> Tokenizer:
+    terms = terms_in(chunks, tokenizer.kind)
+    fewest = max(min_count, RAREST * terms.total())
+    frequent = [term for term, count in terms.most_common() if count >= fewest]
+    missing = [term for term in frequent if not _is_one_term(tokenizer, term)]
+    grown = tokenizer.with_terms(missing)
+    # A format 1 model drops joiners, and would never read a word that has one.
+    return tokenizer.with_terms([term for term in missing if _is_one_term(grown, term)])
+
+
+def _is_one_term(tokenizer: Tokenizer, term: str) -> bool:
+    return [*map(tokenizer.is_term, tokenizer.encode_plain(term))] == [True]
+
+
+def with_new_rows(
+    parent: StoredModel, tokenizer: Tokenizer, stream: Ints, fitted: FittedWords | None
+) -> Network:
+    """The parent's network, with a row for each token that `tokenizer` has added."""
+    network, known = parent.network, len(parent.tokenizer)
+    new = range(known, len(tokenizer))
+    if not new:
+        return network
+    uses = _uses(stream, known, len(new))
+    usual = _mean_v(network, stream, np.linspace(0, len(stream) - 1, PLACES, dtype=int)[None])[0]
+    own = _mean_v(network, stream, np.array([np.resize(each, USES) for each in uses]))
+    log_rates = np.log((parent.token_counts + 1) / parent.token_counts.sum())
+    stand_ins = _stand_ins(parent, own, log_rates, [*map(tokenizer.label, new)])
+
+    weights = network.weights
+    rows = {name: weights[name][stand_ins].mean(axis=1) for name in ("C", "UW") if name in weights}
+    for place, token in enumerate(new):
+        if fitted and (word := fitted.find(tokenizer.label(token))) is not None:
+            rows["C"][place] = fitted.rows(word)
+    # Each is to be as likely, in an ordinary context, as its stand-ins would be at its rate.
+    rates = np.array([len(each) for each in uses]) / len(stream)
+    rows["b"] = (network.scores(usual) - log_rates)[stand_ins].mean(axis=1) + np.log(rates)
+    rows["b"] -= rows.get("UW", rows["C"]) @ usual
+    if network.b_company is not None:
+        rows["b_company"] = (network.b_company - log_rates)[stand_ins].mean(axis=1) + np.log(rates)
+    grown = {name: np.concatenate([weights[name], rows[name]], dtype=np.float32) for name in rows}
+    return replace(network, **grown)  # type: ignore[arg-type]
+
+
+def _uses(stream: Ints, first: int, count: int) -> list[Ints]:
+    """For each new token its places in the stream, shuffled."""
+    places = np.random.default_rng(0).permutation(np.flatnonzero(stream >= first))
+    places = places[np.argsort(stream[places], kind="stable")]
+    return np.split(places, np.searchsorted(stream[places], first + np.arange(1, count)))
+
+
+def _mean_v(network: Network, stream: Ints, places: Ints) -> Floats:
+    """What the network would compare with the output table, averaged over each row of places."""
+
+    def v(part: slice) -> Floats:
+        histories = histories_in(stream, places.ravel()[part], network.shape.reach)
+        if not len(histories):
+            return network.E[:0]
+        return network.forward(network.x(np.where(histories < len(network.C), histories, PAD))).v
+
+    return in_slices(v, places.size).reshape(*places.shape, -1).mean(axis=1)
+
+
+def _stand_ins(parent: StoredModel, v: Floats, log_rates: Floats, words: list[str]) -> Ints:
+    """(words, STAND_INS): terms that are written like each word, with a capital or a digit."""
+    tokenizer = parent.tokenizer
+
+    def form(word: str) -> int:
+        return word[0].isupper() + 2 * word[0].isalpha()
+
+    forms = np.full(len(tokenizer), -1)
+    forms[list(tokenizer.term_ids.values())] = [*map(form, tokenizer.terms)]
+    result = np.empty((len(words), min(STAND_INS, len(tokenizer) // 8 + 1)), np.int64)
+    for start in range(0, len(words), 256):
+        scores = parent.network.scores(v[start : start + 256]) - FREQUENCY * log_rates
+        for place, row in enumerate(scores, start):
+            result[place] = largest(row - 1000 * (forms != form(words[place])), result.shape[1])
+    return result
