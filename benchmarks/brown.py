@@ -43,6 +43,7 @@ BEST = replace(
     dropout=0.3,
     hidden_dropout=0.2,
     fragments=0,
+    memory=False,
 )
 
 GOAL = 280  # validation perplexity, in the race

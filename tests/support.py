@@ -20,6 +20,9 @@ SHAPES = [
     for hidden, direct in ((5, True), (5, False), (1, True), (0, True))
 ] + [Shape(3, 4, 5, True, tied, company=tied, memory=True) for tied in (True, False)]
 TINY = [
+    "--no-memory",
+    "--averaging",
+    "0",
     "--order",
     "4",
     "--embedding",

@@ -171,6 +171,12 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="made-up examples for each real one, which teach it not to repeat a word",
     )
+    add(
+        "--averaging",
+        type=number(float, 0, 1),
+        metavar="P",
+        help="keep a running mean of the weights over about this last share of the run",
+    )
     add("--freeze-hidden", action=SWITCH, help="leave the hidden layer as it is, for speed")
     add("--company-weight", type=number(float, 0), metavar="W", help="of the company head's loss")
     add(

@@ -55,7 +55,7 @@ def with_new_rows(
     stand_ins = _stand_ins(parent, own, log_rates, [*map(tokenizer.label, new)])
 
     weights = network.weights
-    rows = {name: weights[name][stand_ins].mean(axis=1) for name in ("C", "UW") if name in weights}
+    rows = {name: weights[name][stand_ins].mean(axis=1) for name in weights.keys() & {"C", "UW"}}
     for place, token in enumerate(new):
         if fitted and (word := fitted.find(tokenizer.label(token))) is not None:
             rows["C"][place] = fitted.rows(word)

@@ -44,6 +44,7 @@ class Recipe:
     fragments: float = 0.12  # share of examples whose window is cut short
     stutter: float = 0.0  # made-up examples that repeat a word, for each real one
     company_weight: float = 1.0
+    averaging: float = 0.0  # the model is a running mean of about this last share of the steps
     freeze_hidden: bool = False  # H and d stay as they are, which halves the work
     seed: int = 0
 
@@ -73,24 +74,24 @@ class Recipe:
 
 # A small text is gone through many times, so its network is smaller and held back harder.
 SMALL = Recipe(
-    context=5, embedding=64, hidden=128, memory=False, epochs=12, batch=1024, negatives=1024,
+    context=5, embedding=64, hidden=128, epochs=12, batch=1024, negatives=1024,
     rate=0.008, decay=0.3, table_rate=0.02, table_decay=0.5, table_momentum=0.5, table_epsilon=1e-5,
-    dropout=0.35, hidden_dropout=0.2, company_weight=0.5,
+    dropout=0.35, hidden_dropout=0.2, company_weight=0.5, averaging=0.25,
 )  # fmt: skip
 MEDIUM = replace(
     SMALL, context=8, embedding=96, hidden=192, epochs=4, batch=4096,
-    decay=0.2, table_rate=0.015, table_decay=0.3, dropout=0.15, hidden_dropout=0.1,
+    decay=0.2, table_rate=0.015, table_decay=0.3, dropout=0.15, hidden_dropout=0.1, averaging=0,
 )  # fmt: skip
 PAPER = replace(
     SMALL, context=4, embedding=30, hidden=100, direct=False, tied=False, company=False,
     epochs=4, batch=2048, rate=0.01, decay=0.1, table_rate=0.03, table_decay=0.25,
-    dropout=0, hidden_dropout=0,
+    dropout=0, hidden_dropout=0, memory=False, averaging=0,
 )  # fmt: skip
 # So few tokens need only short vectors and no sampling. The hidden layer does the work.
 LETTERS = replace(
-    SMALL, context=10, embedding=20, hidden=768, direct=False, tied=False, min_count=1,
-    epochs=12, batch=2048, rate=0.02, decay=0.1, table_decay=0.1,
-    dropout=0.05, hidden_dropout=0.2, fragments=0, company_weight=0.05,
+    SMALL, context=10, embedding=20, hidden=768, direct=False, tied=False, memory=False,
+    min_count=1, epochs=13, batch=2048, rate=0.02, decay=0.1, table_decay=0.1,
+    dropout=0.05, hidden_dropout=0.2, fragments=0, company_weight=0.05, averaging=0,
 )  # fmt: skip
 # Going on from a trained model: gently, and with no decay to wear away what it knows.
 FURTHER = replace(
@@ -103,12 +104,13 @@ FURTHER = replace(
     table_decay=0,
     dropout=0.1,
     hidden_dropout=0,
+    averaging=0,
 )
 
 SHAPES = {"small": SMALL, "medium": MEDIUM, "large": Recipe(), "paper": PAPER}
 MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
 WIDE = 1_000_000  # weights in H
-WIDE_TOKENS = 100_000  # that a network so wide goes through in about a minute
+WIDE_SEEN, LETTERS_SEEN = 100_000, 2_700_000  # tokens that each goes through in about a minute
 FEWEST_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 
@@ -117,11 +119,15 @@ def choose_vocabulary(tokens: int, shape: str) -> int:
     return most if shape == "paper" else min(max(tokens // 8, 4000), most)
 
 
+def _epochs(wanted: float, fewest: float, most: float) -> float:
+    return min(max(round(wanted, 1), fewest), most)
+
+
 def _further(tokens: int, shape: Shape) -> Recipe:
     """A short text has little to teach a wide hidden layer, and Muon's step for one is dear."""
     if shape.hidden * shape.slots * shape.embedding < WIDE:
         return FURTHER
-    epochs = min(max(round(WIDE_TOKENS / tokens, 1), 1), FURTHER.epochs)
+    epochs = _epochs(WIDE_SEEN / tokens, 1, FURTHER.epochs)
     return replace(FURTHER, freeze_hidden=True, epochs=epochs)
 
 
@@ -136,9 +142,11 @@ def choose_recipe(
     if further and tokens < LARGE_FROM:
         recipe = _further(tokens, replace(FURTHER, **choices).shape)
     elif is_spelled:
-        recipe = LETTERS
+        recipe = replace(LETTERS, epochs=_epochs(LETTERS_SEEN / tokens, 2, LETTERS.epochs))
     elif shape == "large":
-        recipe = replace(recipe, epochs=min(max(round(20_000_000 / tokens, 1), recipe.epochs), 3))
+        recipe = replace(recipe, epochs=_epochs(20_000_000 / tokens, recipe.epochs, 3))
+    if choices.get("is_list"):  # one item says nothing of the next
+        recipe = replace(recipe, memory=False)
     # A trained model needs fewer steps, and a large one's are dear however small the batch.
     batch = int(recipe.epochs * tokens / (FEWEST_STEPS / 4 if further else FEWEST_STEPS))
     stutter = STUTTER * choices.get("memory", recipe.memory)

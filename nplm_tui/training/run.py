@@ -87,7 +87,7 @@ class Run:
     def go(self, stop: Event) -> bool:
         trainer, progress = self.trainer, self.progress
         opening = self._perplexity() if trainer.step else progress.record.perplexity
-        self._report("evaluation", opening, trainer.network.to_numpy())
+        self._report("evaluation", opening, trainer.result.to_numpy())
         while trainer.step < trainer.steps and not (
             progress.stops_early and progress.record.misses >= PATIENCE
         ):
@@ -151,7 +151,7 @@ class Run:
 
     def _perplexity(self) -> float:
         perplexity = measure_perplexity(
-            self.trainer.network, self.material.valid, self.hardware, EVALUATED_TOKENS
+            self.trainer.result, self.material.valid, self.hardware, EVALUATED_TOKENS
         )
         if not math.log(perplexity) < DIVERGED:
             raise self._diverged()
@@ -164,7 +164,7 @@ class Run:
 
     def _evaluate(self) -> None:
         perplexity = self._perplexity()
-        network, progress = self.trainer.network.to_numpy(), self.progress
+        network, progress = self.trainer.result.to_numpy(), self.progress
         progress.record.misses += perplexity > NOISE * progress.record.perplexity
         if perplexity < progress.record.perplexity:
             progress.best, progress.record = network, Record(perplexity, self.trainer.step)
@@ -179,7 +179,7 @@ class Run:
         record, network, perplexity = self.progress.record, self.progress.best, self._perplexity()
         self._save_progress()
         if perplexity < record.perplexity:
-            record, network = Record(perplexity, self.trainer.step), self.trainer.network.to_numpy()
+            record, network = Record(perplexity, self.trainer.step), self.trainer.result.to_numpy()
         if record.step:
             self._save_model(network, record)
         self._report("stopped", record.perplexity if record.step else None)
@@ -188,7 +188,7 @@ class Run:
         best, record = self.progress.best, self.progress.record
         if not record.step and self._may_keep_the_last():
             self._say_no_better(record.perplexity, perplexity := self._perplexity())
-            best, record = self.trainer.network.to_numpy(), Record(perplexity, self.trainer.step)
+            best, record = self.trainer.result.to_numpy(), Record(perplexity, self.trainer.step)
         if record.step:
             if len(self.material.valid) > EVALUATED_TOKENS:
                 network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)

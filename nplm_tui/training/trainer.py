@@ -38,6 +38,9 @@ class Trainer:
         self._learning = [weight for weight in self.network.values() if weight.requires_grad]
         for weight in self._learning:
             weight.grad = torch.zeros_like(weight)
+        self.result = self.network  # what is evaluated and kept
+        if recipe.averaging:
+            self.result = TorchNetwork(start.shape, start.weights).to(hardware.device)
         self._optimizers = _optimizers(self.network, recipe, hardware.dtype)
         self._losses = Losses(self.network, hardware.dtype, (recipe.dropout, recipe.hidden_dropout))
 
@@ -52,14 +55,23 @@ class Trainer:
         """Take one step. Returns the sampled next-word loss, in nats."""
         loss = sum(self._add_gradient(part) for part in next(self._coming))
         self.hardware.add_up(weight.grad for weight in self._learning)
-        share = schedule(self.step, self.steps)
+        share = schedule(self.step, self.steps, last=self.recipe.averaging)
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = group.setdefault("peak", group["lr"]) * share
             optimizer.step()
             optimizer.zero_grad(set_to_none=False)
         self.step += 1
+        if self.recipe.averaging:
+            self._average()
         return self.hardware.total(float(loss))
+
+    @torch.no_grad()
+    def _average(self) -> None:
+        """The mean of many noisy steps predicts a new text better than any one of them."""
+        share = min(1 / (self.recipe.averaging * self.step), 1)
+        for name, mean in self.result.items():
+            mean.lerp_(self.network[name], share)
 
     def _add_gradient(self, part: Microbatch) -> torch.Tensor:
         next_word, stutter = self._losses.next_word(part.examples, self._negatives, part.rng)
@@ -79,6 +91,8 @@ class Trainer:
         for name, weight in self.network.items():
             memory = self._optimizer_of(name).state.get(weight, {})
             tensors |= {f"{name}.{key}": value for key, value in memory.items()}
+        if self.recipe.averaging:
+            tensors |= {f"{name}.mean": mean for name, mean in self.result.items()}
         return {label: tensor.numpy(force=True) for label, tensor in tensors.items()}
 
     @torch.no_grad()
@@ -87,7 +101,9 @@ class Trainer:
         for label, value in state.items():
             name, _, key = label.partition(".")
             tensor = torch.tensor(value, device=self.hardware.device)
-            if key:
+            if key == "mean":
+                self.result[name].copy_(tensor)
+            elif key:
                 memory = self._optimizer_of(name).state[self.network[name]]
                 memory[key] = tensor.squeeze() if key == "step" else tensor
             else:
@@ -120,10 +136,10 @@ def is_milestone(step: int, steps: int, milestones: int) -> bool:
     return step * milestones // steps > (step - 1) * milestones // steps
 
 
-def schedule(step: int, steps: int) -> float:
-    """The share of the peak learning rate: a short warm-up, then a straight line to zero."""
+def schedule(step: int, steps: int, last: float = 0) -> float:
+    """The share of the peak learning rate: a short warm-up, then a straight line down to `last`."""
     warm_up = min(0.05 * steps, 200) + 1
-    return min((step + 1) / warm_up, 1) * max(1 - step / steps, 0)
+    return min((step + 1) / warm_up, 1) * max(1 - (1 - last) * step / steps, 0)
 
 
 def _optimizers(

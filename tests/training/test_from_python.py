@@ -7,6 +7,7 @@ import pytest
 import nplm_tui
 
 SHAPE = {"order": 4, "embedding": 16, "hidden": 24, "batch": 256, "negatives": 64}
+SHAPE |= {"memory": False, "averaging": 0}
 
 
 def test_python_trains_the_model_that_the_command_does(corpus, tiny, capsys):

@@ -348,3 +348,23 @@ def test_stutters_teach_a_network_not_to_go_on_repeating(train):
         return max(model.predict(f"{w} " * 5, 0, [w]).words[0].probability for w in words)
 
     assert chance_again(1) < 0.5 * chance_again(0)
+
+
+def test_an_averaged_run_keeps_the_mean_of_its_steps_and_resumes_to_it(train, monkeypatch):
+    train, biases = partial(train, "--epochs", 1, "--averaging", 1), []
+    average = Trainer._average
+
+    def watched(trainer):
+        biases.append(trainer.network["b"].numpy(force=True).copy())
+        average(trainer)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "_average", watched)
+        assert train().status == 0
+    assert nplm_tui.load(OUT).network.b == pytest.approx(sum(biases) / len(biases), abs=0.01)
+    unbroken = OUT.read_bytes()
+    with monkeypatch.context() as patch:
+        at_step(patch, 15, lambda _: os.kill(os.getpid(), signal.SIGINT))
+        assert train("--force").status == 130
+    assert train("--resume").status == 0
+    assert OUT.read_bytes() == unbroken

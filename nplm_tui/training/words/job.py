@@ -38,7 +38,7 @@ def words_of(path: Path) -> Inherited | None:
         return None
     model = read_model(path)
     words = read_words(words_path(path), model)
-    return words and Inherited(words, len(model.tokenizer))
+    return Inherited(words, len(model.tokenizer)) if words else None
 
 
 def add_words(out: Path, texts: Sequence[Text], inherited: Inherited | None) -> None:
