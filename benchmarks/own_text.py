@@ -18,7 +18,7 @@ from benchmarks.brown_corpus import tagged_texts
 
 WORDS = 75_000
 EVERY = 6
-PRESS = {"Brown: reportage": ("ca",), "Brown: editorials and reviews": ("cb", "cc")}
+SECTIONS = {"reportage": ("ca",), "editorials": ("cb", "cc"), "fiction": ("ck", "cl")}  # Brown's
 
 
 def split(documents: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -62,16 +62,17 @@ def measure(name: str, documents: Sequence[str], init: str | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="*")
-    parser.add_argument("--brown", type=Path, help="the Brown corpus, for its press files")
+    parser.add_argument("--brown", type=Path, help="the Brown corpus")
+    parser.add_argument("--sections", choices=SECTIONS, nargs="+", default=SECTIONS)
     parser.add_argument("--init", metavar="MODEL", help="go on from this model, such as english")
     args = parser.parse_args()
     for path in args.files:
         measure(path.stem, path.read_text("utf-8").strip().split("\n\n"), args.init)
     if args.brown:
         texts = sorted(tagged_texts(args.brown).items())
-        for name, kinds in PRESS.items():
-            documents = [as_written(text) for file, text in texts if file.startswith(kinds)]
-            measure(name, documents, args.init)
+        for name in args.sections:
+            documents = [as_written(text) for file, text in texts if file.startswith(SECTIONS[name])]
+            measure(f"Brown {name}", documents, args.init)
 
 
 if __name__ == "__main__":
