@@ -71,7 +71,9 @@ def main() -> None:
     if args.brown:
         texts = sorted(tagged_texts(args.brown).items())
         for name in args.sections:
-            documents = [as_written(text) for file, text in texts if file.startswith(SECTIONS[name])]
+            documents = [
+                as_written(text) for file, text in texts if file.startswith(SECTIONS[name])
+            ]
             measure(f"Brown {name}", documents, args.init)
 
 
