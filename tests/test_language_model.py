@@ -152,14 +152,14 @@ def test_neighbours_analogies_and_the_map_agree_with_gensim(english):
         ("king - man + woman", ["king", "woman"], ["man"]),
     ]:
         theirs = dict(peer.most_similar(positive, negative, topn=60))
-        ours = english.neighbors(query).neighbors
+        ours = [n for n in english.neighbors(query, 14).neighbors if n.source == "token"]
         plain = [each.word for each in ours if each.word.islower()]
         expected = [word for word in theirs if word.islower() and word not in positive + negative]
         assert len(plain) > 5 and plain == expected[: len(plain)]
         assert [each.cosine for each in ours] == pytest.approx(
             [theirs[each.word] for each in ours], abs=1e-5
         )
-    for place in english.map("river").places[1:]:
+    for place in [p for p in english.map("river").places[1:] if p.source == "token"]:
         assert place.cosine == pytest.approx(peer.similarity("river", place.word), abs=1e-5)
         assert place.cosine == pytest.approx(english.similarity("river", place.word), abs=1e-5)
 

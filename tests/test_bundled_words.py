@@ -1,0 +1,37 @@
+"""The words file that ships belongs to the model that ships, and knows everyday English."""
+
+import pytest
+
+from benchmarks.everyday_words import EVERYDAY_WORDS
+from nplm_tui.files.words_file import read_words, words_path
+from tests.tui.driving import using
+
+
+def test_size_and_reach(english):
+    path = words_path(english.path)
+    fitted = [each for each in read_words(path, english.stored).spellings if " " not in each]
+    assert len({each.casefold() for each in [*fitted, *english.lexicon.words]}) >= 100_000
+    assert path.stat().st_size <= 8.5e6
+    assert {english.meaning(word).source for word in EVERYDAY_WORDS} == {"token", "contexts"}
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("zucchini", "spinach"),
+        ("ice cream", "vanilla"),
+        ("Homo sapiens", "erectus"),
+        ("C++", "Java"),
+    ],
+)
+def test_neighbours_from_contexts(english, query, expected):
+    result = english.neighbors(query, 20)
+    assert result.source == "contexts" and expected in [each.word for each in result.neighbors]
+
+
+async def test_the_app_marks_fitted_words(english):
+    async with using(english) as user:
+        await user.open("neighbors", query="zucchini")
+        assert "zucchini (from its contexts)" in user.screen
+        for each in english.neighbors("zucchini").neighbors:
+            assert (f"{each.word}*" in user.screen) == (each.source == "contexts")
