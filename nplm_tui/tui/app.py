@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -32,15 +31,15 @@ from nplm_tui.tui.shell.palette import Palette
 from nplm_tui.tui.shell.settings_dialog import SettingsDialog
 from nplm_tui.tui.shell.slide import save_screen
 from nplm_tui.tui.shell.streamer import Streamer
+from nplm_tui.tui.shell.switcher import Switcher
 from nplm_tui.tui.shell.tabs import HOME, TABS
 from nplm_tui.tui.state.autosave import SAVE_EVERY, Autosave
+from nplm_tui.tui.state.opening import ENGLISH, Opening
 from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.view import View
 
-FIRST_TEXT = "It was a warm evening in June, and she opened the"
 UNSAVED = "Unsaved teaching will be lost."
 T = TypeVar("T")
 
@@ -58,18 +57,20 @@ class NplmApp(App[None]):
         sampling: Sampling = DEFAULT,
         seed: int | None = None,
         lesson: Lesson | None = None,
+        opening: Opening = ENGLISH,
     ) -> None:
         super().__init__()
         seed = new_seed() if seed is None else seed
-        self.workspace = Workspace(model, FIRST_TEXT if text is None else text, sampling, seed)
+        self.workspace = Workspace(model, opening.text if text is None else text, sampling, seed)
+        self.workspace.fields.replace(opening.fields)
         self.streamer = Streamer(self, self.workspace)
-        self.autosave = Autosave(replace(self.workspace.work, text=FIRST_TEXT))
+        self.autosave = Autosave(replace(self.workspace.work, text=opening.text))
         self.main = MainScreen(self.workspace, self.streamer, self.autosave)
         self.pages = self.main.pages
         self.lessons = Lessons(self.main, self.workspace, self.streamer)
         if lesson:
             self.main.call_after_refresh(self.lessons.play, lesson)
-        self._loader: Background[LanguageModel] = Background(self, self._switch_to_loaded)
+        self._switcher = Switcher(self, self.workspace, self._enter_model)
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
@@ -125,21 +126,26 @@ class NplmApp(App[None]):
             return True
         return action == "quit" or (len(self.screen_stack) == 1 and not self.main.is_too_small)
 
+    # Models
+
+    def action_next_model(self) -> None:
+        self._switcher.open_next()
+
     def on_view_switch(self, request: View.Switch) -> None:
-        self._loader.request(request.load)
+        self._switcher.open(request.path, afresh=request.afresh)
 
-    def _switch_to_loaded(self, loading: Future[LanguageModel]) -> None:
-        def switch() -> None:
-            self.streamer.stop()
-            self.workspace.switch_model(model)
-            self.call_later(self.main.open, HOME, typing=True)
-
-        with as_notice(self):
-            model = loading.result()
-            if self.workspace.models.has_unsaved_teaching:
-                confirm(self, UNSAVED, "Switch", switch)
-            else:
-                switch()
+    def _enter_model(self, model: LanguageModel, opening: Opening) -> None:
+        workspace = self.workspace
+        self.streamer.stop()
+        if self.lessons.set_aside:  # the user's own work comes back when the lesson ends
+            workspace.show_model(model, opening)
+        else:
+            old, work = workspace.models.path, workspace.work
+            workspace.switch_model(model, opening)
+            untouched = replace(workspace.work, text=opening.text)
+            self.autosave.switch(old, work, workspace.models.path, untouched)
+        view_id = HOME if self.pages.tab is TABS[-1] else self.pages.view.ID  # Train shows none
+        self.call_later(self.main.open, view_id, typing=True)
 
     # Getting around
 
@@ -178,7 +184,9 @@ class NplmApp(App[None]):
         """Asked again over the question, or with no room to ask it, the app just quits."""
         can_ask = self.check_action("ask", ())
         own_models = (self.lessons.set_aside or self.workspace).models
-        losses = [UNSAVED] * own_models.has_unsaved_teaching
+        losses = [UNSAVED] * (
+            own_models.has_unsaved_teaching or self.workspace.left_unsaved_teaching
+        )
         try:
             self.save_work()
         except FileError as error:

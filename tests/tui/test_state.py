@@ -6,6 +6,7 @@ from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.errors import MissingPartError
 from nplm_tui.files.saved_work import Work
 from nplm_tui.tui.state.fields import Field
+from nplm_tui.tui.state.opening import Opening
 from nplm_tui.tui.state.workspace import Workspace
 
 WORD = Field("word", "Word", "cat")
@@ -40,7 +41,9 @@ def test_restoring_is_announced_once_and_whole(workspace):
 
 def test_a_model_without_counts_drops_the_mix_and_refuses_another(workspace, bare):
     workspace.settings.use_sampling(Sampling(top_k=3, mix=0.5))
-    workspace.switch_model(bare)
+    work = workspace.work
+    workspace.switch_model(bare, Opening("The hen"))
+    workspace.restore(work)
     with pytest.raises(MissingPartError):
         workspace.settings.use_sampling(Sampling(mix=0.5))
     assert workspace.settings.sampling == Sampling(top_k=3)

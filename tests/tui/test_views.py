@@ -37,7 +37,7 @@ SIGNS = {
     "n-gram": "was seen",
     "your-text": "plain text",
     "toy": "withheld",
-    "models": "loaded",
+    "models": "in use",
 }
 MISSING = {
     "company": "no company head",

@@ -61,6 +61,7 @@ COMMANDS = (
     Command("Raise the temperature", "temperature(1)", ("pageup",)),
     Command("Lower the temperature", "temperature(-1)", ("pagedown",)),
     Command("Choose a style, or change the filters", "settings", ("ctrl+f", "shift+f8")),
+    Command("Switch to the next model", "next_model", ("ctrl+d",)),
     Command("Next tab", "next_tab", ("ctrl+t",)),
     Command("Next view of this tab", "next_view", ("ctrl+o",)),
     Command("Start the tour, or go to a lesson's next step", "step(1)", ("f2",)),

@@ -4,7 +4,8 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input
 
-from nplm_tui.display import fit, short
+from nplm_tui.display import short, shortened
+from nplm_tui.files.container import SUFFIX
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.tabs import HOME, TABS, Pages
 from nplm_tui.tui.state.models import Models
@@ -14,6 +15,7 @@ from nplm_tui.tui.widgets.drawing import CHOSEN, MARK, QUIET
 from nplm_tui.tui.widgets.editor import Editor
 from nplm_tui.tui.widgets.menu import MenuItem
 
+TABS_WIDTH = 51  # with the name of the app
 KEY_NAMES = {"enter": "⏎", "escape": "Esc"}
 
 
@@ -57,10 +59,18 @@ def model_items(models: Models, width: int) -> list[MenuItem]:
     model = models.current
     badge = MenuItem(((" modified ", "bold reverse $text-warning"),), f"open({TeachView.ID!r})")
     items = [badge] if models.taught else []
-    size = f" · {short(model.parameters)} "
-    if (room := width - 51 - 10 * len(items) - len(size)) > 4:
-        name = f" {fit(model.name, room - 1).rstrip()}{size}"
+    other = shortened(models.after().name.removesuffix(SUFFIX), 8)
+    room = width - TABS_WIDTH - sum(each.content.cell_length for each in items)
+    switch = key_item("^d", other, "next_model")
+    if switch.content.cell_length > room:
+        switch = MenuItem(((" ^d", MARK), " Model"), "next_model")
+    room -= switch.content.cell_length
+    size = f" · {short(model.parameters)}"
+    if room > 6:
+        size *= room > len(size) + 8
+        name = f" {shortened(model.name, room - 2 - len(size))}{size} "
         items.append(MenuItem(((name, QUIET),), f"open({ModelsView.ID!r})"))
+    items += [switch] * (room >= 0)
     return items
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from uuid import uuid4
 
 from nplm_tui.errors import FileError, QueryError
@@ -22,7 +23,7 @@ SAVE_EVERY = 1.0  # seconds
 
 
 class Autosave:
-    """This visit has one place in the saved work, which each save fills anew."""
+    """This visit has one place in the saved work for each model, which each save fills anew."""
 
     def __init__(self, untouched: Work) -> None:
         self._path = work_path()
@@ -34,6 +35,7 @@ class Autosave:
         self._untouched = self._saved = untouched
         self._closed: Work | None = None
         self._id = uuid4().hex
+        self._left: dict[Path, tuple[str, Work, Work]] = {}  # a model's id, untouched and saved
         self._to_recall: deque[Work] = deque()
         self._disk = ThreadPoolExecutor(1)  # one thread, so that writes keep their order
         self._writing: Future[None] | None = None
@@ -50,6 +52,20 @@ class Autosave:
                 raise error
         if work != self._saved:
             self._writing = self._disk.submit(self._write, work)
+
+    def switch(self, old: Path, work: Work, new: Path, untouched: Work) -> None:
+        """Never waits. The old model's `work` keeps its place, and the new model has another."""
+
+        def switch() -> None:
+            try:
+                if work != self._saved:
+                    self._write(work)
+            finally:
+                self._left[old] = self._id, self._untouched, self._saved
+                fresh = uuid4().hex, untouched, untouched
+                self._id, self._untouched, self._saved = self._left.pop(new, fresh)
+
+        self._writing = self._disk.submit(switch)
 
     def close(self, work: Work) -> None:
         """Save the work for good. Whatever is saved after it takes a new place."""
@@ -74,6 +90,7 @@ class Autosave:
         """Delete all saved work. The current text is saved again only if it changes."""
         self._disk.submit(forget_visits, self._path).result()
         self._untouched = self._saved = current
+        self._left = {model: (id, saved, saved) for model, (id, _, saved) in self._left.items()}
         self._to_recall.clear()
         self.offers_earlier_work = False
 

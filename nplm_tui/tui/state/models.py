@@ -1,10 +1,11 @@
-"""The model in use, the steps that it was taught, and the models opened before it."""
+"""The model in use, the steps that it was taught, and the models to switch to."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from nplm_tui.core.network.gradient import GradientStep
 from nplm_tui.core.text.context import Context
+from nplm_tui.files.model_file import BUNDLED, bundled_path
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.changes import Changes
 
@@ -21,12 +22,24 @@ class Models:
         self._changes = changes
         self.current = self.loaded = model  # they differ once the model has been taught
         self.taught: tuple[TaughtStep, ...] = ()
-        self.visited: tuple[Path, ...] = (model.path,)
+        self.known = tuple(dict.fromkeys([*map(bundled_path, BUNDLED), model.path.resolve()]))
+        self.path = model.path.resolve()
         self._saved: LanguageModel | None = None
 
     @property
     def has_unsaved_teaching(self) -> bool:
         return bool(self.taught) and self.current is not self._saved
+
+    def after(self, path: Path | None = None) -> Path:
+        """The next of the known models, from this one or from the model in use."""
+        known = self.known
+        place = known.index(path or self.path) if (path or self.path) in known else -1
+        return known[(place + 1) % len(known)]
+
+    def pass_over(self, path: Path) -> None:
+        """A model that cannot be read must not block the way to the next."""
+        self.known = tuple(each for each in self.known if each != path or each == self.path)
+        self._changes.announce()
 
     def teach(self, context: Context, token: int) -> None:
         self.current, outcome = self.current.teach(context, token)
@@ -44,13 +57,14 @@ class Models:
         self._saved = self.current
 
     def return_to(self, earlier: "Models") -> None:
-        """Take up a copy that was made before a lesson, with all of its teaching."""
+        """Take up a copy that was made before a lesson or a switch, with all of its teaching."""
         self.current, self.loaded = earlier.current, earlier.loaded
+        self.path = earlier.path
         self.taught, self._saved = earlier.taught, earlier._saved
         self._changes.announce()
 
     def switch(self, model: LanguageModel) -> None:
         self.current = self.loaded = model
-        self.taught = ()
-        self.visited += (model.path,)
+        self.taught, self.path = (), model.path.resolve()
+        self.known = tuple(dict.fromkeys([*self.known, self.path]))
         self._changes.announce()

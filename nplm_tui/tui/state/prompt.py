@@ -71,6 +71,15 @@ class Prompt:
         self._history.forget_tokens()
         self._become(replace(self.draft, exact=None))
 
+    def start_afresh(self, text: str) -> None:
+        self.draft, self.branches, self._history = Draft(text), (), History()
+        self._changes.announce()
+
+    def return_to(self, earlier: "Prompt") -> None:
+        """Take up a copy that was made before a switch, with all that can be undone."""
+        self.draft, self.branches, self._history = earlier.draft, earlier.branches, earlier._history
+        self._changes.announce()
+
     # Branches
 
     def branch(self, position: int, context: Context, token: int) -> None:

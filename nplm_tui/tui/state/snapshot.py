@@ -18,7 +18,7 @@ class Snapshot:
     model: LanguageModel
     loaded: LanguageModel  # the same model, before any teaching
     taught: tuple[TaughtStep, ...]
-    visited: tuple[Path, ...]  # the models opened so far
+    known: tuple[Path, ...]  # the bundled models, and those opened so far
     draft: Draft
     branches: tuple[str, ...]
     sampling: Sampling

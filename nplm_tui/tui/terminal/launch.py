@@ -10,6 +10,7 @@ from nplm_tui.errors import NplmError
 from nplm_tui.files.lesson_file import Lesson
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.app import NplmApp
+from nplm_tui.tui.shell.switcher import opening_of
 
 
 def open_app(
@@ -19,7 +20,7 @@ def open_app(
     seed: int | None,
     lesson: Lesson | None = None,
 ) -> int:
-    app = NplmApp(model, text, sampling, seed, lesson)
+    app = NplmApp(model, text, sampling, seed, lesson, opening_of(model))
     if sys.platform != "win32":  # whose console always takes Unicode
         from nplm_tui.tui.terminal.driver import PosixDriver
 

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from textual import events
@@ -13,7 +14,6 @@ from textual.message import Message
 from textual.widget import Widget
 
 from nplm_tui.errors import NplmError
-from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
@@ -64,7 +64,8 @@ class View(Panel, Generic[Result], can_focus=True):
     class Switch(Message):
         """Asks for another model to be opened in every tab."""
 
-        load: Callable[[], LanguageModel]
+        path: Path
+        afresh: bool = False  # read the file again, even if the model has been open
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -2,16 +2,14 @@
 
 import os
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
 
-from nplm_tui.files.model_file import bundled_path, models_in
+from nplm_tui.files.model_file import BUNDLED, bundled_path, model_path, models_in
 from nplm_tui.files.paths import typed_path
-from nplm_tui.language_model import load
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
@@ -39,7 +37,9 @@ class ModelsView(View[ModelFiles]):
     ID = "models"
     TITLE = "Models"
     ABOUT = (
-        "Switch between the bundled model, the models in this folder, and any other that you name."
+        "Open a bundled model, a model in this folder, or any other that you name. Each has its"
+        " own text and settings, which are there again when you come back. Ctrl+D goes through the"
+        " bundled models and those that you have opened."
     )
     FIELDS = (ELSEWHERE,)
     SLOW = True  # a folder may be large, or far away
@@ -59,11 +59,13 @@ class ModelsView(View[ModelFiles]):
 
     def compute(self, state: Snapshot, viewport: Viewport) -> ModelFiles:
         nearby = [*models_in(Path()), *models_in(typed_path(state[ELSEWHERE]))]
-        paths = [path.resolve() for path in (bundled_path(), *state.visited, *nearby)]
+        paths = [path.resolve() for path in (*state.known, *nearby)]
         return ModelFiles(list(dict.fromkeys(paths)), state.model.path.resolve())
 
     def paint(self, result: ModelFiles, viewport: Viewport) -> Painting:
-        return Painting(self.TITLE, caption="Enter opens one in every tab")
+        return Painting(
+            self.TITLE, caption="Enter opens the chosen model. Your text waits for you."
+        )
 
     def fill(self, result: ModelFiles | None) -> None:
         half = self.size.width // 2
@@ -76,17 +78,22 @@ class ModelsView(View[ModelFiles]):
         if os.path.isdir(path):  # noqa: PTH112 (Path raises on a name that is too long)
             self._list.focus()
         else:
-            self.post_message(self.Switch(partial(load, path)))
+            self.post_message(self.Switch(model_path(str(path)), afresh=True))
 
     def on_option_list_option_selected(self, event: Choices.OptionSelected) -> None:
         if self.result and event.option_index < len(self.result.paths):
-            self.post_message(self.Switch(partial(load, self.result.paths[event.option_index])))
+            path = self.result.paths[event.option_index]
+            self.post_message(self.Switch(path, afresh=not _is_bundled(path)))
+
+
+def _is_bundled(path: Path) -> bool:
+    return path in map(bundled_path, BUNDLED)
 
 
 def _row(path: Path, loaded: Path, name_width: int) -> Content:
     place = "this folder" if path.parent == Path.cwd() else str(path.parent)
     return line(
         label(path.name, name_width),
-        f"{'● loaded' * (path == loaded):<10}",
-        ("bundled" if path == bundled_path() else place.replace("\n", "¶"), "dim"),
+        f"{'● in use' * (path == loaded):<10}",
+        ("bundled" if _is_bundled(path) else place.replace("\n", "¶"), "dim"),
     )

@@ -19,7 +19,6 @@ from nplm_tui.errors import NO_PYTORCH, MissingPartError, QueryError
 from nplm_tui.files.companions import files_of, with_suffix
 from nplm_tui.files.container import beside
 from nplm_tui.files.paths import typed_path
-from nplm_tui.language_model import load
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
@@ -220,7 +219,7 @@ class OwnTextView(View[Offer | Training]):
             raise QueryError("There is no trained model to open yet.")
         if self.training.running:
             self.notify("This is the best model so far. Training goes on in the Train tab.")
-        self.post_message(self.Switch(partial(load, self.training.out)))
+        self.post_message(self.Switch(self.training.out, afresh=True))
 
     def _typed(self, field: Field) -> str:
         return self.workspace.fields[field].strip()

@@ -1,0 +1,15 @@
+"""What the app shows of a model before the user has typed anything."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from nplm_tui.tui.state.fields import Field
+
+
+@dataclass(frozen=True)
+class Opening:
+    text: str
+    fields: Mapping[Field, str] = field(default_factory=dict)  # where they differ from the default
+
+
+ENGLISH = Opening("It was a warm evening in June, and she opened the")
