@@ -1,10 +1,14 @@
 """Lesson files as teachers write and save them."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from nplm_tui.tui.shell.lessons.steps import find_lesson
+from nplm_tui.files.lesson_file import BUNDLED, STEP_KEYS
+from nplm_tui.tui.shell.lessons.figures import FIGURES, FIGURES_OF_A_WORD
+from nplm_tui.tui.shell.lessons.steps import FILLED, WATCHED, find_lesson
+from nplm_tui.tui.shell.tabs import VIEWS
 
 START = 'format_version = 1\n[[steps]]\ntitle = "One"\n[[steps]]\ntitle = "Two"\n'
 FAULTS = {
@@ -83,3 +87,12 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     Path("mine.toml").write_text(text, encoding, newline="\r\n")
     step = find_lesson(Path("mine.toml")).steps[1]
     assert (step.say, step.text) == (say, "One.\nTwo")
+
+
+def test_the_teachers_page_names_all_that_a_lesson_can_and_its_example_opens():
+    page = (Path(__file__).parents[3] / "docs/teachers.md").read_text("utf-8")
+    quoted = set(re.findall(r"`\{?([\w-]+)", page))
+    assert {*BUNDLED, *STEP_KEYS, *WATCHED, *FILLED, *FIGURES, *FIGURES_OF_A_WORD} <= quoted
+    assert all(f"| {view.TITLE} | `{view.ID}` |" in page for view in VIEWS.values())
+    Path("doors.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1], "utf-8")
+    assert len(find_lesson(Path("doors.toml")).steps) == 2

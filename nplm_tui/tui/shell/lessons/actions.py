@@ -9,11 +9,12 @@ from textual.dom import DOMNode
 from nplm_tui.display import visible
 from nplm_tui.errors import QueryError
 from nplm_tui.files.lesson_file import BUNDLED, Lesson, append_step, bundled_lesson, read_lesson
+from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.paths import typed_path
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.tui.shell.lessons.dialogs import LessonMenu, NewStep
 from nplm_tui.tui.shell.lessons.player import Place, SetAside
-from nplm_tui.tui.shell.lessons.steps import PANEL, bundled_models, check_step, step_showing
+from nplm_tui.tui.shell.lessons.steps import PANEL, check_step, step_showing
 from nplm_tui.tui.shell.main_screen import MainScreen
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.tabs import HOME
@@ -89,7 +90,7 @@ class Lessons:
             self._box.redraw()
 
     async def _model(self, name: str, own: LanguageModel) -> LanguageModel:
-        path = bundled_models()[name] if name else own.path
+        path = bundled_path(name) if name else own.path
         return own if path == own.path else await asyncio.to_thread(self._load, path)
 
     async def _end(self) -> None:

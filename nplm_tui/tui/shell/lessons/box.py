@@ -21,7 +21,7 @@ from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.drawing import GAIN, HEADING, MARK, QUIET, line, prose
 from nplm_tui.tui.widgets.menu import Menu, MenuItem
 
-MOST_DOTS = 16
+MOST_DOTS = 20
 
 
 class LessonBox(VerticalGroup):
@@ -55,8 +55,11 @@ class LessonBox(VerticalGroup):
 
     def _draw_heading(self, place: Place) -> None:
         number, steps = place.index + 1, len(place.lesson.steps)
+        onward = key_item("F2", "Finish" if place.is_last else "Next", "step(1)")
+        if place.check_task() or not place.step.until:
+            onward = MenuItem(((onward.content.plain, f"bold reverse {GAIN}"),), onward.action)
         keys = [
-            key_item("F2", "Finish" if place.is_last else "Next", "step(1)"),
+            onward,
             *[key_item("F3", "Back", "step(-1)")] * (number > 1),
             key_item("F4", "End", "lessons"),
         ]

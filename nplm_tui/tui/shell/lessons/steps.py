@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nplm_tui.errors import FileError
+from nplm_tui.files import model_file
 from nplm_tui.files.lesson_file import (
     BUNDLED,
     Lesson,
@@ -13,7 +14,6 @@ from nplm_tui.files.lesson_file import (
     check_name,
     read_lesson,
 )
-from nplm_tui.files.model_file import bundled_path, models_in
 from nplm_tui.tui.shell.lessons.figures import check_figures
 from nplm_tui.tui.shell.tabs import FIELDS, HOME, VIEWS, Pages
 from nplm_tui.tui.state.settings import MOST_PINS
@@ -38,10 +38,6 @@ WATCHED: dict[str, Callable[[Snapshot], Any]] = {
 PANEL, TYPING = "panel", "typing"
 
 
-def bundled_models() -> dict[str, Path]:
-    return {path.stem: path for path in models_in(bundled_path().parent)}
-
-
 def find_lesson(name: Path) -> Lesson:
     """A file or, if there is none of that name, a bundled lesson."""
     if not name.is_file() and name.name == str(name) and not name.suffix:
@@ -55,7 +51,7 @@ def check_step(step: Step) -> None:
     check_name("focus", step.focus or TYPING, (TYPING, PANEL))
     check_name("change to wait for", step.until or PANEL, (*WATCHED, PANEL))
     if step.model:
-        check_name("bundled model", step.model, bundled_models())
+        check_name("bundled model", step.model, model_file.BUNDLED)
     for name in step.fields:
         check_name("field that a lesson can fill", name, FILLED)
     if len(step.pins) > MOST_PINS:
@@ -72,7 +68,7 @@ def step_showing(state: Snapshot, pages: Pages) -> Step:
     """It holds only what can be seen, since a lesson is made to be handed out."""
     view = pages.view
     in_sight = [field for field in view.FIELDS if field.id in FILLED]
-    bundled = {path: name for name, path in bundled_models().items()}
+    bundled = {model_file.bundled_path(name): name for name in model_file.BUNDLED}
     return Step(
         view.TITLE,
         view=view.ID,
@@ -82,5 +78,5 @@ def step_showing(state: Snapshot, pages: Pages) -> Step:
         pins=state.pins if view.SHARED else (),
         sampling=state.sampling,
         seed=state.seed,
-        model=bundled.get(state.model.path, ""),
+        model=bundled.get(state.model.path.resolve(), ""),
     )

@@ -58,6 +58,14 @@ class CompanyView(SoftmaxView[Surroundings]):
             rows_at=1,
         )
 
+    def reset(self) -> None:
+        self.by_lift = False
+        super().reset()
+
+    def action_reset(self) -> None:
+        """The pushed scores go back, and the order stays."""
+        super().reset()
+
     def action_sort(self) -> None:
         self.by_lift = not self.by_lift
         self.redraw()
