@@ -46,6 +46,7 @@ PICTURES = {
     "teach": Picture("teach", "the cat is", ("enter",) * 3),
     "counts": Picture("n-gram", "I am a Homo sapiens"),
     "toy": Picture("toy"),
+    "lesson": Picture("next-word", keys=("f2",) * 5),
 }
 
 

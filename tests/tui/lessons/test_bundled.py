@@ -29,7 +29,7 @@ async def test_every_step_fits_and_what_it_says_is_true(name, english):
             assert_said(user, step.then or step.say)
             assert ("✓" in user.screen) == bool(step.until) and not user.notices
             await user.press("f2")
-        assert "That was the last step" in user.screen and user.text == "my own words"
+        assert "finished. What next?" in user.screen and user.text == "my own words"
 
 
 async def test_the_tour_borrows_the_bundled_model(tiny):
@@ -75,7 +75,7 @@ async def write(user):
     before = user.text
     await user.press("f8")
     await user.wait_until(lambda: not user.app.streamer.streaming)
-    assert len(user.text.removeprefix(before).split()) > 10
+    assert len(user.text.removeprefix(before).split()) > 10 and before in user.words
 
 
 async def teach(user):

@@ -58,7 +58,7 @@ class Lessons:
         elif by > 0 and place.is_last:
             await self._end()
             back = "Back to your own text", "Everything is as you left it.", lambda: None
-            title = f"That was the last step of {place.lesson.title}"
+            title = f"{place.lesson.title}: finished. What next?"
             self._offer(title, back, but=place.lesson)
         else:
             await self.play(place.lesson, max(place.index + by, 0))
