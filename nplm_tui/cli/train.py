@@ -86,7 +86,7 @@ def run_job(job: Job, stage: Callable[[str], None], listen: "Listener") -> bool:
     from nplm_tui.training import run  # PyTorch is slow to import, so refusals come first
 
     finished = run.train(job, material, listen)
-    if finished and _is_first_process():
+    if finished and _is_first_process() and not material.recipe.letters:
         stage(FITTING)
         add_words(job.out, material.texts, inherited)
     return finished

@@ -52,7 +52,9 @@ class WordSpace:
         self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE * weights)
         surveyed = self.C[lexicon.tokens[:SURVEYED]] if len(lexicon.tokens) else self.C
         self._mean = surveyed.mean(axis=0)
-        self._lens = _lens(surveyed - self._mean, network.A)  # (m, m)
+        # Letters that are alike seldom stand together, so their company would part them.
+        A = None if lexicon.is_of_letters else network.A
+        self._lens = _lens(surveyed - self._mean, A)  # (m, m)
         tokens = np.arange(len(self.C))
         self._lengths = in_slices(lambda at: np.linalg.norm(self[tokens[at]], axis=1), len(tokens))
 
