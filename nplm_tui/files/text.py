@@ -153,6 +153,11 @@ def can_read(path: Path) -> bool:
     return _suffix(path) in TEXT_SUFFIXES | CSV_SUFFIXES | JSON_SUFFIXES
 
 
+def is_named_like_text(path: Path) -> bool:
+    """Would it be taken from a folder?"""
+    return _suffix(path) in TEXT_SUFFIXES
+
+
 def _texts_in(folder: Path) -> tuple[list[Path], list[Path]]:
     """Its text files, and what else it holds that is not hidden."""
 
@@ -166,7 +171,7 @@ def _texts_in(folder: Path) -> tuple[list[Path], list[Path]]:
     for root, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [each.name for each in shown(root, folders)]
         found += shown(root, names) + [each for each in shown(root, folders) if each.is_symlink()]
-    texts = {path for path in found if _suffix(path) in TEXT_SUFFIXES and path.is_file()}
+    texts = {path for path in found if is_named_like_text(path) and path.is_file()}
     return sorted(texts), sorted(set(found) - texts)
 
 

@@ -8,6 +8,7 @@ from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.files.container import Format, beside
 from nplm_tui.files.model_file import pack_tokenizer, unpack_tokenizer
+from nplm_tui.files.run_origin import Origin
 from nplm_tui.training.recipe import Recipe
 
 PROGRESS = Format("training progress", version=2)
@@ -33,6 +34,7 @@ class Progress:
     best: Network
     record: Record
     replaces: int | None = None  # the checksum of the model that --force let the run replace
+    origin: Origin | None = None
     format_version: int = PROGRESS.version  # of the file that it was read from
     step: int = 0
     state: dict[str, Floats] = field(default_factory=dict)  # the trainer's
@@ -48,6 +50,7 @@ def write_progress(path: Path, progress: Progress) -> None:
     header = {
         "recipe": asdict(progress.recipe),
         "record": asdict(progress.record),
+        "origin": progress.origin and asdict(progress.origin),
         "run": {
             key: getattr(progress, key)
             for key in ("text_checksum", "steps", "stops_early", "replaces", "step")
@@ -75,6 +78,7 @@ def read_progress(path: Path) -> Progress:
             best=Network(recipe.shape, **group("best/")),
             state=group("state/"),
             record=Record(**header["record"]),
+            origin=Origin(**header["origin"]) if header.get("origin") else None,
             format_version=header["format_version"],
             **header["run"],
         )

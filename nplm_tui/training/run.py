@@ -21,6 +21,8 @@ from nplm_tui.files.container import header_of
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel, write_model
+from nplm_tui.files.run_origin import Origin, fingerprint
+from nplm_tui.files.text import Reader
 from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.job import Job, Material
 from nplm_tui.training.network import TorchNetwork, untrained
@@ -128,7 +130,15 @@ class Run:
             best=start,
             record=record,
             replaces=header_of(self.job.out).get("checksum"),
+            origin=self._origin(),
         )
+
+    def _origin(self) -> Origin:
+        job = self.job
+        reads_plainly = replace(job.reader, progress=Reader().progress) == Reader()
+        is_plain = reads_plainly and not (job.valid or job.weights)
+        init = str(job.init.absolute()) if job.init else None
+        return Origin(fingerprint(job.files) if is_plain else None, init)
 
     def _trainer(self, network: Network, steps: int) -> Trainer:
         stream, recipe = self.material.train, self.material.recipe

@@ -17,7 +17,6 @@ KEPT_BY_VS_CODE = {"ctrl+g", "ctrl+p", "ctrl+q", "ctrl+e", "ctrl+f", "f1", "f3",
 REFUSED = {
     "Restore last time's text and settings; again for the time before": "last time",
     "Your text: Start training": "Name the text",
-    "Your text: Train the loaded model further on this text": "Name the text",
     "Your text: Open the trained model in the other tabs": "no trained model",
 }
 

@@ -57,7 +57,7 @@ async def test_a_stray_enter_replaces_nothing_and_the_keyboard_can(tiny):
 
 
 async def test_a_path_is_suggested_and_a_strange_name_stays_text(tiny):
-    Path("book [b]one.txt").touch()
+    Path("book [b]one.txt").write_text("The cat is.")
     async with using(tiny) as user:
         await user.open("your-text")
         assert "book [b]one.txt" in user.screen

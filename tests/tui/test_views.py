@@ -35,7 +35,7 @@ SIGNS = {
     "score": "= its score",
     "teach": "at first",
     "n-gram": "was seen",
-    "your-text": "plain text",
+    "your-text": "Start training",
     "toy": "withheld",
     "models": "in use",
 }

@@ -1,6 +1,7 @@
 """Every use of a private name of Textual's. The pin in pyproject.toml is there for these."""
 
-from typing import TYPE_CHECKING, TextIO
+from io import TextIOWrapper
+from typing import TYPE_CHECKING
 
 from textual._ansi_sequences import ANSI_SEQUENCES_KEYS, IGNORE_SEQUENCE
 from textual._xterm_parser import XTermParser
@@ -23,7 +24,7 @@ def key_parser() -> XTermParser:
     return XTermParser()
 
 
-def draw_on(driver: "LinuxDriver", screen: TextIO) -> None:
+def draw_on(driver: "LinuxDriver", screen: TextIOWrapper) -> None:
     driver._file = screen
 
 

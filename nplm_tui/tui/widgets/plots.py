@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from nplm_tui.display import fit
-from nplm_tui.tui.widgets.drawing import StyledText, line
+from nplm_tui.tui.widgets.drawing import BAR, QUIET, StyledText, line
 
 BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row and column
 
@@ -64,6 +64,39 @@ def curve(
             cells, (rows // 4, columns // 2), np.array(BRAILLE_DOTS)[rows % 4, columns % 2]
         )
     return ["".join(chr(0x2800 + dots) if dots else " " for dots in row) for row in cells.tolist()]
+
+
+def graph(
+    points: Sequence[tuple[int, float]],
+    steps: int,
+    width: int,
+    height: int,
+    *,
+    logarithmic: bool = False,
+) -> list[Content]:
+    """Values against steps, with numbers on both axes. The last row is the axis of steps."""
+    scale, unscale = (np.log, np.exp) if logarithmic else (np.asarray, np.asarray)
+    ys = scale([value for _, value in points]).tolist()
+    least, most, rows = min(ys, default=0), max(ys, default=0), height - 1
+    # A number stands at its row's top edge, middle or bottom edge.
+    marks = {rows // 2: most - (most - least) * (rows // 2 + 0.5) / rows} if rows > 4 else {}
+    marks = (
+        marks | {rows - 1: least, 0: most} if most > least else dict.fromkeys([0][: len(ys)], most)
+    )
+    labels = {row: _figure(float(unscale(value))) for row, value in marks.items()}
+    margin = max([4, *map(len, labels.values())])
+    across = width - margin - 1
+    dots = curve([step / steps for step, _ in points], ys, across, rows, least, most)
+    lines = [
+        line((f"{labels.get(y, ''):>{margin}}{'┤' if y in labels else '│'}", QUIET), (row, BAR))
+        for y, row in enumerate(dots)
+    ]
+    axis = f" step {steps:,}".rjust(across - 2, "─")
+    return [*lines, line((f"{'':{margin}}└0 {axis}", QUIET))]
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 
 def _spread(values: list[float], size: int) -> list[float]:

@@ -9,65 +9,67 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import HorizontalGroup
 from textual.message import Message
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Button
 
-from nplm_tui.core.words.query import parse_list
-from nplm_tui.display import fit
 from nplm_tui.errors import NO_PYTORCH, MissingPartError, QueryError
-from nplm_tui.files.companions import files_of, with_suffix
-from nplm_tui.files.container import beside
-from nplm_tui.files.paths import typed_path
+from nplm_tui.files.companions import files_of
+from nplm_tui.files.run_origin import run_to_resume
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.views.train.dashboard import dashboard
+from nplm_tui.tui.views.train.form import FileList, TrainingForm
 from nplm_tui.tui.views.train.process import TrainerProcess, Training
-from nplm_tui.tui.widgets.choices import Choices
+from nplm_tui.tui.views.train.survey import is_english_prose, readable_paths
 from nplm_tui.tui.widgets.dialogs import choose, confirm_replacing
 from nplm_tui.tui.widgets.drawing import QUIET, WARNING, line
-from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.painting import Painting, Viewport
-from nplm_tui.tui.widgets.paths import paths_starting, typed_paths
+from nplm_tui.tui.widgets.paths import typed_paths
 from nplm_tui.tui.widgets.view import View
 
 FILES = Field(
     "files",
     "Text",
-    hint="a file or folder; for several, put ; between them",
+    hint="a file or a folder; for several, put ; between them",
     completion=Completion.PATHS,
 )
-OUT = Field("out", "Save as", "mine.safetensors")
-WATCH = Field("watch", "Watch", hint="words whose neighbours to follow, with commas", optional=True)
-INVITATION = "Name some plain text above, or choose it below. A novel takes under a minute."
+CHOOSE = "Type the name of a text above, or choose one here."
+NO_MATCH = "No text here has such a name. Try a .txt, .md, .csv or .jsonl file."
+NONE_HERE = "This folder has no texts. Type the path of one above."
 
 
 @dataclass(frozen=True)
 class Offer:
-    """The files to choose from, before a run."""
+    """What the form shows, before a run."""
 
-    paths: list[str]
-    refusal: str  # why the last try at this text did not start
+    paths: list[str]  # to choose from
+    is_english: bool | None  # None until there is a text
+    models: tuple[Path, ...]  # to start from
+    note: tuple[str, str]  # with its style
 
 
 class OwnTextView(View[Offer | Training]):
     ID = "your-text"
     TITLE = "Your text"
     ABOUT = (
-        "Train a model on a file or folder of your own, watch it learn, and open the result in the"
-        " other tabs."
+        "Train a model on a text or a list of your own, and watch it learn. English prose starts"
+        " from the bundled model, and anything else from random weights. The loss is how surprised"
+        " the model is by the text that it learns from. The perplexity is measured on a part that"
+        " is held back, so it shows what the model has really learned. For both, lower is better."
     )
-    FIELDS = (FILES, OUT, WATCH)
+    FIELDS = (FILES,)
+    SLOW = True  # it looks into files and folders
     BINDINGS = [
         Binding("s", "start", "Start", tooltip="Start training"),
-        Binding(
-            "f", "start(True)", "Fine-tune", tooltip="Train the loaded model further on this text"
-        ),
-        Binding(
-            "o", "open_result", "Open result", tooltip="Open the trained model in the other tabs"
-        ),
+        Binding("h", "shape", "Shape", tooltip="Show or hide the network's shape"),
+        Binding("o", "open_result", "Open the trained model in the other tabs", show=False),
+        Binding("b", "back", "Back to the form", tooltip="Go back to the form after a run"),
     ]
+
+    can_focus = False  # the form and the buttons take the keys
 
     class Heard(Message):
         def __init__(self, text: str | None) -> None:
@@ -78,32 +80,47 @@ class OwnTextView(View[Offer | Training]):
         super().__init__(workspace)
         self.training: Training | None = None
         self._process: TrainerProcess | None = None
-        self._trained_on = ""
-        self._note, self._list = Static(), Choices()
+        self._trained_on: str | None = None  # None once the user has gone back to the form
+        self._form = TrainingForm()
+        self._stop = Button("Stop and save", compact=True, name="app.escape")
+        self._open = Button("Open the model", compact=True, name="open_result")
+        self._back = Button("Back to the form", compact=True, name="back")
+        self._buttons = HorizontalGroup(self._stop, self._open, self._back, id="run-buttons")
+        self._buttons.display = False
 
     def compose(self) -> ComposeResult:
-        yield self._note
-        yield self._list
+        yield self._form
+        yield self._buttons
 
     @property
     def focus_target(self) -> Widget:
-        return self._list if self._list.display else self
+        if self._form.display:
+            return self._form.files if self._form.files.can_focus else self._form.button
+        return self._open if self._open.display and not self._is_running else self._way_out
 
-    def allow_focus(self) -> bool:
-        return not self._list.display
+    @property
+    def _way_out(self) -> Button:
+        return self._stop if self._is_running else self._back
+
+    @property
+    def _is_running(self) -> bool:
+        return self.training is not None and self.training.running
 
     @property
     def wants_focus(self) -> bool:
-        """True while the panel shows a run, and not the files to choose from."""
-        if self.training is None:
-            return False
-        return self.training.running or (
-            self.training.steps > 0 and self._trained_on == self._typed(FILES)
-        )
+        """True while the panel shows a run, and not the form."""
+        has_begun = self.training is not None and self.training.steps > 0
+        return self._is_running or (has_begun and self._trained_on == self._typed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        running = self.training is not None and self.training.running
-        return super().check_action(action, parameters) and not (running and action == "start")
+        applies = {
+            "start": not self._is_running,
+            "shape": not self.wants_focus,
+            "back": self.wants_focus and not self._is_running,
+        }
+        return super().check_action(action, parameters) and applies.get(action, True)
+
+    # Drawing
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Offer | Training:
         if find_spec("torch") is None:
@@ -112,71 +129,99 @@ class OwnTextView(View[Offer | Training]):
             )
         if self.training and self.wants_focus:
             return copy(self.training)
+        start, is_english = state[FILES].split(";")[-1].strip(), None
+        if state[FILES]:
+            is_english = is_english_prose(typed_paths(state[FILES]))
+        paths = readable_paths(start)
+        if is_english is not None and not start.endswith("/"):  # its neighbours are one key away
+            paths = readable_paths(start.removesuffix(os.path.basename(start)))  # noqa: PTH119
+        note = CHOOSE if paths or is_english is not None else NO_MATCH if start else NONE_HERE
         if self.training and self._trained_on == state[FILES]:
-            return Offer(paths_starting(""), self.training.message)
-        return Offer(paths_starting(state[FILES].split(";")[-1].strip()), "")
+            return Offer(paths, is_english, state.known, (self.training.message, WARNING))
+        return Offer(paths, is_english, state.known, (note, QUIET))
 
     def paint(self, result: Offer | Training, viewport: Viewport) -> Painting:
         if isinstance(result, Offer):
-            return Painting("Train on your own text", caption="Enter in a field starts training")
-        caption = "stopping" if result.stopping else "Esc stops and saves"
+            return Painting("Train a model on your own text")
+        caption = "Stopping and saving…" if result.stopping else "Esc stops and saves."
         if not result.running:
-            caption = "o opens it in the other tabs" if result.saved else "no model was written"
-        lines = dashboard(result, viewport.width, viewport.height)
+            caption = f"Saved as {result.out}" if result.saved else "No model was written."
+        lines = dashboard(result, viewport.width, viewport.height - 1)
         return Painting(f"Training {result.out.name}", lines, caption)
 
     def fill(self, result: Offer | Training | None) -> None:
+        focused = self.screen.focused if self.has_focus_within else None
+        self._form.display = isinstance(result, Offer)
+        self._buttons.display = isinstance(result, Training)
         if isinstance(result, Offer):
-            note = (result.refusal, WARNING) if result.refusal else (INVITATION, QUIET)
-            if (content := line(note, "\n")) != self._note.content:
-                self._note.update(content)
-            self._list.show([line(fit(f"  {path}", self.size.width - 1)) for path in result.paths])
-        had_focus = self.has_focus_within
-        self._note.display = self._list.display = isinstance(result, Offer)
-        if had_focus:
+            files = [line(f"  {path}") for path in result.paths]
+            self._form.show(line(result.note), files, result.is_english, result.models)
+        elif result:
+            self._stop.display, self._back.display = result.running, not result.running
+            self._open.display = result.saved
+        if focused and not all(each.display for each in focused.ancestors_with_self):
             self.screen.set_focus(self.focus_target)
+
+    async def on_button_pressed(self, event: Button.Pressed) -> None:
+        """A button's name is its action."""
+        await self.app.run_action(str(event.button.name), self)
+
+    # The form
 
     def submit(self) -> None:
         self.action_start()
 
-    def on_option_list_option_selected(self, event: Choices.OptionSelected) -> None:
-        """A path goes into the field and, if it is there already, training starts."""
+    def on_option_list_option_selected(self, event: FileList.OptionSelected) -> None:
+        """A folder opens, to choose in it. A file leads on to the button."""
         offer = self.result
-        if isinstance(offer, Offer) and event.option_index < len(offer.paths):
-            *earlier, last = self._typed(FILES).split(";")
-            if last.strip() == (path := offer.paths[event.option_index]):
-                with as_notice(self):
-                    self.action_start()
-            else:
-                self.workspace.fields[FILES] = ";".join([*earlier, path])
+        is_ours = event.option_list is self._form.files
+        if is_ours and isinstance(offer, Offer) and event.option_index < len(offer.paths):
+            path = offer.paths[event.option_index]
+            self.workspace.fields[FILES] = ";".join([*self._typed.split(";")[:-1], path])
+            if not path.endswith("/"):
+                self._form.button.focus()
 
-    def action_start(self, fine_tune: bool = False) -> None:
+    def action_shape(self) -> None:
+        self._form.toggle_shape()
+
+    def action_back(self) -> None:
+        self._trained_on = None
+        self.redraw()
+        self.refresh_bindings()
+
+    def action_start(self) -> None:
         if find_spec("torch") is None:
             raise MissingPartError(NO_PYTORCH)
-        if self.training and self.training.running:
-            raise QueryError("A run is going already; Esc stops it.")
-        if fine_tune and self.workspace.models.taught:
-            raise QueryError(
-                "Fine-tuning starts from a file: save the taught model and open it first."
+        if self._is_running:
+            raise QueryError("A run is going already. Esc stops it.")
+        if not (files := typed_paths(self._typed)):
+            raise QueryError("Name the text to learn from, or choose it in the list.")
+        if self.result is None:  # waiting for it lets the starting point follow the text
+            return
+        form, models = self._form, self.workspace.models
+        if models.taught and form.start == models.path:
+            self.notify("Training starts from the model's file, without your teaching.")
+        launch = partial(self._launch, form.out, files)
+        anew = partial(launch, ["--force", *form.options])
+        if origin := run_to_resume(form.out, files):
+            resume = partial(
+                launch, ["--resume", *[f"--init={origin.init}"] * _exists(origin.init)]
             )
-        files = [str(path) for path in typed_paths(self._typed(FILES))]
-        if not files or not self._typed(OUT):
-            raise QueryError("Name the text to learn from, and a file for the model.")
-        out = with_suffix(typed_path(self._typed(OUT)))
-        options = [f"--watch={word}" for word in parse_list(self._typed(WATCH))]
-        options += [f"--init={self.workspace.model.path}"] if fine_tune else []
-
-        def launch(flag: str) -> None:
-            self._launch(out, [f"--out={out}", flag, *options, "--", *files])
-
-        if os.path.lexists(beside(out, "resume")):
-            answers = {"Resume": partial(launch, "--resume"), "Restart": partial(launch, "--force")}
-            choose(self, "That model has an unfinished run.", answers)
+            question = (
+                f"{form.out.name} has an unfinished run on this text. Resume goes on with it, as"
+                " it was set up then. Start again replaces it."
+            )
+            choose(self, question, {"Resume": resume, "Start again": anew})
         else:
-            confirm_replacing(self, files_of(out), partial(launch, "--force"))
+            confirm_replacing(self, files_of(form.out), anew)
 
-    def _launch(self, out: Path, arguments: list[str]) -> None:
-        self.training, self._trained_on = Training(out), self._typed(FILES)
+    # The run
+
+    def _launch(self, out: Path, files: list[Path], options: list[str]) -> None:
+        # A file called - is not standard input here.
+        names = [os.path.join(os.curdir, each) if str(each) == "-" else str(each) for each in files]  # noqa: PTH118
+        arguments = [f"--out={out}", *options, *self._form.watched, "--", *names]
+        self.training, self._trained_on = Training(out), self._typed
         self._process = process = TrainerProcess(arguments)
 
         def listen() -> None:
@@ -186,17 +231,14 @@ class OwnTextView(View[Offer | Training]):
 
         self.run_worker(listen, group="training", thread=True)
         self.redraw()
-        self.focus()
+        if self.result:
+            self._stop.focus()
         self.refresh_bindings()
 
     def on_own_text_view_heard(self, heard: Heard) -> None:
         assert self.training is not None
         if heard.text is None:
-            self.training.running = False
-            if self.training.stopping and not self.training.steps:
-                self.training.message = "Stopped before training began."
-            elif self.training.event == "finished" and self.training.message.endswith("…"):
-                self.training.message = ""  # the last stage is over too
+            self.training.end()
         else:
             self.training.hear(heard.text)
         self.redraw()
@@ -204,7 +246,7 @@ class OwnTextView(View[Offer | Training]):
 
     def stop(self) -> bool:
         if not (self._process and self.training and self.training.running):
-            return False
+            return self._form.close_lists()
         self.training.stopping = True
         self._process.stop()
         self.redraw()
@@ -221,5 +263,10 @@ class OwnTextView(View[Offer | Training]):
             self.notify("This is the best model so far. Training goes on in the Train tab.")
         self.post_message(self.Switch(self.training.out, afresh=True))
 
-    def _typed(self, field: Field) -> str:
-        return self.workspace.fields[field].strip()
+    @property
+    def _typed(self) -> str:
+        return self.workspace.fields[FILES].strip()
+
+
+def _exists(path: str | None) -> bool:
+    return path is not None and os.path.lexists(path)

@@ -7,7 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import regex
+
 from nplm_tui.files.decisions import NOTE, without_options
+
+OTHER_TEXT = "The text has changed since that run began. Start again, or save under another name."
+# What the trainer says with an option's name in it, and the same in the words of the form.
+IN_THE_FORMS_WORDS = {
+    r"^--resume needs the text.*|^This text differs from the run's.*": OTHER_TEXT,
+    r"choose another name for --out": "choose another name in Save as",
+    r"try a lower --rate and --table-rate": "try another shape, or another starting point",
+    r"(;|, or) [^;,.]*?(?<= )--[a-z][^;.]*": "",  # any other advice that the form cannot follow
+}
 
 
 @dataclass
@@ -16,7 +27,7 @@ class Training:
 
     out: Path
     message: str = "Starting…"
-    notes: tuple[str, ...] = ()  # what the reader decided about the files
+    notes: tuple[str, ...] = ()  # what the trainer decided, and what the user should know
     running: bool = True
     stopping: bool = False
     losses: list[tuple[int, float]] = field(default_factory=list)
@@ -39,9 +50,9 @@ class Training:
         try:
             vars(self).update(json.loads(text))
         except (ValueError, TypeError):
-            said = without_options(text.strip().removeprefix("nplm-tui: "))
+            said = in_the_forms_words(text.strip().removeprefix("nplm-tui: "))
             if said.startswith(NOTE):
-                self.notes += (said,)
+                self.notes += (said.removeprefix(NOTE),)
             else:
                 self.message = said or self.message
             return
@@ -50,6 +61,20 @@ class Training:
             self.losses.append((self.step, self.loss))
         if self.event == "evaluation":
             self.perplexities.append((self.step, self.valid_perplexity))
+
+    def end(self) -> None:
+        self.running = False
+        if self.stopping and not self.steps:
+            self.message = "Stopped before training began."
+        elif self.event == "finished" and self.message.endswith("…"):
+            self.message = ""  # the last stage is over too
+
+
+def in_the_forms_words(message: str) -> str:
+    message = without_options(message)
+    for pattern, words in IN_THE_FORMS_WORDS.items():
+        message = regex.sub(pattern, words, message)
+    return message
 
 
 class TrainerProcess:

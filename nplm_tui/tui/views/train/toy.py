@@ -28,8 +28,9 @@ class ToyView(View[ToySnapshot]):
     ID = "toy"
     TITLE = "Toy language"
     ABOUT = (
-        "A network with two numbers per word learns a tiny language before your eyes. It is never"
-        " told what an animal is, and one sentence is withheld from it."
+        "A network learns a tiny language while you watch. Each word's vector has just two numbers,"
+        " so it can be drawn as a point. Nobody tells the network what an animal is, yet the"
+        " animals gather. One sentence is withheld from it, and becomes likely all the same."
     )
     BINDINGS = [
         Binding(
@@ -65,19 +66,19 @@ class ToyView(View[ToySnapshot]):
             return line(
                 (fit(name, 10), HEADING),
                 fit(sentence, min(width - 38, 29)),
-                f" count {count}  P {percent(probability)}",
+                f" seen {count}×  P {percent(probability)}",
             )
 
         lines = [
             *scatter(points, width, max(viewport.height - 4, 3)),
-            line(*legend, ("(unknown to it)", QUIET)),
-            row("seen", "a typical sentence", 1, now.typical),
+            line(*legend, ("(it is not told)", QUIET)),
+            row("trained", "a typical sentence", 1, now.typical),
             row("withheld", WITHHELD, sentences.count(WITHHELD), now.withheld),
             row("scrambled", SCRAMBLED, sentences.count(SCRAMBLED), now.scrambled),
         ]
-        title = f"Each word at its row of C (m = 2), learning from {len(sentences):,} sentences"
-        waiting = "random points: Enter starts the learning"
-        return Painting(title, lines, f"step {now.step:,} of {STEPS:,}" if now.step else waiting)
+        title = f"Word vectors as points, learned from {len(sentences):,} sentences"
+        waiting = "The points start at random. Enter starts the learning."
+        return Painting(title, lines, f"Step {now.step:,} of {STEPS:,}" if now.step else waiting)
 
     def reset(self) -> None:
         self.stop()
