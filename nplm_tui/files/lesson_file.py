@@ -187,7 +187,8 @@ def _step(table: dict[str, Any]) -> Step:
     for name in settings:
         check_name("setting", name, ["preset", *SETTINGS])
     table.update({key: _one_line(table[key]) for key in LONGEST if key in table})
-    table.update(pins=pins, sampling=sampling_from(sampling=DEFAULT, **settings))
+    table["pins"] = tuple(dict.fromkeys(pins))  # a word that is pinned twice would be unpinned
+    table["sampling"] = sampling_from(sampling=DEFAULT, **settings)
     return Step(**table)
 
 

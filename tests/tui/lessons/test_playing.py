@@ -23,7 +23,7 @@ task = "Change the heat."
 until = "settings"
 then = "Now {temperature}."
 text = "The dog is"
-pins = ["cat"]
+pins = ["cat", "cat"]
 settings = { preset = "raw", temperature = 0.5, top-k = 3 }
 seed = 7
 
