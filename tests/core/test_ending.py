@@ -50,8 +50,8 @@ def test_a_line_counts_as_one_sentence_with_a_full_stop_or_without():
 
 def test_the_default_is_a_few_whole_sentences():
     short, long = " We went home.", " We went home" + " and slept" * 6 + "."
-    assert kept(long * 9) == long * 3
-    assert kept(short * 30) == short * 8
+    assert kept(long * 9) == long * 2
+    assert kept(short * 30) == short * 6
 
 
 def test_a_text_with_no_full_stop_still_ends():

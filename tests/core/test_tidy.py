@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import regex
 
 from nplm_tui import LanguageModel
+from nplm_tui.core.predict.repeats import Repeats
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 from tests.support import story
 
@@ -23,6 +25,31 @@ def test_a_phrase_is_not_written_twice(tiny):
     assert removed_by(tiny, again.replace("Now", "The", 1), "is") is None
 
 
+def test_a_word_waits_its_turn_by_how_common_it_is(tiny):
+    cat, the, now = (tiny.lexicon.find(word) for word in ("cat", "the", "Now"))
+    counts = np.ones(len(tiny.tokenizer), int)
+    counts[the] = 10**6
+    repeats, [stop] = Repeats(tiny.tokenizer, counts), tiny.predictor.tokens_of(".")
+    assert repeats.words((cat, now, the, the, the, stop)) == [cat, now]
+    assert repeats.words((cat, now, *[the, stop] * 4)) == [cat, the]
+    assert repeats.words((cat, *[stop] * 16)) == []
+
+
+def test_a_long_sentence_takes_no_more_commas(tiny):
+    long = "The cat is running" + " in the barn" * 6
+    assert [removed_by(tiny, text, ",") for text in (long, long + ". The cat")] == ["tidy", None]
+
+
+def test_no_token_follows_itself(tiny):
+    assert removed_by(tiny, "The cat is running.", ".") == "tidy"
+
+
+def test_a_hyphen_stays_only_as_the_first_choice(tiny):
+    assert "-\u2060" in allowed(tiny, "Now the cat is running by the well") - allowed(
+        tiny, "The cat"
+    )
+
+
 def test_a_model_with_memory_minds_the_phrases_of_earlier_paragraphs(tiny, remembering):
     again = "Now the cat is running.\nNow the cat"
     assert [removed_by(model, again, "is") for model in (tiny, remembering)] == [None, "tidy"]
@@ -31,6 +58,7 @@ def test_a_model_with_memory_minds_the_phrases_of_earlier_paragraphs(tiny, remem
 def test_a_paragraph_of_prose_is_not_cut_short_but_a_line_of_verse_may_be(remembering):
     assert removed_by(remembering, "The cat is running.", "¶") == "tidy"
     assert removed_by(remembering, "The cat is running. " * 12, "¶") is None
+    assert removed_by(remembering, "The cat is running?", "¶") is None
     counts = remembering.stored.token_counts.copy()
     counts[PARAGRAPH] *= 10
     verse = LanguageModel(replace(remembering.stored, token_counts=counts), remembering.path)
@@ -41,7 +69,7 @@ def test_only_an_open_quote_closes_and_it_does_so_before_the_paragraph_ends(tiny
     outside, inside = allowed(tiny, "The cat is a king"), allowed(tiny, '"I am a king')
     assert ',"' in inside - outside
     assert {' "\u2060', "\n"} <= outside - inside
-    assert allowed(tiny, '"I am a king," said the cat') == outside
+    assert allowed(tiny, '"I am a king," said the king') == outside
 
 
 def test_a_quote_that_has_run_on_closes_with_its_sentence(tiny):

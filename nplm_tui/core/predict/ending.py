@@ -9,7 +9,7 @@ import regex
 from nplm_tui.errors import SettingError
 
 # With nothing asked for, writing ends with the sentence that brings it to both of these...
-SENTENCES, TOKENS = 3, 30
+SENTENCES, TOKENS = 2, 22
 PARAGRAPH_TOKENS = 20  # ...or with a paragraph, once it has this many.
 # A sentence of this many tokens stops waiting for its quote to close, for a full stop, for a space.
 LONG, TOO_LONG, ENDLESS = 80, 140, 160

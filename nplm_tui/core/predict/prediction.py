@@ -128,7 +128,8 @@ class Predictor:
         if allow is not None:
             masked = masked[masked != allow]
         ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
-        barred = self.tidier.barred(context) if sampling.tidy and not context.half_typed else None
+        is_tidied = sampling.tidy and not context.half_typed
+        barred = self.tidier.barred(context, int(logits.argmax())) if is_tidied else None
         return distribution(logits, sampling, masked, ngram, barred)
 
     def predict(

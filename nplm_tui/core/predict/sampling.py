@@ -78,7 +78,7 @@ RAW = Sampling()
 DEFAULT_PRESET = "readable"  # for writing; a prediction is unfiltered unless asked
 LIST_PRESET = "varied"  # for writing the items of a list
 PRESETS = {
-    DEFAULT_PRESET: Sampling(min_p=0.1, tidy=True),
+    DEFAULT_PRESET: Sampling(min_p=0.2, tidy=True),
     "raw": RAW,
     LIST_PRESET: Sampling(min_p=0.02),
     "prose": Sampling(temperature=0.8, top_k=40, tidy=True),

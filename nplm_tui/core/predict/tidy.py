@@ -1,70 +1,101 @@
 """The tokens that spoil a small model's writing, which the tidy filter removes.
 
-Each rule looks at the context alone, so the bars for a text are the same however it came about.
+No rule keeps any state, so the bars for a text are the same however that text came about.
 """
 
 from functools import cache, cached_property
 
 import numpy as np
+import regex
 
-from nplm_tui.core.arrays import Flags, Ints
+from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.ending import ends_in_full_stop
 from nplm_tui.core.predict.marks import Mark, Marks, OpenMark
+from nplm_tui.core.predict.repeats import Repeats
 from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.pieces import GLUE
 from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
 
-UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
 MOST_SPELLED = 0.3  # starts of words for each whole word, in a text that can do without them
-PHRASE = 4  # tokens; no run this long is written twice
 PATIENCE = 12  # tokens; a quote that is older closes with its sentence
-SHORTEST_PARAGRAPH = 50  # tokens
+LONG_SENTENCE, SHORT_PARAGRAPH = 20, 50  # tokens
 FEWEST_SENTENCES = 1.25  # for each paragraph, in a text that is prose
 QUOTE = Mark('"', opens=True)
+_JOINT = regex.compile(rf" ?[\p{{P}}\p{{S}}]{GLUE}")
 
 
 class Tidier:
     def __init__(self, tokenizer: Tokenizer, token_counts: Ints, shape: Shape) -> None:
         self._tokenizer, self._counts, self._shape = tokenizer, token_counts, shape
-        self.marks = Marks(tokenizer)
+        self.marks, self._repeats = Marks(tokenizer), Repeats(tokenizer, token_counts)
         self._misfits = cache(self._marks_that_do_not_fit)
         self._not_closing = cache(self._all_but_closers)
 
-    def barred(self, context: Context) -> Ints:
+    def barred(self, context: Context, likeliest: int) -> Ints:
         if self._tokenizer.kind == "letters":  # these rules are about words
             return np.empty(0, np.int64)
-        tokens = np.array(context.tokens if self._shape.memory else context.paragraph, np.int64)
         innermost = next(reversed(self.marks.still_open(context)), None)
         if innermost and self._is_due(innermost, context):
             return self._not_closing(innermost.closer)
+        tokens = context.tokens if self._shape.memory else context.paragraph
+        few = self._repeats.words(tokens) + self._pauses(context.paragraph)
+        if not self._spells_its_words:
+            few += self._repeats.phrases(tokens)
+        pieces = self._pieces(tokens[-1] if tokens else PARAGRAPH, likeliest)
         misfits = self._misfits(innermost.closer if innermost else None)
-        is_early = self._shape.memory and 0 < len(context.paragraph) < SHORTEST_PARAGRAPH
-        breaks = np.full(int(is_early and self._writes_paragraphs), PARAGRAPH)
-        return np.concatenate([self._pieces(tokens), self._repeats(tokens), misfits, breaks])
+        return np.concatenate([pieces, misfits, np.array(few, np.int64)])
+
+    # Sentences and paragraphs
+
+    def _pauses(self, paragraph: tuple[int, ...]) -> list[int]:
+        """A comma in a long sentence lets it run on, far from its subject.
+
+        A break in a short paragraph starts another speaker or topic. A question asks for one.
+        """
+        if not (paragraph and self._writes_prose):
+            return []
+        latest = paragraph[-LONG_SENTENCE:]
+        is_long = len(latest) == LONG_SENTENCE and self._full_stops.isdisjoint(latest)
+        is_short = self._shape.memory and len(paragraph) < SHORT_PARAGRAPH
+        is_question = b"?" in self._tokenizer.spelling(paragraph[-1])
+        return self._commas * is_long + [PARAGRAPH] * (is_short and not is_question)
 
     @cached_property
-    def _writes_paragraphs(self) -> bool:
-        """Of several sentences, where a list, a poem or a script has lines.
+    def _writes_prose(self) -> bool:
+        """Paragraphs of several sentences, where a list, a poem or a script has lines."""
+        sentences = self._counts[list(self._full_stops)].sum()
+        return bool(sentences >= FEWEST_SENTENCES * self._counts[PARAGRAPH])
 
-        In such a text, a break after a few words starts another speaker or another subject.
-        """
-        breaks, tokenizer = self._counts[PARAGRAPH], self._tokenizer
-        frequent = np.flatnonzero((self._counts > breaks / 100) & ~tokenizer.word_mask).tolist()
-        stops = [token for token in frequent if ends_in_full_stop(tokenizer.decode([token]))]
-        return bool(self._counts[stops].sum() >= FEWEST_SENTENCES * breaks)
+    @cached_property
+    def _full_stops(self) -> set[int]:
+        return {token for token, text in self._punctuation.items() if ends_in_full_stop(text)}
+
+    @cached_property
+    def _commas(self) -> list[int]:
+        return [token for token, text in self._punctuation.items() if text in (",", ";", ":")]
+
+    @cached_property
+    def _punctuation(self) -> dict[int, str]:
+        """Among the frequent tokens that are not words."""
+        is_frequent = self._counts > self._counts[PARAGRAPH] / 100
+        tokens = np.flatnonzero(is_frequent & ~self._tokenizer.word_mask).tolist()
+        return {token: self._tokenizer.decode([token]) for token in tokens}
 
     # Invented words
 
-    def _pieces(self, tokens: Ints) -> Ints:
+    def _pieces(self, last: int, likeliest: int) -> Ints:
         """The piece `B…` stands for thousands of names, and `-…` for thousands of compounds. So
-        a filter keeps them when it drops the rare words, and something is made up to follow.
+        a filter keeps them when it drops the rare words, and something is made up to follow. A mark
+        that joins stays if it is the model's first choice, as in `well-known`, `p.m.` and `$5`.
 
         An ending such as `…ing` never follows a whole word in a text, but can in a draw.
         """
-        last = int(tokens[-1]) if len(tokens) else PARAGRAPH
         if self._spells_its_words:
             return self._endings if self._tokenizer.is_term(last) else self._endings[:0]
-        return self._starts if self._tokenizer.opens(last) else self._starts_and_endings
+        pieces = self._starts if self._tokenizer.opens(last) else self._starts_and_endings
+        is_joint = _JOINT.fullmatch(self._tokenizer.spelling(likeliest).decode(errors="ignore"))
+        return pieces[pieces != likeliest] if is_joint else pieces
 
     @cached_property
     def _spells_its_words(self) -> bool:
@@ -86,24 +117,6 @@ class Tidier:
     @cached_property
     def _starts_and_endings(self) -> Ints:
         return np.concatenate([self._starts, self._endings])
-
-    # Loops
-
-    def _repeats(self, tokens: Ints) -> Ints:
-        # An uncommon word in the window calls for itself, and each repeat calls louder.
-        window = tokens[-self._shape.context :]
-        words = window[self._is_uncommon[window]]
-        if self._spells_its_words or len(tokens) < PHRASE:
-            return words
-        starts = len(tokens) - PHRASE + 1  # of earlier phrases
-        is_same = np.ones(starts, bool)
-        for place, token in enumerate(tokens[starts:]):
-            is_same &= tokens[place : place + starts] == token
-        return np.concatenate([words, tokens[PHRASE - 1 :][is_same]])
-
-    @cached_property
-    def _is_uncommon(self) -> Flags:
-        return self._tokenizer.word_mask & (self._counts < UNCOMMON * self._counts.sum())
 
     # Quotes and brackets
 
