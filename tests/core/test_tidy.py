@@ -19,6 +19,13 @@ def allowed(model, text):
     return {model.tokenizer.spelling(token).decode(errors="ignore") for token in kept}
 
 
+def counting(model, token, count):
+    """The same model, as if its text had held a token so many times."""
+    counts = model.stored.token_counts.copy()
+    counts[token] = count
+    return LanguageModel(replace(model.stored, token_counts=counts), model.path)
+
+
 def test_a_phrase_is_not_written_twice(tiny):
     again = "Now the cat is running. " + "The dog. " * 5 + "Now the cat"
     assert removed_by(tiny, again, "is") == "tidy"
@@ -36,8 +43,9 @@ def test_a_word_waits_its_turn_by_how_common_it_is(tiny):
 
 
 def test_a_long_sentence_takes_no_more_commas(tiny):
+    model = counting(tiny, *tiny.predictor.tokens_of(","), 100)  # its own text has none
     long = "The cat is running" + " in the barn" * 6
-    assert [removed_by(tiny, text, ",") for text in (long, long + ". The cat")] == ["tidy", None]
+    assert [removed_by(model, text, ",") for text in (long, long + ". The cat")] == ["tidy", None]
 
 
 def test_no_token_follows_itself(tiny):
@@ -59,9 +67,7 @@ def test_a_paragraph_of_prose_is_not_cut_short_but_a_line_of_verse_may_be(rememb
     assert removed_by(remembering, "The cat is running.", "¶") == "tidy"
     assert removed_by(remembering, "The cat is running. " * 12, "¶") is None
     assert removed_by(remembering, "The cat is running?", "¶") is None
-    counts = remembering.stored.token_counts.copy()
-    counts[PARAGRAPH] *= 10
-    verse = LanguageModel(replace(remembering.stored, token_counts=counts), remembering.path)
+    verse = counting(remembering, PARAGRAPH, 3000)
     assert removed_by(verse, "The cat is running.", "¶") is None
 
 
