@@ -1,8 +1,6 @@
 """The app routes keys and messages. The main screen and the views do the rest."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -25,6 +23,7 @@ from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.shell import commands
 from nplm_tui.tui.shell.controls import ask_for_seed, ask_for_setting
 from nplm_tui.tui.shell.help import Help
+from nplm_tui.tui.shell.key_queue import KeyQueue, Typed
 from nplm_tui.tui.shell.lessons.actions import Lessons
 from nplm_tui.tui.shell.main_screen import MainScreen
 from nplm_tui.tui.shell.palette import Palette
@@ -70,6 +69,7 @@ class NplmApp(App[None]):
         self.lessons = Lessons(self.main, self.workspace, self.streamer)
         if lesson:
             self.main.call_after_refresh(self.lessons.play, lesson)
+        self.keys = KeyQueue(self, super().on_event)
         self._switcher = Switcher(self, self.workspace, self._enter_model)
 
     def get_default_screen(self) -> Screen[None]:
@@ -100,13 +100,10 @@ class NplmApp(App[None]):
     # Routing
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys come in bursts over a slow link, and a command must not overtake earlier letters."""
-        if isinstance(event, events.Key) and event.key in commands.KEYS and self.focused:
-            caught_up = asyncio.Event()
-            if self.focused.call_later(caught_up.set):
-                with suppress(TimeoutError):  # the widget was closed in the meantime
-                    await asyncio.wait_for(caught_up.wait(), 1)
-        await super().on_event(event)
+        if isinstance(event, Typed) and not event.is_forwarded:
+            await self.keys.put(event)
+        else:
+            await super().on_event(event)
 
     async def run_action(
         self,

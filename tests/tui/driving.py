@@ -38,7 +38,9 @@ class User:
     async def settle(self):
         """Until the screen shows the answer to everything asked so far."""
         await self.pilot.pause(0.02)
-        while any("background" in each.group and not each.is_finished for each in self.app.workers):
+        while self.app.keys.busy or any(
+            "background" in each.group and not each.is_finished for each in self.app.workers
+        ):
             await self.pilot.pause(0.01)
         await self.pilot.pause()
 

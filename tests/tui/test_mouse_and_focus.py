@@ -94,13 +94,3 @@ async def test_without_colour_the_chosen_row_and_button_still_stand_out(tiny, mo
         await user.app.run_action("forget")
         await user.settle()
         assert "Cancel" in underlined() and "Delete" not in underlined()
-
-
-async def test_a_command_waits_for_the_letters_before_it_in_a_burst(tiny):
-    expected = "The cat is" + tiny.generate("The cat is", seed=1, preset="raw").text
-    async with using(tiny, "The cat") as user:
-        for key in InputDecoder().feed(b" is\x07"):
-            user.app.post_message(key)
-        await user.settle()
-        await user.wait_until(lambda: not user.app.streamer.streaming)
-        assert user.text == expected

@@ -86,7 +86,6 @@ COMMANDS = (
     Command("Set the seed", "seed"),
     *(Command(f"Use the {name} style (preset)", f"preset('{name}')") for name in PRESETS),
 )
-KEYS = {key for each in COMMANDS for key in each.keys}
 BINDINGS: list[BindingType] = [
     *(
         Binding(",".join(each.keys), each.action, each.title, show=False, priority=True)
