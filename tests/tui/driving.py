@@ -35,12 +35,15 @@ class User:
     def line_with(self, text):
         return next(line for line in self.screen.splitlines() if text in line)
 
+    @property
+    def _is_working(self):
+        slow = any("background" in each.group and not each.is_finished for each in self.app.workers)
+        return self.app.return_code is None and (slow or self.app.keys.busy)
+
     async def settle(self):
         """Until the screen shows the answer to everything asked so far."""
         await self.pilot.pause(0.02)
-        while self.app.keys.busy or any(
-            "background" in each.group and not each.is_finished for each in self.app.workers
-        ):
+        while self._is_working:
             await self.pilot.pause(0.01)
         await self.pilot.pause()
 
@@ -48,6 +51,11 @@ class User:
         for key in keys:
             await self.pilot.press(key)
             await self.settle()
+
+    async def press_quickly(self, *keys):
+        """Until they are handled, but not for any slow work that they start."""
+        await self.pilot.press(*keys)
+        await self.wait_until(lambda: not self.app.keys.busy, settled=False)
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))

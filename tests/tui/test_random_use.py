@@ -49,5 +49,5 @@ async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
                 with suppress(NoWidget, OutOfBounds):  # the Pilot's own, just after a resize
                     await user.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 2)))
             else:
-                await (user.paste(key) if key == "cat " else user.pilot.press(key))
+                await (user.paste(key) if key == "cat " else user.press_quickly(key))
             assert user.app.is_running and user.app.return_code is None

@@ -8,6 +8,7 @@ from nplm_tui.files.saved_work import Work
 from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.opening import Opening
 from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.views.inside.teacher import with_step
 
 WORD = Field("word", "Word", "cat")
 
@@ -22,7 +23,9 @@ def test_a_snapshot_stays_as_it_was_taken(workspace, tiny):
     workspace.prompt.type("The dog")
     workspace.fields[WORD] = " hen "
     workspace.settings.toggle_pin("is")
-    workspace.models.teach(before.context, tiny.text.tokens_of("is")[0])
+    workspace.models.adopt_teaching(
+        *with_step(before.context, tiny.text.tokens_of("is")[0], (tiny, ()))
+    )
     assert (before.draft.text, before[WORD], before.pins, before.taught) == (
         "The cat",
         "cat",

@@ -56,7 +56,8 @@ async def test_each_models_text_is_saved_once_and_an_example_is_not(tiny, bare):
 
 async def test_teaching_waits_too_and_quitting_asks_about_it(tiny):
     async with using(tiny) as user:
-        user.workspace.models.teach(user.workspace.prompt.context, 40)
+        await user.open("teach", taught="king")
+        await user.press("enter")
         taught = user.workspace.model
         await user.press("ctrl+d", "ctrl+q")
         assert "Unsaved teaching" in user.screen
@@ -68,7 +69,7 @@ async def test_typing_goes_on_while_a_model_is_read(tiny, bare, monkeypatch):
     may_finish = Event()
     monkeypatch.setattr(switcher, "load", lambda _: may_finish.wait(10) and bare)
     async with using(tiny) as user:
-        await user.pilot.press("ctrl+d", "x")
+        await user.press_quickly("ctrl+d", "x")
         assert user.text == "The cat isx"
         may_finish.set()
         await user.wait_until(lambda: user.workspace.model is bare)

@@ -41,16 +41,9 @@ class Models:
         self.known = tuple(each for each in self.known if each != path or each == self.path)
         self._changes.announce()
 
-    def teach(self, context: Context, token: int) -> None:
-        self.current, outcome = self.current.teach(context, token)
-        self.taught += (TaughtStep(context, token, outcome),)
-        self._changes.announce()
-
-    def keep_steps(self, count: int) -> None:
-        """Undo the later ones exactly, by teaching the loaded model the earlier ones again."""
-        self.current, self.taught = self.loaded, self.taught[:count]
-        for step in self.taught:
-            self.current, _ = self.current.teach(step.context, step.token)
+    def adopt_teaching(self, model: LanguageModel, steps: tuple[TaughtStep, ...]) -> None:
+        """`model` is what these steps make of the loaded one."""
+        self.current, self.taught = model, steps
         self._changes.announce()
 
     def mark_saved(self) -> None:

@@ -14,6 +14,8 @@ from nplm_tui.display import bar, ending, factor, fit, percent, shortened, visib
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
+from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.views.inside.teacher import Teacher
 from nplm_tui.tui.widgets.dialogs import ask_for_model_file
 from nplm_tui.tui.widgets.drawing import (
     BAR,
@@ -97,6 +99,10 @@ class TeachView(View[Teaching]):
 
     _swaps = 0  # how often another word has been asked for
 
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._teacher = Teacher(self, workspace.models)
+
     def subject(self, state: Snapshot) -> object:
         return state.complete_context
 
@@ -146,27 +152,27 @@ class TeachView(View[Teaching]):
         self.focus()
 
     def undo(self) -> bool:
-        if was_taught := bool(self.workspace.models.taught):
+        if was_taught := bool(self.workspace.models.taught or self._teacher.busy):
             self.action_unteach()
         return was_taught
 
     def action_teach(self) -> None:
         state = self.workspace.snapshot()
         token = state.model.text.tokens_of(state[TAUGHT])[0]
-        self.workspace.models.teach(state.complete_context, token)
+        self._teacher.step(state.complete_context, token)
 
     def action_unteach(self) -> None:
-        models = self.workspace.models
-        models.keep_steps(max(len(models.taught) - 1, 0))
+        self._teacher.undo()
 
     def action_reset(self) -> None:
-        self.workspace.models.keep_steps(0)
+        self._teacher.undo(everything=True)
 
     def action_swap(self) -> None:
         self._swaps += 1
         self.redraw()
 
     def action_save(self) -> None:
+        self._teacher.finish()
         models = self.workspace.models
 
         def save(path: Path) -> None:
