@@ -8,6 +8,7 @@ import regex
 from rich.cells import cell_len, set_cell_size
 
 EIGHTHS = " ▏▎▍▌▋▊▉"
+TINY = 1e-5  # a probability that is hard to read as a percentage
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CONTROL = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]")
 _LAST_NUMBER = regex.compile(r"[-+<>]?\d\S*$")
@@ -66,7 +67,7 @@ def percent(probability: float, width: float = math.inf) -> str:
         return f"{abs(value):.0f}%"
     if value >= 99.95:
         return ">99.9%"
-    if value < 0.001:
+    if probability < TINY:
         odds = f"1 in {large(1 / Decimal(float(probability)))}"
         return odds if len(odds) <= width else "<0.001%"
     return f"{value:.{max(1, 1 - math.floor(math.log10(value)))}f}%"

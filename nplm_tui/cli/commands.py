@@ -1,11 +1,13 @@
 """The commands that ask a model something, and how each answer reads."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
 from nplm_tui.cli import options
-from nplm_tui.cli.output import print_json, print_rows, say
+from nplm_tui.cli.output import chance, print_json, print_rows, say, spreadsheet_safe
 from nplm_tui.cli.progress import progress
+from nplm_tui.core.network.explanation import Explanation
 from nplm_tui.core.words.meaning import Source
 from nplm_tui.display import percent, rounded_to_sum, times
 from nplm_tui.language_model import LanguageModel, load
@@ -20,7 +22,7 @@ def predict(args: Namespace) -> None:
     listed = [(each.token, each.probability) for each in result.candidates]
     listed.append(("(all others)", result.other))
     listed += [(f"{each.word} (rank {each.rank:,})", each.probability) for each in result.words]
-    print_rows([(label, percent(p)) for label, p in listed], _relative([p for _, p in listed]))
+    print_rows([(label, chance(p)) for label, p in listed], _relative([p for _, p in listed]))
     by = [each.removed_by for each in result.candidates] + [w.removed_by for w in result.words]
     filters = set(filter(None, by))
     removed = f"; those at 0% were removed by {' or '.join(sorted(filters))}" if filters else ""
@@ -49,10 +51,10 @@ def company(args: Namespace) -> None:
     source = _source(result.source, result.composed_from)
     say(f"Around {result.word}{source}: probability, times likelier than usual")
     rows = [
-        (each.token, percent(each.probability), f"{each.lift:.1f}×") for each in result.candidates
+        (each.token, chance(each.probability), f"{each.lift:.1f}×") for each in result.candidates
     ]
     sizes = [each.lift if args.by_lift else each.probability for each in result.candidates]
-    return print_rows([*rows, ("(all others)", percent(result.other), "")], _relative([*sizes, 0]))
+    return print_rows([*rows, ("(all others)", chance(result.other), "")], _relative([*sizes, 0]))
 
 
 def explain(args: Namespace) -> None:
@@ -70,6 +72,8 @@ def explain(args: Namespace) -> None:
     ]
     print_rows(_signed(names, terms))
     print()
+    if not sys.stdout.isatty():
+        return _print_every_token(result)
     words = [each for each in result.context if each.share]
     shares = rounded_to_sum([result.baseline, *(each.share for each in words)], 3, sum(terms))
     names = ["(after no text)", *(each.token for each in words), names[-1]]
@@ -116,7 +120,7 @@ def info(args: Namespace) -> None:
     def shown(value: object) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
-        return f"{value:,}" if isinstance(value, int) else str(value)
+        return f"{value:,}" if isinstance(value, int) else spreadsheet_safe(str(value))
 
     return print_rows(
         [
@@ -125,6 +129,17 @@ def info(args: Namespace) -> None:
             if name != "training"
         ]
     )
+
+
+def _print_every_token(result: Explanation) -> None:
+    """For programs: each part that `--json` has."""
+    rows = [
+        (each.token, *(f"{part:+.3f}" for part in (each.direct, each.blanked, each.share)))
+        for each in result.context
+    ]
+    heading = "context word", "direct (sums)", "hidden if blanked (does not sum)", "share"
+    print_rows([heading, *rows])
+    say(f"The shares add up to the score, with {result.baseline:+.3f} for no text.")
 
 
 def _signed(names: Sequence[str], parts: Sequence[float]) -> list[tuple[str, str]]:
@@ -145,8 +160,8 @@ def _source(source: Source, parts: Sequence[str]) -> str:
 
 
 def _note_first_token(model: LanguageModel, word: str | None) -> None:
-    if word is not None and len(tokens := model.predictor.tokens_of(word)) > 1:
+    if word is not None and len(tokens := model.text.tokens_of(word)) > 1:
         say(
             f"{word} takes {len(tokens)} tokens; this is about the first,"
-            f" {model.tokenizer.label(tokens[0])}"
+            f" {model.text.label(tokens[0])}"
         )

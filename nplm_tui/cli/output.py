@@ -13,7 +13,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from nplm_tui.display import bar, fit, visible
+from nplm_tui.display import TINY, bar, fit, percent, visible
 from nplm_tui.errors import NplmError
 from nplm_tui.files.decisions import log
 
@@ -64,14 +64,21 @@ def as_json(result: Any) -> str:
 def spreadsheet_safe(text: str) -> str:
     """One line, with an apostrophe before whatever a spreadsheet would run as a formula."""
     text = visible(" ".join(text.split()))
-    return "'" + text if text.startswith(tuple("=+-@＝＋－＠")) else text
+    return "'" + text if text.lstrip('" ').startswith(tuple("=+-@＝＋－＠")) else text
+
+
+def chance(probability: float) -> str:
+    """A program is always given a percentage, where a person would read `1 in 1.4 million`."""
+    if sys.stdout.isatty() or not 0 < probability < TINY:
+        return percent(probability)
+    return f"{100 * probability:.1e}%".replace("e-0", "e-")
 
 
 def print_rows(rows: Sequence[Sequence[str]], bars: Sequence[float] = ()) -> None:
     """A label, a bar and figures on each line of a terminal; tab-separated when piped."""
     if not sys.stdout.isatty():
-        for row in rows:
-            print("\t".join(visible(cell) for cell in row))
+        for label, *figures in rows:
+            print("\t".join([spreadsheet_safe(label), *map(visible, figures)]))
         return
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     room = min(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths) - 1, 40)

@@ -45,14 +45,16 @@ def test_each_command_has_its_json_keys_and_a_plain_form(cli, tiny, arguments, k
     assert plain.status == 0 and plain.out + plain.err and not set(plain.out) & {"█", "\x1b"}
 
 
-def test_bars_are_drawn_on_a_terminal(cli, monkeypatch):
+def test_bars_are_drawn_on_a_terminal(cli, tiny, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    assert "█" in cli("predict", "the cat is").out
+    assert "█" in cli("predict", "the cat is", "--model", tiny.path).out
 
 
-def test_commands_and_the_api_agree(cli, english):
-    result = cli("--temperature", 0.5, "predict", "the cat is", "--top-k", 3, "--json").json
-    expected = english.predict("the cat is", temperature=0.5, top_k=3).candidates
+def test_commands_and_the_api_agree(cli, tiny):
+    result = cli(
+        "--temperature", 0.5, "predict", "the cat is", "--top-k", 3, "--json", "--model", tiny.path
+    ).json
+    expected = tiny.predict("the cat is", temperature=0.5, top_k=3).candidates
     assert result["candidates"] == [vars(each) for each in expected]
 
 
@@ -69,8 +71,17 @@ def test_an_option_that_the_command_would_ignore_is_refused(cli, arguments):
     assert cli(*arguments).refuses(arguments[0])
 
 
-def test_a_removed_word_is_accounted_for(cli):
-    arguments = ["predict", "the cat is", "--word", "on the mat", "--top-k", 2]
+def test_a_removed_word_is_accounted_for(cli, tiny):
+    arguments = [
+        "predict",
+        "the cat is",
+        "--word",
+        "on the mat",
+        "--top-k",
+        2,
+        "--model",
+        tiny.path,
+    ]
     assert "removed by top-k" in cli(*arguments).err
     assert cli(*arguments, "--json").json["words"][0]["removed_by"] == "top-k"
 
