@@ -86,3 +86,37 @@ def test_a_lesson_spreads_further_to_a_related_context(english):
         return after / before
 
     assert gain("the cat is") > gain("the dog is") > 1.2 * gain("in the year")
+
+
+def test_a_list_of_neighbours_has_the_case_that_fits(english):
+    def near(query, top=10):
+        return [each.word for each in english.neighbors(query, top).neighbors]
+
+    assert "Turkey" in near("Istanbul") and "Iran" not in near("turkey", 50)
+    assert "June" in near("May")
+    assert english.similarity("IT", "it") < 0.5 and english.similarity("US", "us") < 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "by"),
+    [
+        ("The city (founded in 1850", ")", None),
+        ("The city founded in 1850", ")", "tidy"),
+        ("The city - founded in 1850", ")", "tidy"),
+        ("He was the attorney", "-", "tidy"),
+        ("He was (the attorney", "-", "tidy"),
+    ],
+)
+def test_tidy_knows_its_brackets_and_hyphens(english, text, mark, by):
+    assert english.predict(text, 0, [mark], tidy=True).words[0].removed_by == by
+
+
+def test_tidy_leaves_it_no_word_to_invent_and_none_to_repeat_at_once(english):
+    def invented(**settings):
+        text = english.generate("The town of", 600, seed=0, preset="raw", **settings).text
+        return [word for word in text.split() if word.isalpha() and not english.lexicon.find(word)]
+
+    assert invented() and not invented(tidy=True)
+    assert english.predict("the big river, the", 0, ["river"], tidy=True).words[0].removed_by
+    half_typed = english.text.read("Wednesday or Wednesda", typing=True)
+    assert english.predict(half_typed, tidy=True).candidates[0].probability > 0.5

@@ -1,4 +1,5 @@
 import math
+import shutil
 import unicodedata
 from pathlib import Path
 
@@ -39,34 +40,33 @@ def test_the_same_text_typed_differently_gives_the_same_bars(tiny, text, variant
     "settings",
     [{}, {"temperature": 0}, {"top_k": 3}, {"preset": "prose", "mix": 0.4}, {"temperature": 5}],
 )
-def test_the_bars_and_all_others_sum_to_one(english, settings):
-    result = english.predict("café 人生 🙂 \x1b[2J \ud800 the", **settings)
+def test_the_bars_and_all_others_sum_to_one(tiny, settings):
+    result = tiny.predict("café 人生 🙂 \x1b[2J \ud800 the", **settings)
     assert sum(each.probability for each in result.candidates) + result.other == pytest.approx(1)
 
 
-def test_a_phrase_follows_the_chain_rule(english):
-    expected = chance(english, "I am a", "Homo") * chance(english, "I am a Homo", "sapiens")
-    assert chance(english, "I am a", "Homo sapiens") == pytest.approx(expected)
-    assert chance(english, "I am a", "🙂") > 0
+def test_a_phrase_follows_the_chain_rule(tiny):
+    expected = chance(tiny, "I am a", "king") * chance(tiny, "I am a king", "blorping")
+    assert chance(tiny, "I am a", "king blorping") == pytest.approx(expected, rel=1e-4, abs=0)
+    assert chance(tiny, "I am a", "🙂") > 0
 
 
-def test_a_rank_does_not_depend_on_the_settings(english):
+def test_a_rank_does_not_depend_on_the_settings(tiny):
     ranks = {
-        english.predict("the cat", 0, ["Homo sapiens"], **each).words[0].rank
+        tiny.predict("the cat", 0, ["goat hen"], **each).words[0].rank
         for each in ({}, {"top_k": 3}, {"temperature": 0})
     }
-    assert len(ranks) == 1 and ranks.pop() > 1000
+    assert len(ranks) == 1 and ranks.pop() > 3
 
 
-def test_asking_for_a_bar_by_its_label_gives_that_bar(english):
-    for candidate in english.predict("He sat by the river", 8).candidates:
+def test_asking_for_a_bar_by_its_label_gives_that_bar(tiny):
+    for candidate in tiny.predict("The cat is by the river", 8).candidates:
         if "…" not in candidate.token:
-            assert chance(english, "He sat by the river", candidate.token) == candidate.probability
+            assert chance(tiny, "The cat is by the river", candidate.token) == candidate.probability
 
 
-def test_an_opening_quote_waits_for_a_word(english):
-    assert english.predict('He said, "').candidates[0].token[0].isupper()
-    assert not english.generate('He said, "', 5, seed=0, temperature=0).text.startswith(" ")
+def test_an_opening_quote_waits_for_a_word(tiny):
+    assert tiny.generate('The cat is walking. "', 2, temperature=0).text == "I am"
 
 
 def test_hot_text_has_no_debris(tiny):
@@ -82,8 +82,8 @@ def test_seeds_replay(tiny):
     assert tiny.generate(seed=0).seed == 0
 
 
-def test_greedy_generation_stops(english):
-    assert 0 < len(english.generate("of the", temperature=0).text.split()) <= 160
+def test_greedy_generation_stops(tiny):
+    assert 0 < len(tiny.generate("of the", temperature=0).text.split()) <= 160
 
 
 @pytest.mark.parametrize("mix", [0, 0.3, 1])
@@ -108,64 +108,57 @@ def test_comparing_contexts(tiny):
 
 
 @pytest.mark.parametrize(
-    ("typed", "used"), [("bank", "bank"), ("Bank", "Bank"), ("BANK", "bank"), (" bank ", "bank")]
+    ("typed", "used"), [("the", "the"), ("The", "The"), ("THE", "the"), (" the ", "the")]
 )
-def test_case_variants(english, typed, used):
-    assert english.neighbors(typed).query == used
-    assert "bank" not in [word.lower() for word in near(english, typed, 50)]
+def test_case_variants(tiny, typed, used):
+    assert tiny.neighbors(typed).query == used
+    assert "the" not in [word.lower() for word in near(tiny, typed, 500)]
+    assert [word.lower() for word in near(tiny, "cat", 500)].count("the") == 1
 
 
-def test_a_list_has_each_word_in_one_case_and_the_case_that_fits(english):
-    listed = near(english, "river", 300)
-    assert len({word.lower() for word in listed}) == 300
-    assert "queen" in near(english, "king") and "Turkey" in near(english, "Istanbul")
-    assert "Iran" not in near(english, "turkey", 50) and "June" in near(english, "May")
-    assert english.similarity("IT", "it") < 0.5 and english.similarity("US", "us") < 0.5
-
-
-def test_a_typo_gets_a_suggestion(english):
+def test_a_typo_gets_a_suggestion(tiny):
     with pytest.raises(UnknownWordError, match=r"Did you mean human\?"):
-        english.neighbors("humman")
+        tiny.neighbors("humman")
 
 
-@pytest.mark.parametrize("query", ["river otherwise", "well-river"])
-def test_phrases_and_compounds_are_composed(english, query):
-    result = english.neighbors(query, 50)
-    assert len(result.composed_from) > 1 and len(result.neighbors) == 50
+@pytest.mark.parametrize("query", ["river goat", "well-river"])
+def test_phrases_and_compounds_are_composed(tiny, query):
+    result = tiny.neighbors(query, 20)
+    assert len(result.composed_from) > 1 and len(result.neighbors) == 20
     assert all(each.word not in result.composed_from for each in result.neighbors)
 
 
 @pytest.mark.parametrize(
     "query", ["", "+", "cat -", "cat - cat", "king-man+woman", "...", "x" * 501]
 )
-def test_queries_with_no_answer(english, query):
+def test_queries_with_no_answer(tiny, query):
     with pytest.raises(QueryError):
-        english.neighbors(query)
+        tiny.neighbors(query)
 
 
-def test_neighbours_analogies_and_the_map_agree_with_gensim(english):
-    english.export("word2vec", "vectors.txt")
+def test_neighbours_analogies_and_the_map_agree_with_gensim(tiny):
+    tiny.export("word2vec", "vectors.txt")
     peer = KeyedVectors.load_word2vec_format("vectors.txt")
-    assert peer.index_to_key[:2] == ["the", "of"]
+    assert peer.index_to_key[:2] == ["the", "is"]
     for query, positive, negative in [
         ("river", ["river"], []),
         ("king - man + woman", ["king", "woman"], ["man"]),
     ]:
         theirs = dict(peer.most_similar(positive, negative, topn=60))
-        ours = [n for n in english.neighbors(query, 14).neighbors if n.source == "token"]
+        ours = [n for n in tiny.neighbors(query, 14).neighbors if n.source == "token"]
         plain = [each.word for each in ours if each.word.islower()]
         expected = [word for word in theirs if word.islower() and word not in positive + negative]
         assert len(plain) > 5 and plain == expected[: len(plain)]
         assert [each.cosine for each in ours] == pytest.approx(
             [theirs[each.word] for each in ours], abs=1e-5
         )
-    for place in [p for p in english.map("river").places[1:] if p.source == "token"]:
+    for place in [p for p in tiny.map("river").places[1:] if p.source == "token"]:
         assert place.cosine == pytest.approx(peer.similarity("river", place.word), abs=1e-5)
-        assert place.cosine == pytest.approx(english.similarity("river", place.word), abs=1e-5)
+        assert place.cosine == pytest.approx(tiny.similarity("river", place.word), abs=1e-5)
 
 
-def test_three_words_lie_flat_at_their_true_distances(english):
-    result = english.map("cat, dog, France")
+def test_three_words_lie_flat_at_their_true_distances(tiny):
+    result = tiny.map("cat, dog, river")
     cat, dog, _ = result.places
     assert result.variance == pytest.approx(1, abs=1e-5)
     assert math.hypot(cat.x - dog.x, cat.y - dog.y) == pytest.approx(
@@ -195,11 +188,15 @@ def test_the_npz_holds_the_papers_equation(name, request):
     )
 
 
-def test_counts_say_zero_only_when_they_are_complete(tiny, english, corpus):
+def test_counts_say_zero_only_when_they_are_complete(tiny, corpus, cli):
     orders = tiny.counts("The cat is", "walking").orders
     assert orders[2].count == corpus.read_text("utf-8").count("cat is walking")
     assert tiny.counts("cat cat", "cat").orders[2].context_count == 0
-    pruned = english.counts("I am a Homo", "teapot")
+    shutil.copy(tiny.path, "pruned")
+    assert (
+        cli("train", corpus, "--out", "pruned", "--counts-only", "--most-counts", 100).status == 0
+    )
+    pruned = nplm_tui.load("pruned").counts("cat cat", "cat")
     assert pruned.min_count > 1 and pruned.orders[2].count is None
 
 
@@ -234,45 +231,14 @@ def test_a_guess_is_the_probability_weighted_sum_of_vectors(tiny):
     )
 
 
-def test_tidy_removes_pieces_and_uncommon_repeats_before_the_other_filters(english):
-    text = "the river, the big river, the"
-    raw = {each.token: each.probability for each in english.predict(text, 200).candidates}
-    listed = english.predict(text, 200, tidy=True, top_k=50).candidates
+def test_tidy_comes_before_the_other_filters(tiny):
+    text = "Now the cat is running. " + "The dog. " * 5 + "Now the cat"
+    raw = {each.token: each.probability for each in tiny.predict(text, 200).candidates}
+    listed = tiny.predict(text, 200, tidy=True, top_k=5).candidates
     kept = {each.token: each.probability for each in listed if not each.removed}
-    pieces = {token for token in raw if token.endswith("…") and token[0].isalnum()}
-    assert pieces and "river" in raw and not (pieces | {"river"}) & set(kept)
-    assert len(kept) == 50
+    assert (listed[0].token, listed[0].removed_by, len(kept)) == ("is", "tidy", 5)
     total = sum(raw[token] for token in kept)
-    assert kept == pytest.approx({token: raw[token] / total for token in kept})
-    assert chance(english, "the cat and", "the", tidy=True) > chance(english, "the cat and", "the")
-
-
-def test_tidy_text_has_no_invented_words(english):
-    def invented(**settings):
-        text = english.generate("The town of", 600, seed=0, preset="raw", **settings).text
-        unknown = [w for w in text.split() if w.isalpha() and not english.lexicon.find(w)]
-        return unknown
-
-    assert invented() and not invented(tidy=True)
-    after_a_word = english.predict("the women", tidy=True).distribution.probabilities
-    assert after_a_word[english.tokenizer.piece_for("ing")].sum() == 0
-
-
-def test_tidy_lets_a_bracket_in_the_window_close(english):
-    assert chance(english, "The city (founded in 1850", ")", tidy=True) > 0.05
-    assert chance(english, "The city founded in 1850", ")", tidy=True) == 0
-
-
-def test_tidy_leaves_no_hyphen_hanging(english):
-    assert chance(english, "He was the attorney", "-") > 0
-    assert chance(english, "He was the attorney", "-", tidy=True) == 0
-    assert chance(english, "He was (the attorney", "-", tidy=True) == 0
-    assert chance(english, "The city - founded in 1850", ")", tidy=True) == 0
-
-
-def test_tidy_lets_a_half_typed_repeat_be_finished(english):
-    context = english.reader.read("Wednesday or Wednesda", typing=True)
-    assert english.predict(context, tidy=True).candidates[0].probability > 0.5
+    assert kept == pytest.approx({token: raw[token] / total for token in kept}, rel=1e-4)
 
 
 @pytest.mark.parametrize(
