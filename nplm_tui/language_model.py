@@ -190,6 +190,10 @@ class LanguageModel:
     def write_word(self, text: Text, seed: int, **settings: Any) -> list[generation.Written]:
         return self._request(text, **settings).word(seed)
 
+    def was_seen(self, text: Text, rest: str = "") -> bool | None:
+        """Was the text's last line, with `rest` after it, in its training text? None if unknown."""
+        return self._request(text).was_seen(rest)
+
     # Scoring a text
 
     def score(

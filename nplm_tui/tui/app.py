@@ -35,6 +35,7 @@ from nplm_tui.tui.shell.tabs import HOME, TABS
 from nplm_tui.tui.state.autosave import SAVE_EVERY, Autosave
 from nplm_tui.tui.state.opening import ENGLISH, Opening
 from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.views.predict.futures import FuturesView
 from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.view import View
@@ -125,16 +126,18 @@ class NplmApp(App[None]):
 
     # Models
 
-    def action_next_model(self) -> None:
-        self._switcher.open_next()
+    async def action_next_model(self) -> None:
+        await self.on_view_switch(View.Switch(self._switcher.next_path))
 
-    def on_view_switch(self, request: View.Switch) -> None:
+    async def on_view_switch(self, request: View.Switch) -> None:
+        if self.lessons.set_aside:  # a step's sentences are about its own model
+            await self.lessons.end()
         self._switcher.open(request.path, afresh=request.afresh)
 
     def _enter_model(self, model: LanguageModel, opening: Opening) -> None:
         workspace = self.workspace
         self.streamer.stop()
-        if self.lessons.set_aside:  # the user's own work comes back when the lesson ends
+        if self.lessons.set_aside:  # one began while the model was being read
             workspace.show_model(model, opening)
         else:
             old, work = workspace.models.path, workspace.work
@@ -175,7 +178,7 @@ class NplmApp(App[None]):
             await self.main.open(first.ID, typing=typing)
 
     def action_help(self) -> None:
-        self.push_screen(Help(type(self.pages.view)))
+        self.push_screen(Help(type(self.pages.view), self.workspace.model.unit))
 
     async def action_quit(self) -> None:
         """Asked again over the question, or with no room to ask it, the app just quits."""
@@ -217,8 +220,14 @@ class NplmApp(App[None]):
     # The text
 
     async def action_generate(self) -> None:
-        await self.main.show_text()
-        self.streamer.paragraph()
+        """One item of a list is little to see, so it gives a screenful."""
+        if not self.workspace.model.is_list:
+            await self.main.show_text()
+            self.streamer.paragraph()
+        elif isinstance(self.pages.view, FuturesView):
+            self.pages.view.action_others()
+        else:
+            await self.main.open(FuturesView.ID)
 
     async def action_replay(self) -> None:
         await self.main.show_text()

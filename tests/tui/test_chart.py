@@ -153,3 +153,14 @@ async def test_a_click_beside_the_bars_adds_nothing(tiny):
         await user.pilot.click(offset=(120, user.screen.splitlines().index(user.line_with("▸ "))))
         await user.settle()
         assert user.text == TEXT
+
+
+async def test_five_pins_and_a_lesson_leave_the_strip_in_sight_in_the_smallest_terminal(tiny):
+    pins = ["cat", "dog", "hen", "fox", "bank"]
+    async with using(tiny, size=(60, 20)) as user:
+        await user.press("f2")
+        for pin in pins:
+            user.workspace.settings.toggle_pin(pin)
+        await user.settle()
+        assert all(f"◆ {pin} " in user.screen for pin in pins)
+        assert "100% │" in user.screen and "▸" in user.screen

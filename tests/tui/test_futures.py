@@ -1,7 +1,7 @@
 import pytest
 
 from nplm_tui.display import percent
-from nplm_tui.tui.views.predict.futures import SENTENCES, TOKENS
+from nplm_tui.tui.views.predict.continuations import SENTENCES, TOKENS
 from tests.tui.driving import using
 
 TEXT = "The cat is"

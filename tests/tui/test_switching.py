@@ -88,3 +88,9 @@ async def test_a_model_that_has_gone_does_not_block_the_next(tiny, bare):
 
 def test_the_bundled_english_model_keeps_the_examples_chosen_for_it(english):
     assert switcher.opening_of(english) is ENGLISH
+
+
+async def test_switching_ends_a_lesson_and_keeps_the_text_from_before_it(tiny):
+    async with using(tiny) as user:
+        await user.press("x", "f2", "ctrl+d")
+        assert user.text == "The cat isx" and not user.app.main.lesson_box.display

@@ -156,9 +156,9 @@ class Request:
     def _sample(self, continuation: "_Continuation") -> Sample:
         text = "".join(up_to(self.ending.stop, (each.text for each in continuation.written)))
         bits = abs(math.fsum(map(math.log2, continuation.probabilities)))
-        return Sample(text, continuation.seed, self._was_seen(text), 2**-bits, bits)
+        return Sample(text, continuation.seed, self.was_seen(text), 2**-bits, bits)
 
-    def _was_seen(self, text: str) -> bool | None:
+    def was_seen(self, text: str) -> bool | None:
         """Its line, with the start that it was given, or any of them if it has several."""
         if not len(hashes := self.lines_read()):
             return None

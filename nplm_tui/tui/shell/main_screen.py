@@ -85,7 +85,8 @@ class MainScreen(Screen[None]):
         self._offer.display = (
             has_offer and self.pages.view.ID == HOME and not self.lesson_box.was_opened
         )
-        menus_from = self._workspace.model, self._streamer.streaming, self._streamer.can_replay
+        models, streamer = self._workspace.models, self._streamer
+        menus_from = models.current, models.known, streamer.streaming, streamer.can_replay
         if menus_from != self._menus_from:
             self._menus_from = menus_from
             self._draw_menus()
@@ -98,14 +99,14 @@ class MainScreen(Screen[None]):
         self.editor.set_class(not at_home, "-brief")
         self.editor.set_class(self.lesson_box.display, "-in-lesson")
         self._views.display = len(self.pages.tab.views) > 1
-        lessons = [menus.LESSONS] * (self.has_class("-wide") and not self.lesson_box.display)
-        self._views.show(menus.view_items(self.pages), [*lessons, menus.NEXT_VIEW])
         self._draw_menus()
         self.redraw()
 
     def _draw_menus(self) -> None:
         model = menus.model_items(self._workspace.models, self.app.size.width)
         self._tabs.show(menus.tab_items(self.pages), model)
+        lessons = [menus.LESSONS] * (self.has_class("-wide") and not self.lesson_box.display)
+        self._views.show(menus.view_items(self.pages), [*lessons, menus.NEXT_VIEW])
         self._draw_footer()
 
     def _draw_footer(self) -> None:

@@ -24,7 +24,8 @@ def key_item(key: str, meaning: str, action: str, owner: DOMNode | None = None) 
 
 
 GENERATE, REPLAY = key_item("^g/F8", "Generate", "generate"), key_item("^r", "Replay", "replay")
-ONE_WORD, UNDO = key_item("^n", "Word", "one_word"), key_item("^z", "Undo", "undo")
+ONE_MORE = {unit: key_item("^n", unit.title(), "one_word") for unit in ("word", "letter")}
+UNDO = key_item("^z", "Undo", "undo")
 NEXT_TAB = key_item("^t", "Next tab", "next_tab")
 PALETTE = key_item("^p/F12", "Commands", "command_palette")
 ALWAYS = [key_item("F1/F9", "Help", "help"), key_item("^q", "Quit", "quit")]
@@ -51,7 +52,10 @@ RESTORE_OFFER = MenuItem(
 
 def tab_items(pages: Pages) -> list[MenuItem]:
     name = MenuItem(((" nplm-tui ", "bold"),))
-    tabs = [_choice(tab.title, tab == pages.tab, f"tab({n})") for n, tab in enumerate(TABS)]
+    tabs = [
+        _choice(pages.view.worded(tab.title), tab == pages.tab, f"tab({n})")
+        for n, tab in enumerate(TABS)
+    ]
     return [name, *tabs]
 
 
@@ -76,7 +80,7 @@ def model_items(models: Models, width: int) -> list[MenuItem]:
 
 def view_items(pages: Pages) -> list[MenuItem]:
     return [
-        _choice(view.TITLE, view is type(pages.view), f"visit({view.ID!r})")
+        _choice(pages.view.worded(view.TITLE), view is type(pages.view), f"visit({view.ID!r})")
         for view in pages.tab.views
     ]
 
@@ -89,13 +93,13 @@ def footer_items(screen: Screen[None], pages: Pages, streamer: Streamer) -> list
         if node in (screen.focused, view) and binding.show:
             key = binding.key_display or KEY_NAMES.get(binding.key, binding.key)
             if binding.action not in [item.action for item in items]:
-                items.append(key_item(key, binding.description, binding.action, node))
+                items.append(key_item(key, view.worded(binding.description), binding.action, node))
 
     if streamer.streaming:
         items.insert(0, key_item("Esc", "Stop", "escape"))
     elif isinstance(screen.focused, Editor):
         onward = key_item("Tab", "Bars" if view.ID == HOME else "Panel", "focus_next")
-        again = REPLAY if streamer.can_replay else ONE_WORD
+        again = REPLAY if streamer.can_replay else ONE_MORE[view.workspace.model.unit]
         return [*items, GENERATE, again, onward, NEXT_TAB, UNDO, PALETTE]
     elif isinstance(screen.focused, Input):
         is_last = screen.focused is pages.page.last_input

@@ -49,7 +49,7 @@ class SettingsDialog(Popup):
 
     def compose(self) -> ComposeResult:
         with VerticalGroup() as box:
-            box.border_title = line("How Generate draws each word")
+            box.border_title = line("How Generate draws each token")
             box.border_subtitle = line("↑↓ choose · ←→ change · Esc closes")
             with Controls():
                 yield self._styles

@@ -31,9 +31,10 @@ class Streamer:
         return self._prompt.draft is self._latest
 
     def word(self) -> None:
-        """Finish a half-typed word, or else draw one."""
+        """Finish a half-typed word, or else draw one. A model of letters draws one letter."""
         seed, model = self._begin(), self._workspace.model
-        for each in model.write_word(self._prompt.context, seed, sampling=self._settings.sampling):
+        tokens = model.write_word(self._prompt.context, seed, sampling=self._settings.sampling)
+        for each in tokens[:1] if model.unit == "letter" else tokens:
             self._prompt.append(each)
 
     def paragraph(self, *, same_seed: bool = False) -> None:

@@ -34,7 +34,7 @@ def opening_of(model: LanguageModel) -> Opening:
         QUERY: examples.word,
         LEFT: left,
         RIGHT: right,
-        SENTENCE: f"{examples.text} {MADE_UP}",
+        SENTENCE: f"{examples.text} {MADE_UP}" * (model.unit == "word"),
         TAUGHT: examples.next_word,
     }
     return Opening(examples.text, fields)
@@ -50,9 +50,10 @@ class Switcher:
         self._loader: Background[tuple[LanguageModel, Opening]] = Background(owner, self._arrive)
         self._wanted: Path | None = None
 
-    def open_next(self) -> None:
+    @property
+    def next_path(self) -> Path:
         """A second press does not wait for the model that the first one asked for."""
-        self.open(self._workspace.models.after(self._wanted))
+        return self._workspace.models.after(self._wanted)
 
     def open(self, path: Path, *, afresh: bool = False) -> None:
         """A model that was open before is as it was left, unless its file is read `afresh`."""

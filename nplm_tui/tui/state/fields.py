@@ -23,6 +23,7 @@ class Field:
     hint: str = ""
     completion: Completion = Completion.NONE
     optional: bool = False
+    hint_for_letters: str = ""  # where it takes more than to say "letter" for "word"
 
 
 class Fields:

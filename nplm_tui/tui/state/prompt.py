@@ -56,6 +56,9 @@ class Prompt:
         exact = self.context.then(addition.token) if mid_word else None
         self._become(self.draft.extended(addition, exact))
 
+    def end_line(self) -> None:
+        self._become(self.draft.edited(self.text + "\n"))
+
     # Undo
 
     def checkpoint(self) -> None:

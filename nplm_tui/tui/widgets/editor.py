@@ -36,9 +36,7 @@ class Editor(TextArea):
     ]
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(
-            id="context", max_checkpoints=1, placeholder="Type the start of a sentence"
-        )
+        super().__init__(id="context", max_checkpoints=1)
         self.workspace = workspace
         self.border_title = line("Context")
         self.cursor_blink = False
@@ -71,7 +69,10 @@ class Editor(TextArea):
         self._brightness = _brightness(sight)
         earlier = f" · remembers {len(sight.remembered)} more" * bool(sight.remembered)
         seen = ending(sight.words, max(self.size.width - 20 - len(earlier), 16))
-        self.border_subtitle = line(f"the model sees: {seen or 'a new paragraph'}{earlier}")
+        is_list = self.workspace.model.is_list
+        self.placeholder = f"Type the start of {'an item' if is_list else 'a sentence'}"
+        seen = seen or f"a new {'line' if is_list else 'paragraph'}"
+        self.border_subtitle = line(f"the model sees: {seen}{earlier}")
         self.refresh()
 
     def on_resize(self) -> None:

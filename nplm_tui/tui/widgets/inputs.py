@@ -15,6 +15,7 @@ from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.widgets.drawing import line
 from nplm_tui.tui.widgets.internals import suggest_at_once
 from nplm_tui.tui.widgets.paths import PathSuggester
+from nplm_tui.tui.widgets.wording import worded
 
 LONGEST = 2000  # characters
 SHORTEST_COMPLETED = 2
@@ -42,7 +43,6 @@ class FieldInput(PlainInput):
         self._field, self._workspace = field, workspace
         super().__init__(
             workspace.fields[field],
-            "optional: " * field.optional + field.hint,
             suggester=PathSuggester() if field.completion is Completion.PATHS else None,
             compact=True,
         )
@@ -61,13 +61,23 @@ class FieldRow(Horizontal):
     def __init__(self, field: Field, workspace: Workspace) -> None:
         super().__init__()
         self.field, self._workspace = field, workspace
-        self.input = FieldInput(field, workspace)
+        self.input, self._label, self._unit = FieldInput(field, workspace), Label(), ""
+        self._name_it()
 
     def compose(self) -> ComposeResult:
-        yield Label(line(self.field.label))
+        yield self._label
         yield self.input
 
+    def _name_it(self) -> None:
+        field, unit = self.field, self._workspace.model.unit
+        if unit != self._unit:
+            self._unit = unit
+            hint = field.hint_for_letters * (unit == "letter") or worded(field.hint, unit)
+            self._label.update(line(worded(field.label, unit)))
+            self.input.placeholder = "optional: " * field.optional + hint
+
     def redraw(self) -> None:
+        self._name_it()
         if (value := self._workspace.fields[self.field]) != self.input.value:
             self.input.value = value
             self.input.cursor_position = len(value)

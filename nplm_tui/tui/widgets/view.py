@@ -22,6 +22,7 @@ from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
 from nplm_tui.tui.widgets.notice import as_notice
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.panel import Panel
+from nplm_tui.tui.widgets.wording import worded
 
 NARROWEST, SHORTEST = 60, 20  # the smallest terminal that the views are drawn in
 Result = TypeVar("Result")
@@ -133,6 +134,10 @@ class View(Panel, Generic[Result], can_focus=True):
         self._background.finish()
         return self._result
 
+    def worded(self, sentence: str) -> str:
+        """One of the view's own sentences, with "letter" for "word" if the model reads letters."""
+        return worded(sentence, self.workspace.model.unit)
+
     def point_at(self, row: int, *, at_top: bool = False) -> None:
         self._follow_subject(self.workspace.snapshot())
         self._cursor, self._first_row = row, row if at_top else self._first_row
@@ -170,7 +175,7 @@ class View(Panel, Generic[Result], can_focus=True):
         except NplmError as error:
             self._result = None
             message = prose(str(error), self._viewport.width, WARNING)
-            painting = Painting(self.TITLE, [BLANK, *message])
+            painting = Painting(self.worded(self.TITLE), [BLANK, *message])
         if painting.rows:
             self._cursor, self._first_row = painting.rows.chosen, painting.rows.shown.start
         self._hang(painting)

@@ -56,7 +56,7 @@ class Lessons:
             if by > 0:
                 await self.play_bundled("tour")
         elif by > 0 and place.is_last:
-            await self._end()
+            await self.end()
             back = "Back to your own text", "Everything is as you left it.", lambda: None
             title = f"{place.lesson.title}: finished. What next?"
             self._offer(title, back, but=place.lesson)
@@ -65,7 +65,7 @@ class Lessons:
 
     async def choose_or_end(self) -> None:
         if self.set_aside:
-            await self._end()
+            await self.end()
         else:
             self._offer("Lessons")
 
@@ -93,7 +93,7 @@ class Lessons:
         path = bundled_path(name) if name else own.path
         return own if path == own.path else await asyncio.to_thread(self._load, path)
 
-    async def _end(self) -> None:
+    async def end(self) -> None:
         set_aside, self.set_aside = self.set_aside, None
         self._streamer.stop()
         self._box.show(None)

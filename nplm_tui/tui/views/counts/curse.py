@@ -27,9 +27,10 @@ def curse_lines(info: Info, width: int) -> list[Content]:
         f"At best, the text holds 1 in {large(coverage)} of the contexts of {k} tokens, and counts"
         " say nothing about the rest. "
     ) * (coverage > 1)
+    unit = "letter" if info.letters else "word"
     moral = (
         f"The network gives each token a vector of {info.embedding} numbers, so what it learns"
-        " about one context carries over to contexts made of similar words."
+        f" about one context carries over to contexts made of similar {unit}s."
     )
     return [
         line((f"Possible contexts: each token multiplies them by {V:,}", HEADING)),

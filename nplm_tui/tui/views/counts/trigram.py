@@ -128,7 +128,7 @@ class TrigramView(View[SideBySide | Info]):
         self.redraw()
 
     def action_pin(self) -> None:
-        ask_for_pin(self, self.workspace.settings)
+        ask_for_pin(self)
 
     def action_pick(self) -> None:
         if isinstance(result := self.result, SideBySide):

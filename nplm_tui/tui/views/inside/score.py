@@ -157,7 +157,7 @@ class ScoreView(View[Why]):
         return Painting(
             f"Why “{result.word}”?{chance}",
             [*lines, _by_path(result, width)],
-            _caption(result.paths),
+            self.worded(_caption(result.paths)),
             result.rows,
             len(above) + 1,
         )

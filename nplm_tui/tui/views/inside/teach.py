@@ -35,6 +35,7 @@ from nplm_tui.tui.widgets.drawing import (
 )
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import Shared, View
+from nplm_tui.tui.widgets.wording import worded
 
 TAUGHT = Field(
     "taught", "Next word", "walking", "the word that should follow the context", Completion.WORDS
@@ -115,7 +116,7 @@ class TeachView(View[Teaching]):
     def compute(self, state: Snapshot, viewport: Viewport) -> Teaching:
         text, word, context = state.model.text, state[TAUGHT], state.complete_context
         if not word:
-            raise QueryError("Type the word that should come next, and press Enter.")
+            raise QueryError(self.worded("Type the word that should come next, and press Enter."))
         tokens = text.tokens_of(word)
         probes, median_gain = [_probe(state, context, tokens[0])], None
         other = _probe(state, text.read(state[OTHER]), tokens[0]) if state[OTHER] else None
@@ -138,12 +139,18 @@ class TeachView(View[Teaching]):
         title = f"Teach “{name}”" + f", the first token of “{result.word}”" * (
             len(result.tokens) > 1
         )
-        lines = _table(result, width)
+        unit = self.workspace.model.unit
+        lines = _table(result, width, unit)
         if result.last is None:
             note = prose(BEFORE_ANY_STEP.format(word=f"“{name}”"), width, QUIET)
             return Painting(title, [*lines, BLANK, *note], "Enter takes one gradient step.")
         gap = [BLANK] * (viewport.height >= 20)
-        lines += [*gap, *prose(_verdict(result), width), *gap, *_movements(result.last, width)]
+        lines += [
+            *gap,
+            *prose(_verdict(result, unit), width),
+            *gap,
+            *_movements(result.last, width),
+        ]
         caption = f"{steps} step{'s' * (steps != 1)} taken. The model's file is unchanged."
         return Painting(title, lines, caption)
 
@@ -208,7 +215,7 @@ def _last_step(state: Snapshot, room: int) -> LastStep:
     )
 
 
-def _table(result: Teaching, width: int) -> list[Content]:
+def _table(result: Teaching, width: int, unit: str) -> list[Content]:
     others = [result.other] if result.other else []
     most = max(1, *(each.change.gain for each in result.probes + others))
     bars = max((width - 50) // 2, width - 80) if width >= 70 else 0
@@ -236,7 +243,7 @@ def _table(result: Teaching, width: int) -> list[Content]:
     lines = [line((fit("Its chance after", room) + heading, HEADING)), row(taught, "$accent")]
     lines += [row(each, BAR) for each in substitutes]
     if result.steps and result.median_gain:
-        name = fit("the median word in that place", room + COSINE + 2 * CHANCE)
+        name = fit(f"the median {unit} in that place", room + COSINE + 2 * CHANCE)
         lines.append(line((name, QUIET), gain(result.median_gain, SECOND_BAR)))
     return lines + [row(each, SECOND_BAR) for each in others]
 
@@ -248,13 +255,13 @@ def _context(probe: Probe, width: int) -> Content:
     return clipped(line(before, (word, MARK), after), width)
 
 
-def _verdict(result: Teaching) -> str:
+def _verdict(result: Teaching, unit: str) -> str:
     if not result.median_gain or len(result.probes) < 2:
-        return "The window has no whole word to swap for others."
+        return worded("The window has no whole word to swap for others.", unit)
     nearest = result.probes[1]
     return (
         f"“{nearest.text[1].strip()}” gains {nearest.change.gain / result.median_gain:.2f} times"
-        " as much as the median word."
+        f" as much as the median {unit}."
     )
 
 

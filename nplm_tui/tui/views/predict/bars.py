@@ -96,7 +96,7 @@ class BarsView(View[Bars]):
         prediction, rows = result.prediction, result.rows
         is_wide = viewport.width >= WIDE
         width = viewport.width - SIDE - 3 if is_wide else viewport.width
-        chart = bar_chart(prediction, rows, width)
+        chart = bar_chart(prediction, rows, width, viewport.height)
         lines, targets = [each for each, _ in chart], [each for _, each in chart]
         if is_wide:
             lines = columns((lines, width), (_neighbors(result), SIDE))
@@ -142,9 +142,7 @@ class BarsView(View[Bars]):
 
     def action_pin(self) -> None:
         bars = self.result
-        ask_for_pin(
-            self, self.workspace.settings, bars.chosen.token if bars and bars.is_word else ""
-        )
+        ask_for_pin(self, bars.chosen.token if bars and bars.is_word else "")
 
     def action_softmax(self) -> None:
         self.post_message(self.Open(StepsView, self._row))
@@ -173,7 +171,9 @@ class BarsView(View[Bars]):
             raise QueryError("There is no word to choose.")
         chosen = self.result.chosen
         if not self.workspace.model.text.is_whole(chosen.id):
-            raise QueryError(f"{chosen.token} is not a whole word; choose one that is.")
+            raise QueryError(
+                chosen.token + self.worded(" is not a whole word; choose one that is.")
+            )
         return chosen.token
 
 
@@ -190,8 +190,8 @@ def _entropy(bits: float, unit: str) -> str:
 
 def _neighbors(bars: Bars) -> list[Content]:
     if not bars.is_word:
-        return [line(("Choose a word to see its neighbours here.", QUIET))]
+        return [line((f"Choose a {bars.unit} to see its neighbours here.", QUIET))]
     return [
-        line((f"Words similar to {bars.chosen.token}", HEADING)),
+        line((f"{bars.unit.title()}s similar to {bars.chosen.token}", HEADING)),
         *(neighbor_row(each, SIDE) for each in bars.near or ()),
     ]

@@ -66,14 +66,14 @@ class CompareView(View[TwoContexts]):
         right = _bars(result.texts[1], second, scale, half, SECOND_BAR)
         right += _moves("More likely on the right", comparison.gains[:shifts], half, GAIN)
         return Painting(
-            "The next word after each of two texts",
+            self.worded("The next word after each of two texts"),
             columns((left, half), (right, half)),
             f"Entropy {first.entropy_bits:.1f} bits on the left,"
             f" {second.entropy_bits:.1f} on the right",
         )
 
     def action_pin(self) -> None:
-        ask_for_pin(self, self.workspace.settings)
+        ask_for_pin(self)
 
 
 def _shifts(viewport: Viewport) -> int:
@@ -83,7 +83,7 @@ def _shifts(viewport: Viewport) -> int:
 
 def _bars(text: str, prediction: Prediction, scale: float, width: int, style: str) -> list[Content]:
     return [
-        line((ending(text or "(the start of a paragraph)", width), HEADING)),
+        line((ending(text or "(the start of a line)", width), HEADING)),
         *(candidate_row(each, scale, width, style=style) for each in prediction.candidates),
         *(pin_row(each, scale, width, style) for each in prediction.words),
     ]

@@ -1,6 +1,5 @@
 """What else could it have written? Several continuations, drawn as one batch."""
 
-import math
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -11,10 +10,12 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.timer import Timer
 
-from nplm_tui.core.predict.generation import Written, next_seed, seeds_from
+from nplm_tui.core.predict.generation import next_seed, seeds_from
 from nplm_tui.display import percent, visible
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.tui.views.predict.continuations import TOKENS, Continuation, Continuations, growing
+from nplm_tui.tui.views.predict.items import Items, items_to_fill, laid_out, paint_items
 from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.chart import FAINT
 from nplm_tui.tui.widgets.drawing import MARK, QUIET, clipped, line, prose
@@ -23,45 +24,27 @@ from nplm_tui.tui.widgets.view import Shared, View
 
 STEPS_PER_SECOND = 20
 LULL = 4  # steps' worth of waiting before the first, so that nothing is drawn between quick keys
-SENTENCES, TOKENS = 2, 24  # each ends at whichever comes first
 FEWEST, MOST = 5, 10
 SHORT, TALL = 2, 3  # the height of each: a heading, and one or two lines of text
 
-Step = list[Written | None]  # a token for each continuation that has not ended
-
-
-@dataclass(frozen=True)
-class Continuation:
-    seed: int
-    tokens: tuple[Written, ...] = ()
-
-    @property
-    def text(self) -> str:
-        return "".join(each.text for each in self.tokens)
-
-    @property
-    def probability(self) -> float:
-        """Of drawing just these tokens, under the settings."""
-        return math.prod(each.probability for each in self.tokens)
-
-    def then(self, token: Written | None) -> "Continuation":
-        return Continuation(self.seed, (*self.tokens, token)) if token else self
+AROUND_ITEMS = 4, 9  # columns and rows of the terminal that are not inside the frame
 
 
 @dataclass(frozen=True)
 class Futures:
-    futures: tuple[Continuation, ...]
+    futures: Continuations
     rows: Rows
     is_complete: bool
 
 
-class FuturesView(View[Futures]):
+class FuturesView(View[Futures | Items]):
     ID = "futures"
     TITLE = "Futures"
     ABOUT = (
         "Several ways in which the text could go on, each drawn from its own seed. The chance of"
         " one is the chances of its words multiplied together, so a longer one is far rarer. Enter"
-        " or a click adds one to the text."
+        " or a click adds one to the text. A model of a list fills the screen with whole items, and"
+        " marks each as new or as seen in its training list."
     )
     SHARED = Shared.EDITOR | Shared.TEMPERATURE | Shared.SETTINGS
     BINDINGS = [
@@ -71,9 +54,11 @@ class FuturesView(View[Futures]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._futures: tuple[Continuation, ...] = ()
-        self._steps: Iterator[Step] | None = None  # None once they have all ended
-        self._writer: Background[tuple[object, Step | None]] = Background(self, self._extend)
+        self._futures: Continuations = ()
+        self._steps: Iterator[Continuations] | None = None  # None once they have all ended
+        self._writer: Background[tuple[object, Continuations | None]] = Background(
+            self, self._extend
+        )
         self._timer: Timer | None = None
 
     @property
@@ -87,17 +72,20 @@ class FuturesView(View[Futures]):
         state = self.workspace.snapshot()
         seeds = seeds_from(state.seed, self._count)
         self._futures = tuple(map(Continuation, seeds))
-        sentences = 1 if state.model.is_list else SENTENCES
-        self._steps = state.model.write(
-            state.context, seeds, sampling=state.sampling, sentences=sentences, tokens=TOKENS
-        )
+        self._steps = growing(state, seeds)
         self._wait(LULL)
 
-    def compute(self, state: Snapshot, viewport: Viewport) -> Futures:
+    def compute(self, state: Snapshot, viewport: Viewport) -> Futures | Items:
+        if state.model.is_list:
+            start = state.draft.text.rpartition("\n")[2]
+            start = start.strip() if state.model.unit == "word" else start.lstrip()
+            return laid_out(start, self._futures, self._steps is None, viewport)
         rows = viewport.rows(len(self._futures), viewport.height // SHORT)
         return Futures(self._futures, rows, is_complete=self._steps is None)
 
-    def paint(self, result: Futures, viewport: Viewport) -> Painting:
+    def paint(self, result: Futures | Items, viewport: Viewport) -> Painting:
+        if isinstance(result, Items):
+            return paint_items(result)
         rows, count = result.rows, len(result.futures)
         spare = viewport.height - SHORT * len(rows.shown)
         tall = sorted(rows.shown, key=lambda i: i != rows.chosen)[: max(spare, 0)]
@@ -105,7 +93,7 @@ class FuturesView(View[Futures]):
             i: _block(result.futures[i], chosen, viewport.width, i in tall) for i, chosen in rows
         }
         lines = [each for block in blocks.values() for each in block]
-        caption = "Each figure is the chance of drawing just those words."
+        caption = self.worded("Each figure is the chance of drawing just those words.")
         if len(rows.shown) < count:
             caption = f"{rows.shown.start + 1} to {rows.shown.stop} of {count} · ↑↓ for the rest"
         targets = [i for i, block in blocks.items() for _ in block]
@@ -113,7 +101,7 @@ class FuturesView(View[Futures]):
 
     # Writing
 
-    def fill(self, result: Futures | None) -> None:
+    def fill(self, result: Futures | Items | None) -> None:
         if self._steps and not self._timer:
             self._wait(1)
 
@@ -128,11 +116,11 @@ class FuturesView(View[Futures]):
         if self._steps and self.is_on_screen and not self._writer.busy:
             self._writer.request(partial(_next_step, self._steps), patience=0)
 
-    def _extend(self, drawing: Future[tuple[object, Step | None]]) -> None:
+    def _extend(self, drawing: Future[tuple[object, Continuations | None]]) -> None:
         steps, step = drawing.result()
         if steps is self._steps:  # or the text or a setting has changed since
             if step:
-                self._futures = tuple(map(Continuation.then, self._futures, step))
+                self._futures = step
             else:
                 self._steps = None
         self.redraw()
@@ -140,12 +128,20 @@ class FuturesView(View[Futures]):
     @property
     def _count(self) -> int:
         """By the terminal's height, which stays put while the text box grows."""
+        if self.workspace.model.is_list:
+            return items_to_fill(*(self.app.size - AROUND_ITEMS))
         return min(max((self.app.size.height - 16) // TALL, FEWEST), MOST)
 
     # Keys
 
     def clicked(self) -> None:
         self.action_adopt()
+
+    def on_click(self, event: events.Click) -> None:
+        at, items = event.get_content_offset(self), self.result
+        if isinstance(items, Items) and at is not None and (item := items.at(*at)) is not None:
+            self.point_at(item)
+            self.action_adopt()
 
     def on_key(self, event: events.Key) -> None:
         """No letter is a key here, so typing goes on at the end of the text."""
@@ -162,13 +158,15 @@ class FuturesView(View[Futures]):
                 prompt.checkpoint()
                 for token in result.futures[result.rows.chosen].tokens:
                     prompt.append(token)
+                if isinstance(result, Items):  # the next screenful starts on a new line
+                    prompt.end_line()
 
     def action_others(self) -> None:
         if self._futures:
             self.workspace.settings.use_seed(next_seed(self._futures[-1].seed))
 
 
-def _next_step(steps: Iterator[Step]) -> tuple[object, Step | None]:
+def _next_step(steps: Iterator[Continuations]) -> tuple[object, Continuations | None]:
     return steps, next(steps, None)
 
 

@@ -74,7 +74,10 @@ class StepsView(SoftmaxView[OpenedBars]):
         title = "Softmax of your scores"
         if not result.is_typed:
             is_mixed = bool(result.sampling.mix)
-            title = "Softmax of the next word" + ", before the n-gram is mixed in" * is_mixed
+            title = (
+                self.worded("Softmax of the next word")
+                + ", before the n-gram is mixed in" * is_mixed
+            )
         return Painting(title, lines, table.experiment.caption, table.rows, rows_at=1)
 
 

@@ -86,7 +86,9 @@ class SurpriseView(View[Passage]):
         model, text, mix = state.model, state.draft.text, state.sampling.mix
         if not (spans := _last_spans(model, text)):
             raise QueryError(
-                "Type or generate some text, and each word will be coloured by its surprise."
+                self.worded(
+                    "Type or generate some text, and each word will be coloured by its surprise."
+                )
             )
         surprise = model.inside.surprise(spans, model.text.read(text[: spans[0].start]), mix)
         chosen = max(len(spans) - 1 - self._from_end, 0)
@@ -106,7 +108,7 @@ class SurpriseView(View[Passage]):
         perplexity = surprise.perplexity
         caption = f"Perplexity {perplexity:,.1f}"
         if not result.is_whole:
-            caption += f" over the last {len(surprise.words):,} words"
+            caption += self.worded(f" over the last {len(surprise.words):,} words")
         elif not result.branches:
             caption += f": a typical token had 1 chance in {perplexity:,.0f}"
         caption += f" · other branches: {result.branches}" * bool(result.branches)
@@ -130,7 +132,7 @@ class SurpriseView(View[Passage]):
             for i, chosen in result.rows
         ]
         return Painting(
-            "How much each word surprised the model, at temperature 1",
+            self.worded("How much each word surprised the model, at temperature 1"),
             above + bars,
             caption,
             result.rows,

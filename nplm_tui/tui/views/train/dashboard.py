@@ -43,6 +43,7 @@ def _progress(training: Training, width: int) -> Content:
     status = f"{duration(training.seconds_left)} left"
     if not training.running or training.event == "finished":
         status = training.event if training.event in ("finished", "stopped") else "ended"
+        status += " early" * (training.event == "finished" and training.step < training.steps)
     figures = f" {done:4.0%} · {short(training.tokens_per_second)} tokens/s · {status}"
     return line((gauge(done, width - 42), BAR), (figures, "" if training.running else MARK))
 

@@ -39,7 +39,7 @@ class CompanyView(SoftmaxView[Surroundings]):
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Surroundings:
         room, by_lift = viewport.height - 3, self.by_lift
-        with offering_a_guess():
+        with offering_a_guess(state.model):
             company = state.model.company(state[QUERY], viewport.wanted(room), by_lift)
         ranked = [each.id for each in company.candidates]
         table = self.tabulate(company.scores, ranked, viewport.rows(len(ranked), room))
@@ -51,9 +51,10 @@ class CompanyView(SoftmaxView[Surroundings]):
         lifts = [f"{each.lift:.{int(each.lift < 100)}f}×" for each in company.candidates]
         word = described(company.word, company.source, company.composed_from)
         return Painting(
-            f"Words found around {word}, {order}",
+            f"{self.worded('Words')} found around {word}, {order}",
             table_lines(table, viewport.width, "exp(score)", ("lift", lifts)),
-            table.experiment.caption or "Lift is how many times likelier than usual a word is.",
+            table.experiment.caption
+            or self.worded("Lift is how many times likelier than usual a word is."),
             table.rows,
             rows_at=1,
         )

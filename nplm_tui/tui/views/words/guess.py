@@ -3,6 +3,7 @@
 from nplm_tui.core.words.guess import Guess
 from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.snapshot import Snapshot
+from nplm_tui.tui.views.words.query import require_words
 from nplm_tui.tui.widgets.drawing import HEADING, candidate_row, columns, halves, line, neighbor_row
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
@@ -12,6 +13,7 @@ SENTENCE = Field(
     "Sentence",
     "He poured himself a glass of snarfle",
     "a sentence that ends in a made-up word",
+    hint_for_letters="for a model of words only",
 )
 
 
@@ -27,6 +29,7 @@ class GuessView(View[Guess]):
     SLOW = True  # the vectors are made on first use
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Guess:
+        require_words(state.model, "no whole word has a vector in it, so there is none to guess")
         return state.model.guess(state[SENTENCE], max(viewport.height - 1, 1))
 
     def paint(self, result: Guess, viewport: Viewport) -> Painting:

@@ -42,7 +42,7 @@ class MapView(View[ChosenPlace]):
 
     def compute(self, state: Snapshot, viewport: Viewport) -> ChosenPlace:
         room = min(viewport.width * viewport.height // 45, 60)
-        with offering_a_guess():
+        with offering_a_guess(state.model):
             found = state.model.map(state[QUERY], top=room)
         others = found.places[1:] or found.places
         rows = viewport.rows(len(others), len(others))

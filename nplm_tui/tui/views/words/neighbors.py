@@ -26,9 +26,11 @@ from nplm_tui.tui.widgets.drawing import (
 )
 from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import View
+from nplm_tui.tui.widgets.wording import worded
 
 MOST_COMPARED = 8
-ALSO_TRY = "  Also try: king - man + woman  ·  human, Homo sapiens"
+ALSO_TRY = "Also try: king - man + woman  ·  human, Homo sapiens"
+ALSO_TRY_LETTERS = "Also try: several letters, with commas between them."
 CAPTIONS = {
     "token": "Words used in similar ways have similar vectors. F1 says how.",
     "contexts": "It has no token, so its vector is fitted to the words around its uses.",
@@ -41,6 +43,7 @@ class Nearest:
     found: Neighbors
     rows: Rows
     trail: tuple[str, ...]
+    unit: str  # `word` or `letter`
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
         " that: 1 is the same direction, and 0 is unrelated. Before they are compared, the average"
         " vector is taken away, and the directions that tell most about a word's company are"
         " stretched. A rarer word or a common phrase has a vector fitted to the words around it in"
-        " the training text. Try a sum such as king - man + woman, or two words with a comma."
+        " the training text. Try two words with a comma or, with the English model, a sum such"
+        " as king - man + woman."
     )
     FIELDS = (QUERY,)
     SLOW = True  # the vectors are made on first use
@@ -100,10 +104,12 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
                 return Similarities(pairs, viewport.rows(len(pairs), viewport.height))
             found = model.neighbors(query.strip(", "), viewport.wanted(room))
         except UnknownWordError as error:
+            if model.unit == "letter":  # no spelling is near, and there is nothing to guess
+                raise
             queries = [query.replace(error.word, word) for word in error.suggestions]
             rows = viewport.rows(len(queries) + 1, len(queries) + 1)
             return Spellings(error.word, str(error), queries, rows)
-        return Nearest(found, viewport.rows(len(found.neighbors), room), self.trail)
+        return Nearest(found, viewport.rows(len(found.neighbors), room), self.trail, model.unit)
 
     def paint(self, result: Nearest | Spellings | Similarities, viewport: Viewport) -> Painting:
         match result:
@@ -146,7 +152,9 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
 
 def _pairs(model: LanguageModel, items: list[str]) -> list[tuple[float, str, str]]:
     if len(items) > MOST_COMPARED:
-        raise QueryError(f"Compare up to {MOST_COMPARED} words here; the Map view takes more.")
+        raise QueryError(
+            f"Compare up to {MOST_COMPARED} {model.unit}s here; the Map view takes more."
+        )
     meanings = {item: model.meaning(item) for item in items}
     names = {
         item: each.form if each.source == "token" else f"{each.form} ({each.source})"
@@ -158,7 +166,7 @@ def _pairs(model: LanguageModel, items: list[str]) -> list[tuple[float, str, str
 
 def _paint_nearest(result: Nearest, width: int) -> Painting:
     found = result.found
-    caption = CAPTIONS[found.source]
+    caption = worded(CAPTIONS[found.source], result.unit)
     if result.trail:
         caption = " → ".join([*result.trail[-3:], found.query])
     shown = [(found.neighbors[i], chosen) for i, chosen in result.rows]
@@ -167,7 +175,7 @@ def _paint_nearest(result: Nearest, width: int) -> Painting:
     lines = [
         line((legend + headings.rjust(width - len(legend)), QUIET)),
         *(neighbor_row(starred(each), width, chosen) for each, chosen in shown),
-        line((ALSO_TRY, QUIET)),
+        line("  ", (ALSO_TRY if result.unit == "word" else ALSO_TRY_LETTERS, QUIET)),
     ]
     title = f"Nearest to {described(found.query, found.source, found.composed_from)}"
     return Painting(title, lines, caption, result.rows, rows_at=1)

@@ -2,7 +2,15 @@
 
 from nplm_tui.core.words.senses import Senses
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views.words.query import QUERY, RETYPE, STAR, described, offering_a_guess, starred
+from nplm_tui.tui.views.words.query import (
+    QUERY,
+    RETYPE,
+    STAR,
+    described,
+    offering_a_guess,
+    require_words,
+    starred,
+)
 from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, halves, line, neighbor_row, prose
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
@@ -20,7 +28,8 @@ class SensesView(View[Senses]):
     BINDINGS = [RETYPE]
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Senses:
-        with offering_a_guess():
+        require_words(state.model, "a letter has no meanings to tell apart")
+        with offering_a_guess(state.model):
             return state.model.senses(state[QUERY])
 
     def paint(self, result: Senses, viewport: Viewport) -> Painting:

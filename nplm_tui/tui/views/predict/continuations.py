@@ -1,0 +1,45 @@
+"""Several texts that go on from one context, growing side by side."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from nplm_tui.core.predict.generation import Written
+from nplm_tui.tui.state.snapshot import Snapshot
+
+SENTENCES, TOKENS = 2, 24  # each ends at whichever comes first
+ITEM_TOKENS = 80  # an item of a list ends with its line, long before this
+
+
+@dataclass(frozen=True)
+class Continuation:
+    seed: int
+    tokens: tuple[Written, ...] = ()
+    seen: bool | None = None  # is this finished item in the training list? None if unknown
+
+    @property
+    def text(self) -> str:
+        return "".join(each.text for each in self.tokens)
+
+    @property
+    def probability(self) -> float:
+        """Of drawing just these tokens, under the settings."""
+        return math.prod(each.probability for each in self.tokens)
+
+    def then(self, token: Written | None) -> "Continuation":
+        return Continuation(self.seed, (*self.tokens, token)) if token else self
+
+
+Continuations = tuple[Continuation, ...]
+
+
+def growing(state: Snapshot, seeds: Sequence[int]) -> Iterator[Continuations]:
+    """All of them, again after each token. A list's items come once more, marked new or seen."""
+    model, texts = state.model, tuple(map(Continuation, seeds))
+    sentences, tokens = (1, ITEM_TOKENS) if model.is_list else (SENTENCES, TOKENS)
+    for step in model.write(
+        state.context, seeds, sampling=state.sampling, sentences=sentences, tokens=tokens
+    ):
+        yield (texts := tuple(map(Continuation.then, texts, step)))
+    if model.is_list:
+        yield tuple(replace(each, seen=model.was_seen(state.context, each.text)) for each in texts)
