@@ -6,15 +6,13 @@
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import NplmError
 from nplm_tui.files.paths import PathName
 from nplm_tui.language_model import LanguageModel, load
-
-if TYPE_CHECKING:
-    from nplm_tui.training.run import Report
+from nplm_tui.training.report import Report
 
 __version__ = "0.1.0"
 __all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "train"]
@@ -23,7 +21,7 @@ __all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "tra
 def train(
     *files: PathName,
     out: PathName | None = None,
-    report: "Callable[[Report], object] | None" = None,
+    report: Callable[[Report], object] | None = None,
     **options: Any,
 ) -> LanguageModel:
     """Train on some texts, and return the model. It needs PyTorch.

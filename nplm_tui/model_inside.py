@@ -12,7 +12,7 @@ from nplm_tui.core.network.model import EVERY_PATH, Paths
 from nplm_tui.core.ngrams.counts import Order, count_orders
 from nplm_tui.core.predict import hidden_units
 from nplm_tui.core.predict.distribution import Distribution
-from nplm_tui.core.predict.hidden_units import HiddenUnit, OwnText, Triggers
+from nplm_tui.core.predict.hidden_units import HiddenUnit, SampledText, Triggers
 from nplm_tui.core.predict.prediction import Prediction, Predictor
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.predict.scoring import Surprise, SurpriseMeter
@@ -75,11 +75,11 @@ class ModelInside:
         """What each of these units does to the prediction of a forward pass."""
         return hidden_units.units(self._predictor, context, forward.hidden, forward.logits, numbers)
 
-    def write_more(self, so_far: OwnText) -> OwnText:
+    def write_more(self, so_far: SampledText) -> SampledText:
         """Text in which to look for triggers. It takes seconds, so it comes in parts."""
         return hidden_units.write_more(self._predictor, so_far)
 
-    def triggers(self, text: OwnText, unit: int, top: int) -> Triggers:
+    def triggers(self, text: SampledText, unit: int, top: int) -> Triggers:
         """The contexts that switch a unit on."""
         return hidden_units.triggers(self._predictor.network, text, unit, top)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nplm_tui.cli import train_options
 from nplm_tui.cli.output import print_json, say
@@ -20,11 +20,11 @@ from nplm_tui.files.decisions import NOTE
 from nplm_tui.files.model_file import StoredModel
 from nplm_tui.files.words_file import words_path
 from nplm_tui.language_model import LanguageModel
-from nplm_tui.training.job import Job, prepare, rebuild_counts
+from nplm_tui.training.counting import rebuild_counts
+from nplm_tui.training.data import prepare
+from nplm_tui.training.job import Job
+from nplm_tui.training.report import Listener, Report
 from nplm_tui.training.words.job import add_words, rebuild_words, words_of
-
-if TYPE_CHECKING:
-    from nplm_tui.training.run import Listener, Report
 
 INTERRUPTED = 130
 FITTING = "Fitting vectors for rarer words…"
@@ -47,7 +47,7 @@ def train(args: Namespace) -> int:
     has_bar = speaks and sys.stderr.isatty() and not (args.json and sys.stdout.isatty())
     last: list[tuple[Report, dict[str, Any]]] = []
 
-    def listen(report: "Report", stored: StoredModel | None) -> None:
+    def listen(report: Report, stored: StoredModel | None) -> None:
         glimpse = _glimpse(LanguageModel(stored, job.out), args.watch) if stored else {}
         last[:] = [(report, glimpse)]
         figures = f"loss {report.loss:.2f}  {short(report.tokens_per_second)} tokens/s"
@@ -76,19 +76,19 @@ def train(args: Namespace) -> int:
     return 0 if finished else INTERRUPTED
 
 
-def run_job(job: Job, stage: Callable[[str], None], listen: "Listener") -> bool:
+def run_job(job: Job, stage: Callable[[str], None], listen: Listener) -> bool:
     """True if the run finished, and False if it was stopped and saved."""
     if find_spec("torch") is None:
         raise TrainingError(NO_PYTORCH)
-    material = prepare(job, stage)
+    data = prepare(job, stage)
     inherited = words_of(job.init) if job.init else None  # now, since --out may replace it
     stage("Starting PyTorch…")
     from nplm_tui.training import run  # PyTorch is slow to import, so refusals come first
 
-    finished = run.train(job, material, listen)
-    if finished and _is_first_process() and not material.recipe.letters:
+    finished = run.train(job, data, listen)
+    if finished and _is_first_process() and not data.recipe.letters:
         stage(FITTING)
-        add_words(job.out, material.texts, inherited)
+        add_words(job.out, data.texts, inherited)
     return finished
 
 
@@ -144,7 +144,7 @@ def _glimpse(model: LanguageModel, watched: list[str] | None) -> dict[str, Any]:
     return {"sample": sample, "neighbors": neighbors}
 
 
-def _show_result(report: "Report", glimpse: dict[str, Any], job: Job) -> None:
+def _show_result(report: Report, glimpse: dict[str, Any], job: Job) -> None:
     for word, near in glimpse.get("neighbors", {}).items():
         say(f"Near {word}: {', '.join(near) or 'the model does not know this word'}")
     if report.event == "stopped":

@@ -13,7 +13,7 @@ from nplm_tui.errors import FileError
 from nplm_tui.files.container import KINDS, SUFFIX, beside, header_of, is_companion
 from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.files.paths import same_file
-from nplm_tui.files.writing import check_writable, replacing, reporting
+from nplm_tui.files.safe_write import check_writable, replacing, reporting
 
 
 def files_of(model: Path) -> list[Path]:

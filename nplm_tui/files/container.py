@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from nplm_tui.errors import FileError
-from nplm_tui.files.writing import replacing, reporting
+from nplm_tui.files.safe_write import replacing, reporting
 
 Tensors = dict[str, NDArray[Any]]
 ENTRY = "nplm-tui"

@@ -11,7 +11,7 @@ from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.inputs import fading
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.tokenizer import Tokenizer
-from nplm_tui.files.writing import check_writable, replacing
+from nplm_tui.files.safe_write import check_writable, replacing
 
 FORMATS = ("word2vec", "projector", "npz")
 

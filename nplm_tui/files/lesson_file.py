@@ -13,7 +13,7 @@ from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling, sampling
 from nplm_tui.errors import FileError, NplmError
 from nplm_tui.files.decisions import Decisions, without_options
 from nplm_tui.files.decoding import decode
-from nplm_tui.files.writing import replacing, reporting
+from nplm_tui.files.safe_write import replacing, reporting
 
 FORMAT_VERSION = 1
 BUNDLED = ("tour", "softmax", "nplm")

@@ -17,7 +17,7 @@ from nplm_tui.core.text.whole_words import WholeWordTokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, Tensors, as_tensor, is_companion
 from nplm_tui.files.paths import PathName, user_path
-from nplm_tui.files.writing import reporting
+from nplm_tui.files.safe_write import reporting
 
 MODEL = Format("model", version=2)  # version 1 has no memory, and no joiners
 BUNDLED = ("english", "names")

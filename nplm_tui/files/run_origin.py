@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nplm_tui.files.container import beside, header_of
+from nplm_tui.files.safe_write import reporting
 from nplm_tui.files.text import text_files
-from nplm_tui.files.writing import reporting
 
 HEAD = 4096  # bytes of each file that are compared
 

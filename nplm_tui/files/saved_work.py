@@ -12,7 +12,7 @@ from platformdirs import user_state_path
 
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.errors import FileError, SettingError
-from nplm_tui.files.writing import replacing, reporting
+from nplm_tui.files.safe_write import replacing, reporting
 
 FORMAT_VERSION = 3  # earlier versions have fewer settings, which read as off, and no ids
 LOCK_WAIT = 5  # seconds

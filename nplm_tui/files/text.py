@@ -18,7 +18,7 @@ from nplm_tui.files.decisions import Decisions, Notes
 from nplm_tui.files.decoding import check_encoding, decode
 from nplm_tui.files.paragraphs import Layout, split_paragraphs, without_licence
 from nplm_tui.files.records import CSV_SUFFIXES, JSON_SUFFIXES, read_column
-from nplm_tui.files.writing import reporting
+from nplm_tui.files.safe_write import reporting
 
 STDIN = Path("-")
 MOST_BYTES = 2_000_000_000  # of text in one command

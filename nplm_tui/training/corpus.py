@@ -20,7 +20,7 @@ MOST_CHUNKS = 3_000_000  # distinct ones held in memory while counting
 MOST_HELD_OUT = 200_000  # tokens
 
 
-class Text:
+class SpooledText:
     """Documents, read once into a nameless file that goes when this object does."""
 
     def __init__(self, documents: Iterable[Iterable[str]], folder: Path) -> None:
@@ -69,7 +69,7 @@ class Text:
             rest = block[cut:]
 
 
-def is_list(texts: Collection[Text]) -> bool:
+def is_list(texts: Collection[SpooledText]) -> bool:
     """Are the lines short items, such as names, rather than sentences or verse?"""
     lines = sum(text.paragraphs for text in texts)
     return (

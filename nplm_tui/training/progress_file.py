@@ -15,7 +15,7 @@ PROGRESS = Format("training progress", version=2)
 
 
 @dataclass
-class Record:
+class BestEvaluation:
     """The best evaluation so far."""
 
     perplexity: float
@@ -24,7 +24,7 @@ class Record:
 
 
 @dataclass(eq=False)
-class Progress:
+class SavedRun:
     recipe: Recipe
     tokenizer: Tokenizer
     token_counts: Ints
@@ -32,7 +32,7 @@ class Progress:
     steps: int
     stops_early: bool
     best: Network
-    record: Record
+    record: BestEvaluation
     replaces: int | None = None  # the checksum of the model that --force let the run replace
     origin: Origin | None = None
     format_version: int = PROGRESS.version  # of the file that it was read from
@@ -44,7 +44,7 @@ def progress_path(model: Path) -> Path:
     return beside(model, "resume")
 
 
-def write_progress(path: Path, progress: Progress) -> None:
+def write_progress(path: Path, progress: SavedRun) -> None:
     groups = {"best": progress.best.weights, "state": progress.state}
     tensors = {f"{group}/{name}": w for group, part in groups.items() for name, w in part.items()}
     header = {
@@ -60,7 +60,7 @@ def write_progress(path: Path, progress: Progress) -> None:
     PROGRESS.write(path, tensors | rest, header)
 
 
-def read_progress(path: Path) -> Progress:
+def read_progress(path: Path) -> SavedRun:
     with PROGRESS.read(path) as (tensors, header):
 
         def group(prefix: str) -> dict[str, Floats]:
@@ -71,13 +71,13 @@ def read_progress(path: Path) -> Progress:
             }
 
         recipe = Recipe(**{"memory": False} | header["recipe"])  # version 1 has no memory
-        return Progress(
+        return SavedRun(
             recipe=recipe,
             tokenizer=unpack_tokenizer(tensors),
             token_counts=tensors["token_counts"],
             best=Network(recipe.shape, **group("best/")),
             state=group("state/"),
-            record=Record(**header["record"]),
+            record=BestEvaluation(**header["record"]),
             origin=Origin(**header["origin"]) if header.get("origin") else None,
             format_version=header["format_version"],
             **header["run"],

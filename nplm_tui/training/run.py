@@ -1,15 +1,10 @@
 """A whole run: step, evaluate, keep the best, save, and stop at the right time."""
 
 import math
-import signal
 import statistics
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
-from threading import Event, current_thread, main_thread
-from typing import Literal
+from dataclasses import asdict, replace
+from threading import Event
 
 import numpy as np
 
@@ -23,10 +18,13 @@ from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.files.run_origin import Origin, fingerprint
 from nplm_tui.files.text import Reader
+from nplm_tui.training.data import TrainingData
 from nplm_tui.training.hardware import Hardware, use_hardware
-from nplm_tui.training.job import Job, Material
+from nplm_tui.training.job import Job
 from nplm_tui.training.network import TorchNetwork, untrained
-from nplm_tui.training.progress_file import Progress, Record, progress_path, write_progress
+from nplm_tui.training.progress_file import BestEvaluation, SavedRun, progress_path, write_progress
+from nplm_tui.training.report import Listener, Occasion, Report
+from nplm_tui.training.signals import stop_requests
 from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity
 
 EVALUATIONS, FEWEST_EVALUATIONS = 20, 3
@@ -39,44 +37,26 @@ REPORT_SECONDS = 0.5
 SAVE_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Report:
-    event: Literal["step", "evaluation", "finished", "stopped"]
-    step: int
-    steps: int
-    loss: float  # of the next word, in nats, under the sampled softmax
-    tokens_per_second: float
-    seconds_left: float
-    saved: bool  # is there a model of this run's at --out?
-    valid_perplexity: float | None = None  # under the exact softmax
-
-
-# An evaluation comes with the model as it stands, for samples and neighbours.
-Listener = Callable[[Report, StoredModel | None], None]
-
-
-def train(job: Job, material: Material, listener: Listener) -> bool:
+def train(job: Job, data: TrainingData, listener: Listener) -> bool:
     """True if the run finished, and False if it was stopped and saved."""
-    with use_hardware(job.device, job.precision) as hardware, _stop_requests() as stop:
-        return Run(job, material, hardware, listener).go(stop)
+    with use_hardware(job.device, job.precision) as hardware, stop_requests() as stop:
+        return Run(job, data, hardware, listener).go(stop)
 
 
 class Run:
     def __init__(
-        self, job: Job, material: Material, hardware: Hardware, listener: Listener
+        self, job: Job, data: TrainingData, hardware: Hardware, listener: Listener
     ) -> None:
-        self.job, self.material, self.hardware, self.listener = job, material, hardware, listener
-        if not hardware.agree(
-            material.checksum, material.progress.step if material.progress else 0
-        ):
+        self.job, self.data, self.hardware, self.listener = job, data, hardware, listener
+        if not hardware.agree(data.checksum, data.progress.step if data.progress else 0):
             raise TrainingError(
                 "Every process needs the same text and, to resume, the same saved run."
             )
-        self._counts = count_tokens(material.train, len(material.tokenizer))
-        self.progress = progress = material.progress or self._begin()
+        self._counts = count_tokens(data.train, len(data.tokenizer))
+        self.progress = progress = data.progress or self._begin()
         self.trainer = self._trainer(progress.best, progress.steps)
         self.trainer.restore(progress.step, progress.state)
-        evaluated = LEARNED_PER_EVALUATED * min(len(material.valid), EVALUATED_TOKENS)
+        evaluated = LEARNED_PER_EVALUATED * min(len(data.valid), EVALUATED_TOKENS)
         affordable = progress.steps * progress.recipe.batch // evaluated
         self._evaluations = min(max(affordable, FEWEST_EVALUATIONS), EVALUATIONS)
         self._companions_written = False
@@ -106,25 +86,25 @@ class Run:
         self._finish()
         return True
 
-    def _begin(self) -> Progress:
-        material, recipe = self.material, self.material.recipe
-        start = material.start or untrained(recipe.shape, self._counts, recipe.seed)
+    def _begin(self) -> SavedRun:
+        data, recipe = self.data, self.data.recipe
+        start = data.start or untrained(recipe.shape, self._counts, recipe.seed)
         trial = self._trainer(start, steps=1000)
         began = time.monotonic()
-        record = Record(
-            measure_perplexity(trial.network, material.valid, self.hardware, EVALUATED_TOKENS)
+        record = BestEvaluation(
+            measure_perplexity(trial.network, data.valid, self.hardware, EVALUATED_TOKENS)
         )
         evaluating = EVALUATIONS * self.hardware.mean(time.monotonic() - began)
-        steps = recipe.epochs * len(material.train) / recipe.batch
+        steps = recipe.epochs * len(data.train) / recipe.batch
         if self.job.minutes:
             seconds = max(self.job.minutes * 60 - evaluating, self.job.minutes * 30)
             steps = seconds / self._seconds_per_step(trial)
-            recipe = replace(recipe, epochs=steps * recipe.batch / len(material.train))
-        return Progress(
+            recipe = replace(recipe, epochs=steps * recipe.batch / len(data.train))
+        return SavedRun(
             recipe=recipe,
-            tokenizer=material.tokenizer,
-            token_counts=material.token_counts,
-            text_checksum=material.checksum,
+            tokenizer=data.tokenizer,
+            token_counts=data.token_counts,
+            text_checksum=data.checksum,
             steps=math.ceil(steps),
             stops_early=not self.job.minutes and "epochs" not in self.job.choices,
             best=start,
@@ -141,7 +121,7 @@ class Run:
         return Origin(fingerprint(job.files) if is_plain else None, init)
 
     def _trainer(self, network: Network, steps: int) -> Trainer:
-        stream, recipe = self.material.train, self.material.recipe
+        stream, recipe = self.data.train, self.data.recipe
         return Trainer(network, stream, self._counts, recipe, steps, self.hardware)
 
     def _seconds_per_step(self, trial: Trainer) -> float:
@@ -161,7 +141,7 @@ class Run:
 
     def _perplexity(self) -> float:
         perplexity = measure_perplexity(
-            self.trainer.result, self.material.valid, self.hardware, EVALUATED_TOKENS
+            self.trainer.result, self.data.valid, self.hardware, EVALUATED_TOKENS
         )
         if not math.log(perplexity) < DIVERGED:
             raise self._diverged()
@@ -177,7 +157,7 @@ class Run:
         network, progress = self.trainer.result.to_numpy(), self.progress
         progress.record.misses += perplexity > NOISE * progress.record.perplexity
         if perplexity < progress.record.perplexity:
-            progress.best, progress.record = network, Record(perplexity, self.trainer.step)
+            progress.best, progress.record = network, BestEvaluation(perplexity, self.trainer.step)
         self._save_progress()
         if progress.best is network:
             self._save_model(network, progress.record)
@@ -189,7 +169,10 @@ class Run:
         record, network, perplexity = self.progress.record, self.progress.best, self._perplexity()
         self._save_progress()
         if perplexity < record.perplexity:
-            record, network = Record(perplexity, self.trainer.step), self.trainer.result.to_numpy()
+            record, network = (
+                BestEvaluation(perplexity, self.trainer.step),
+                self.trainer.result.to_numpy(),
+            )
         if record.step:
             self._save_model(network, record)
         self._report("stopped", record.perplexity if record.step else None)
@@ -198,11 +181,14 @@ class Run:
         best, record = self.progress.best, self.progress.record
         if not record.step and self._may_keep_the_last():
             self._say_no_better(record.perplexity, perplexity := self._perplexity())
-            best, record = self.trainer.result.to_numpy(), Record(perplexity, self.trainer.step)
+            best, record = (
+                self.trainer.result.to_numpy(),
+                BestEvaluation(perplexity, self.trainer.step),
+            )
         if record.step:
-            if len(self.material.valid) > EVALUATED_TOKENS:
+            if len(self.data.valid) > EVALUATED_TOKENS:
                 network = TorchNetwork(best.shape, best.weights).to(self.hardware.device)
-                perplexity = measure_perplexity(network, self.material.valid, self.hardware)
+                perplexity = measure_perplexity(network, self.data.valid, self.hardware)
                 record = replace(record, perplexity=perplexity)
             self._save_model(best, record)
         if self.hardware.leads:
@@ -235,29 +221,29 @@ class Run:
             write_progress(progress_path(self.job.out), progress)
         self._saved = time.monotonic()
 
-    def _save_model(self, network: Network, record: Record) -> None:
+    def _save_model(self, network: Network, record: BestEvaluation) -> None:
         if not self.hardware.leads:
             return
-        out, material, stored = self.job.out, self.material, self._stored(network, record)
+        out, data, stored = self.job.out, self.data, self._stored(network, record)
         write_model(out, stored)
         self._has_saved = True
         if not self._companions_written:
             remove_companions(out, keep=["resume"])
-            if material.trigram is not None:
-                write_counts(counts_path(out), material.trigram, material.seen, stored)
+            if data.trigram is not None:
+                write_counts(counts_path(out), data.trigram, data.seen, stored)
             self._companions_written = True
 
-    def _stored(self, network: Network, record: Record) -> StoredModel:
+    def _stored(self, network: Network, record: BestEvaluation) -> StoredModel:
         training = asdict(self.progress.recipe) | {
             "steps": record.step,
             "tokens_seen": record.step * self.progress.recipe.batch,
             "valid_perplexity": record.perplexity,
         }
-        return StoredModel(network, self.material.tokenizer, self.progress.token_counts, training)
+        return StoredModel(network, self.data.tokenizer, self.progress.token_counts, training)
 
     def _report(
         self,
-        event: Literal["step", "evaluation", "finished", "stopped"],
+        event: Occasion,
         perplexity: float | None = None,
         network: Network | None = None,
     ) -> None:
@@ -274,20 +260,3 @@ class Run:
                 event, step, steps, self._loss, speed, left, self._has_saved, perplexity
             )
             self.listener(report, self._stored(network, self.progress.record) if network else None)
-
-
-@contextmanager
-def _stop_requests() -> Iterator[Event]:
-    """Ctrl+C, `kill` or a closed terminal lets the step finish and the run be saved."""
-    stop = Event()
-    wanted = [signal.SIGINT, signal.SIGTERM]
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        wanted.append(signal.SIGHUP)
-    if current_thread() is not main_thread():  # where Python allows no handlers
-        wanted = []
-    before = {s: signal.signal(s, lambda *_: stop.set()) for s in wanted}
-    try:
-        yield stop
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)

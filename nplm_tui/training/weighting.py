@@ -15,7 +15,7 @@ PASSAGE = 2048  # tokens; a fraction of a text is made of passages from all over
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class WeightedFiles:
     """Files that are read as one."""
 
     files: Sequence[Path]
@@ -26,10 +26,10 @@ class Source:
         return 1 + sum(passes for _, passes in self.extra)
 
 
-def weigh(paths: Sequence[Path], weights: Sequence[tuple[Path, float]]) -> list[Source]:
+def weigh(paths: Sequence[Path], weights: Sequence[tuple[Path, float]]) -> list[WeightedFiles]:
     """The texts in their order, with each file that has a weight apart from the others."""
     if not weights:
-        return [Source(paths)]
+        return [WeightedFiles(paths)]
     files = text_files(paths)
     extra: dict[Path, list[tuple[int, float]]] = {file.resolve(): [] for file in files}
     for place, (path, weight) in enumerate(weights):
@@ -41,10 +41,10 @@ def weigh(paths: Sequence[Path], weights: Sequence[tuple[Path, float]]) -> list[
             if len(own) > 1 and any(passes < 0 for _, passes in own):
                 raise TrainingError(f"{file} is given two weights; give it one.")
     grouped = groupby(files, lambda file: extra[file.resolve()])
-    return [Source(list(group), passes) for passes, group in grouped]
+    return [WeightedFiles(list(group), passes) for passes, group in grouped]
 
 
-def mix(sources: Sequence[Source], streams: Sequence[Ints]) -> Iterator[Ints]:
+def mix(sources: Sequence[WeightedFiles], streams: Sequence[Ints]) -> Iterator[Ints]:
     """An epoch's tokens: each text up to once, and then the extra passes."""
     pairs = list(zip(sources, streams, strict=True))
     for source, stream in pairs:

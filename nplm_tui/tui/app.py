@@ -17,8 +17,8 @@ from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling
 from nplm_tui.display import visible
 from nplm_tui.errors import FileError
 from nplm_tui.files.lesson_file import Lesson
+from nplm_tui.files.safe_write import write_text
 from nplm_tui.files.saved_work import Work
-from nplm_tui.files.writing import write_text
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.shell import commands
 from nplm_tui.tui.shell.controls import ask_for_seed, ask_for_setting

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nplm_tui.core.predict.hidden_units import OwnText, highest
+from nplm_tui.core.predict.hidden_units import SampledText, highest
 from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.core.text.context import Context
 
@@ -32,7 +32,7 @@ def test_a_switched_unit_gives_the_bars_of_a_network_in_which_it_is_held(model):
 
 
 def test_triggers_are_what_a_search_one_context_at_a_time_finds(model):
-    text = model.inside.write_more(OwnText())
+    text = model.inside.write_more(SampledText())
     contexts = [Context(tuple(row[:end])) for row in text.tokens.tolist() for end in range(1, 33)]
     histories = np.array([*map(model.predictor.history, contexts)])
     hidden = model.network.forward(model.network.x(histories)).a
@@ -47,8 +47,8 @@ def test_triggers_are_what_a_search_one_context_at_a_time_finds(model):
 
 
 def test_the_model_always_writes_the_same_and_each_part_is_new(tiny):
-    first = tiny.inside.write_more(OwnText())
-    assert np.array_equal(first.tokens, tiny.inside.write_more(OwnText()).tokens)
+    first = tiny.inside.write_more(SampledText())
+    assert np.array_equal(first.tokens, tiny.inside.write_more(SampledText()).tokens)
     earlier, later = np.split(tiny.inside.write_more(first).tokens, 2)
     assert np.array_equal(earlier, first.tokens) and not np.array_equal(earlier, later)
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import nplm_tui
-from nplm_tui.training.job import Job, prepare
+from nplm_tui.training.data import prepare
+from nplm_tui.training.job import Job
 from tests.support import ANIMALS, PLACES, story
 
 LINES = [line.replace("fox", "wombat").replace("barn", "burrow") for line in story(100, seed=1)]
@@ -21,16 +22,16 @@ def text():
 @pytest.mark.parametrize("name", ["tiny", "bare"])
 def test_a_new_word_starts_among_the_words_that_could_stand_in_its_place(request, name, text):
     parent = request.getfixturevalue(name)
-    material = prepare(Job([text], Path("out"), init=parent.path), lambda _: None)
-    terms, known = material.tokenizer.terms, len(parent.tokenizer.terms)
+    data = prepare(Job([text], Path("out"), init=parent.path), lambda _: None)
+    terms, known = data.tokenizer.terms, len(parent.tokenizer.terms)
     assert terms[:known] == parent.tokenizer.terms
     assert {"wombat", "burrow"} <= set(terms[known:]) and "quokka" not in terms
     for part, weight in parent.network.weights.items():
-        assert np.array_equal(material.start.weights[part][: len(weight)], weight)
+        assert np.array_equal(data.start.weights[part][: len(weight)], weight)
 
     def odds(context):
-        logits = material.start.logits(parent.predictor.history(parent.text.read(context)))
-        ids = material.tokenizer.term_ids
+        logits = data.start.logits(parent.predictor.history(parent.text.read(context)))
+        ids = data.tokenizer.term_ids
         return logits[ids["wombat"]] - logits[ids["burrow"]]
 
     assert odds("Now the") > odds("The cat is sleeping in the")

@@ -15,7 +15,8 @@ import nplm_tui
 from nplm_tui.core.ngrams.trigram import count_tokens
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.training import run
-from nplm_tui.training.job import Job, prepare
+from nplm_tui.training.data import prepare
+from nplm_tui.training.job import Job
 from nplm_tui.training.trainer import Trainer
 from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, run_nplm, story
 
@@ -307,10 +308,10 @@ def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, 
 def test_a_text_with_more_weight_is_still_held_out(corpus):
     Path("part.txt").write_text("".join(f"word{number} is a goat\n" for number in range(300)))
     job = Job([corpus, Path("part.txt")], OUT, weights=[(Path("part.txt"), 2.5)])
-    material = prepare(replace(job, choices={"min_count": 1}), print)
-    words = material.tokenizer.encode(" ".join(f"word{number}" for number in range(300)))
+    data = prepare(replace(job, choices={"min_count": 1}), print)
+    words = data.tokenizer.encode(" ".join(f"word{number}" for number in range(300)))
     trained_on, held_out = (
-        count_tokens(s, max(words) + 9999)[words] for s in (material.train, material.valid)
+        count_tokens(s, max(words) + 9999)[words] for s in (data.train, data.valid)
     )
     assert held_out.any() and not trained_on[held_out > 0].any()
     assert trained_on[held_out == 0].mean() == pytest.approx(2.5, abs=0.1)

@@ -29,7 +29,7 @@ STEPS, BATCH, RATE, DECAY = 1200, 64, 0.012, 0.1
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class ToyState:
     step: int
     points: dict[str, tuple[float, float]]  # each word's whole row of C
     withheld: float  # the probability of the sentence that was never shown
@@ -72,13 +72,13 @@ class Toy:
                 square += 0.01 * (slopes[name] ** 2 - square)
                 weight -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * weight)
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> ToyState:
         points = {
             word: (self._network.C[i, 0], self._network.C[i, 1])
             for word, i in self._tokenizer.term_ids.items()
         }
         groups = [WITHHELD], self.sentences[::37], [SCRAMBLED]
-        return Snapshot(self.step, points, *map(self._probability, groups))
+        return ToyState(self.step, points, *map(self._probability, groups))
 
     def _probability(self, sentences: list[str]) -> float:
         histories, targets = self._examples(sentences)

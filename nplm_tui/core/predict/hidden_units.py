@@ -40,7 +40,7 @@ class HiddenUnit:
 
 
 @dataclass(frozen=True, eq=False)
-class OwnText:
+class SampledText:
     """What the model has written so far, each text from an empty context."""
 
     tokens: Ints = field(default_factory=lambda: np.empty((0, LENGTH), np.int64))
@@ -97,17 +97,17 @@ def _favoured(predictor: Predictor, on: Distribution, off: Distribution) -> list
     return [Shift(label(t), p.item(t), q.item(t)) for t in tokens if p[t] > q[t] > 0]
 
 
-def write_more(predictor: Predictor, so_far: OwnText) -> OwnText:
+def write_more(predictor: Predictor, so_far: SampledText) -> SampledText:
     """One more batch. The seeds are fixed, so a model always writes the same."""
     seeds = range(len(so_far.tokens), len(so_far.tokens) + BATCH)
     tokens = np.full((BATCH, LENGTH), PAD)
     steps = Request(predictor, Context(), VARIED, Ending(tokens=LENGTH)).steps(seeds)
     for place, step in enumerate(steps):
         tokens[:, place] = [each.token if each else PAD for each in step]
-    return OwnText(np.vstack([so_far.tokens, tokens]))
+    return SampledText(np.vstack([so_far.tokens, tokens]))
 
 
-def triggers(network: Network, text: OwnText, number: int, top: int) -> Triggers:
+def triggers(network: Network, text: SampledText, number: int, top: int) -> Triggers:
     """The highest place in each text where the unit is on, with no two ending alike."""
     z = np.empty(text.tokens.shape)
     for start in range(0, len(z), BATCH):

@@ -11,7 +11,7 @@ from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, SPECIAL_LABELS, UNKNOWN
 
 END = SPECIAL_LABELS[PARAGRAPH]
 
-Line = tuple[str, list[str], list[list[int]]]  # its text, its words, and the tokens of each
+SplitLine = tuple[str, list[str], list[list[int]]]  # its text, its words, and the tokens of each
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def stream_lines(
     caught_up: Callable[[], None] = lambda: None,
 ) -> Iterator[LineScore]:
     """Many lines are scored at once, and each is added to `tally`."""
-    batch: list[Line] = []
+    batch: list[SplitLine] = []
     size, encode, gap = 0, predictor.tokenizer.encode, predictor.tokenizer.gap
     for text in lines:
         known = {word: encode(word) for word in text.split()}
@@ -64,7 +64,7 @@ def stream_lines(
 
 
 def _scored(
-    predictor: Predictor, batch: list[Line], mix: float, tally: Tally
+    predictor: Predictor, batch: list[SplitLine], mix: float, tally: Tally
 ) -> Iterator[LineScore]:
     spelled = [tokens for _, _, words in batch for tokens in words]
     stream = np.array([token for tokens in spelled for token in tokens])

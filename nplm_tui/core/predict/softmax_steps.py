@@ -41,7 +41,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Step:
+class SoftmaxRow:
     token: str
     score: float
     log_exp: float  # β × score; its exp may be too large for a float
@@ -52,8 +52,8 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    rows: list[Step]
-    others: Step | None  # all the rest, added up
+    rows: list[SoftmaxRow]
+    others: SoftmaxRow | None  # all the rest, added up
     log_Z: float  # NaN at temperature 0, where there is no exp, only an argmax
     total: float
     entropy_bits: float
@@ -82,7 +82,7 @@ def softmax_steps(
     log_Z = float(log_exp.max() - np.log(probabilities.max()))
 
     rows = [
-        Step(
+        SoftmaxRow(
             scores.label(i),
             values[i],
             log_exp[i],
@@ -97,7 +97,9 @@ def softmax_steps(
     share = float(probabilities[rest].sum())
     log_rest = log_Z + (math.log(share) if share else -math.inf)
     others = (
-        Step("all others", math.nan, log_rest, share, changes[rest].sum()) if rest.any() else None
+        SoftmaxRow("all others", math.nan, log_rest, share, changes[rest].sum())
+        if rest.any()
+        else None
     )
     return Steps(
         rows, others, log_Z, float(probabilities.sum()), entropy_bits(probabilities), values

@@ -14,7 +14,7 @@ from nplm_tui.errors import MissingPartError, QueryError
 
 
 @dataclass(frozen=True)
-class Companion(Candidate):
+class NearbyToken(Candidate):
     lift: float  # how many times likelier here than anywhere in the text
 
 
@@ -23,7 +23,7 @@ class Company:
     word: str  # the form that was used
     source: Source
     composed_from: list[str]
-    candidates: list[Companion]
+    candidates: list[NearbyToken]
     other: float
     scores: Scores = field(repr=False, compare=False)
 
@@ -47,7 +47,7 @@ def company(
         shown = largest(lift * tokenizer.word_mask, min(top, int(tokenizer.word_mask.sum())))
 
     candidates = [
-        Companion(**vars(each), lift=float(lift[each.id]))
+        NearbyToken(**vars(each), lift=float(lift[each.id]))
         for each in predictor.candidates(result, shown)
     ]
     return Company(

@@ -5,7 +5,7 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.training.vocabulary import LONGEST_TERM
-from nplm_tui.training.words.uses import Tally, WordStream
+from nplm_tui.training.words.uses import Occurrences, WordStream
 
 MOST_WORDS, MOST_PHRASES, MOST_FAMILIAR = 92_000, 14_000, 6_000
 FEWEST_USES = 8
@@ -17,7 +17,7 @@ FUNCTION_WORD_SHARE = 1 / 1500  # of the text; a commoner word is in no phrase
 LEAST_ASSOCIATION = 20  # a phrase is this many times commoner than chance would make it
 
 
-def choose_words(spellings: list[str], tally: Tally, lexicon: Lexicon) -> Ints:
+def choose_words(spellings: list[str], tally: Occurrences, lexicon: Lexicon) -> Ints:
     """The most widely used words that have no token, in one case each."""
     cases: dict[str, list[int]] = {}
     frequent = np.flatnonzero(tally.counts >= FEWEST_USES)
@@ -37,14 +37,14 @@ def choose_words(spellings: list[str], tally: Tally, lexicon: Lexicon) -> Ints:
     return words[largest(tally.spread[words] * _weights(spellings, words), MOST_WORDS)]
 
 
-def choose_familiar(spellings: list[str], tally: Tally, words: Ints) -> Ints:
+def choose_familiar(spellings: list[str], tally: Occurrences, words: Ints) -> Ints:
     """The places in `words` of the ordinary ones that are used all over the text."""
     is_familiar = (_weights(spellings, words) == 1) & (tally.counts[words] >= FEWEST_FAMILIAR_USES)
     places = np.flatnonzero(is_familiar)
     return places[largest(tally.spread[words[places]].astype(float), MOST_FAMILIAR)]
 
 
-def choose_phrases(stream: WordStream, tally: Tally) -> tuple[Ints, Ints]:
+def choose_phrases(stream: WordStream, tally: Occurrences) -> tuple[Ints, Ints]:
     """Frequent pairs of words that belong together, in one case each, and their rough counts."""
     spellings, total = stream.spellings, tally.counts.sum()
     eligible = np.array([word.isalpha() for word in spellings])

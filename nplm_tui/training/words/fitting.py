@@ -18,7 +18,7 @@ from nplm_tui.core.words.fitted import FittedWords, landmarks_of, pack
 from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 from nplm_tui.files.model_file import StoredModel
 from nplm_tui.training.words import choice
-from nplm_tui.training.words.uses import BREAK, OTHER, Tally, WordStream
+from nplm_tui.training.words.uses import BREAK, OTHER, Occurrences, WordStream
 
 MOST_USES = 300  # of one word, that are read
 FEWEST_EXAMPLE_USES = 15
@@ -75,7 +75,7 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
     )
 
 
-def _examples(spellings: list[str], tally: Tally, lexicon: Lexicon) -> Ints:
+def _examples(spellings: list[str], tally: Occurrences, lexicon: Lexicon) -> Ints:
     """The words to learn from: those that have a token, but for the commonest."""
     rarer = set(lexicon.words[int(COMMONEST * len(lexicon.words)) :])
     frequent = np.flatnonzero(tally.counts >= choice.FEWEST_USES).tolist()
@@ -96,7 +96,9 @@ def _tokens(spellings: list[str], lexicon: Lexicon, tokenizer: Tokenizer) -> Int
 
 
 class _Contexts:
-    def __init__(self, stream: WordStream, tally: Tally, tokens: Ints, vectors: Floats) -> None:
+    def __init__(
+        self, stream: WordStream, tally: Occurrences, tokens: Ints, vectors: Floats
+    ) -> None:
         self._stream, self._tokens, self._vectors = stream, tokens, vectors
         self._vectors[PAD] = 0
         shares = np.bincount(tokens, tally.counts, len(vectors)) / tally.counts.sum()

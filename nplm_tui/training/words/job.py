@@ -8,9 +8,9 @@ from pathlib import Path
 from nplm_tui.core.words.fitted import FittedWords, landmarks_of
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.model_file import StoredModel, read_model
+from nplm_tui.files.safe_write import check_writable, reporting
 from nplm_tui.files.words_file import read_words, words_path, write_words
-from nplm_tui.files.writing import check_writable, reporting
-from nplm_tui.training.corpus import Text
+from nplm_tui.training.corpus import SpooledText
 from nplm_tui.training.job import Job, read_text
 from nplm_tui.training.words.fitting import fit_words
 
@@ -41,7 +41,7 @@ def words_of(path: Path) -> Inherited | None:
     return Inherited(words, len(model.tokenizer)) if words else None
 
 
-def add_words(out: Path, texts: Sequence[Text], inherited: Inherited | None) -> None:
+def add_words(out: Path, texts: Sequence[SpooledText], inherited: Inherited | None) -> None:
     """After a run. A little more training must not cost a model the words that it had."""
     model = read_model(out)
     still_valid = inherited and inherited.for_model(model)
@@ -63,7 +63,7 @@ def rebuild_words(job: Job) -> FittedWords:
     return words
 
 
-def _fit(out: Path, model: StoredModel, texts: Sequence[Text]) -> FittedWords | None:
+def _fit(out: Path, model: StoredModel, texts: Sequence[SpooledText]) -> FittedWords | None:
     if model.tokenizer.kind == "letters":
         return None
     with reporting("write in", out.parent):

@@ -21,7 +21,7 @@ REACH = 6  # places on each side of a use
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class Occurrences:
     counts: Ints
     spread: Ints  # in how many stretches of the text; a word of one article has little
 
@@ -53,20 +53,20 @@ class WordStream:
     """A text on disk, with a number in the place of each word or mark."""
 
     def __init__(self, blocks: Iterable[str], folder: Path) -> None:
-        """Each of the `blocks` ends between words, as those of `Text` do."""
+        """Each of the `blocks` ends between words, as those of `SpooledText` do."""
         numbering = _Numbering()
         margin = np.full(REACH + 1, BREAK, np.int32)
         self._stream = on_disk(chain([margin], map(numbering.encode, blocks), [margin]), folder)
         self.spellings = list(numbering.numbers)
 
-    def tally(self) -> Tally:
+    def tally(self) -> Occurrences:
         """Of each spelling."""
         counts, spread = np.zeros((2, len(self.spellings)), np.int64)
         for start in range(0, len(self._stream), STRETCH):
             present, times = np.unique(self._stream[start : start + STRETCH], return_counts=True)
             counts[present] += times
             spread[present] += 1
-        return Tally(counts, spread)
+        return Occurrences(counts, spread)
 
     def count_pairs(self, eligible: Flags) -> tuple[Ints, Ints]:
         """The pairs of eligible spellings that stand side by side, (pairs, 2), and how often.

@@ -8,7 +8,7 @@ import regex
 from textual.app import App
 
 from nplm_tui.display import visible
-from nplm_tui.files.writing import write_text
+from nplm_tui.files.safe_write import write_text
 from nplm_tui.tui.widgets.dialogs import ask_for_file
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.predict.softmax_steps import Scores, Step, Steps, softmax_steps
+from nplm_tui.core.predict.softmax_steps import Scores, SoftmaxRow, Steps, softmax_steps
 from nplm_tui.display import bar, exp_of, percent
 from nplm_tui.tui.widgets.drawing import BAR, GAIN, HEADING, LOSS, QUIET, label, line, signed_bar
 from nplm_tui.tui.widgets.painting import Rows
@@ -119,7 +119,7 @@ def table_lines(
     scores = [step.score for step in steps.rows] or [0]
     greatest = max((step.log_exp for step in steps.rows), default=0)
 
-    def row(step: Step, chosen: bool = False, note: str = "") -> Content:
+    def row(step: SoftmaxRow, chosen: bool = False, note: str = "") -> Content:
         style = "$accent" if chosen else QUIET if step is steps.others else BAR
         listed = step is not steps.others
         exp = math.exp(step.log_exp - greatest) if listed and math.isfinite(greatest) else 0

@@ -13,7 +13,7 @@ from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.paths import typed_path
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.tui.shell.lessons.dialogs import LessonMenu, NewStep
-from nplm_tui.tui.shell.lessons.player import Place, SetAside
+from nplm_tui.tui.shell.lessons.player import SetAside, StepInPlay
 from nplm_tui.tui.shell.lessons.steps import PANEL, check_step, step_showing
 from nplm_tui.tui.shell.main_screen import MainScreen
 from nplm_tui.tui.shell.streamer import Streamer
@@ -40,7 +40,7 @@ class Lessons:
         model = await self._model(step.model, set_aside.models.loaded)
         self._streamer.stop()
         self._box.place, self.set_aside = None, set_aside
-        place = Place(self._workspace, lesson, index, model)
+        place = StepInPlay(self._workspace, lesson, index, model)
         await pages.show(step.view or HOME)
         pages.view.reset()
         self._box.show(place)

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from nplm_tui.display import shortened
 from nplm_tui.files.lesson_file import Step
 from nplm_tui.tui.shell.lessons.figures import with_figures
-from nplm_tui.tui.shell.lessons.player import Place
+from nplm_tui.tui.shell.lessons.player import StepInPlay
 from nplm_tui.tui.shell.menus import key_item
 from nplm_tui.tui.shell.tabs import HOME, VIEWS, Pages
 from nplm_tui.tui.state.snapshot import Snapshot
@@ -31,14 +31,14 @@ class LessonBox(VerticalGroup):
         self._heading, self._text = Menu("lesson-heading"), Static()
         self._sentences: Background[Content] = Background(self, self._show_sentences)
         self._rows = 0  # it never shrinks within a step, or the view above would jump
-        self.place: Place | None = None
+        self.place: StepInPlay | None = None
         self.was_opened = self.display = False
 
     def compose(self) -> ComposeResult:
         yield self._heading
         yield self._text
 
-    def show(self, place: Place | None) -> None:
+    def show(self, place: StepInPlay | None) -> None:
         self.place, self._rows, self.display = place, 0, place is not None
         self.was_opened |= self.display
 
@@ -53,7 +53,7 @@ class LessonBox(VerticalGroup):
     def on_resize(self) -> None:
         self.redraw()
 
-    def _draw_heading(self, place: Place) -> None:
+    def _draw_heading(self, place: StepInPlay) -> None:
         number, steps = place.index + 1, len(place.lesson.steps)
         onward = key_item("F2", "Finish" if place.is_last else "Next", "step(1)")
         if place.check_task() or not place.step.until:

@@ -38,7 +38,7 @@ class SetAside:
             workspace.prompt.draft = self.draft  # with the marks on what the model wrote
 
 
-class Place:
+class StepInPlay:
     """One step of a lesson, from the moment that it is set up."""
 
     def __init__(

@@ -8,7 +8,7 @@ from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.predict.hidden_units import HiddenUnit, OwnText, Triggers, highest
+from nplm_tui.core.predict.hidden_units import HiddenUnit, SampledText, Triggers, highest
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.errors import MissingPartError, QueryError
@@ -42,7 +42,7 @@ class Pass:
 @dataclass(frozen=True, eq=False)
 class TextByModel:
     by: LanguageModel | None
-    text: OwnText
+    text: SampledText
 
 
 class ForwardView(View[Pass]):
@@ -72,7 +72,7 @@ class ForwardView(View[Pass]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._written = TextByModel(None, OwnText())
+        self._written = TextByModel(None, SampledText())
         self._writer: Background[TextByModel] = Background(self, self._wrote)
 
     def subject(self, state: Snapshot) -> object:
@@ -129,9 +129,9 @@ class ForwardView(View[Pass]):
         if self.is_on_screen:
             self.call_later(self.redraw)
 
-    def _text_by(self, model: LanguageModel) -> OwnText:
+    def _text_by(self, model: LanguageModel) -> SampledText:
         written = self._written
-        return written.text if written.by is model else OwnText()
+        return written.text if written.by is model else SampledText()
 
     # Choosing a unit
 
@@ -192,7 +192,7 @@ def _unit_number(typed: str, model: LanguageModel) -> int:
     return int(typed)
 
 
-def _opened(model: LanguageModel, unit: HiddenUnit, text: OwnText, top: int) -> OpenedUnit:
+def _opened(model: LanguageModel, unit: HiddenUnit, text: SampledText, top: int) -> OpenedUnit:
     triggers = _triggers(model, text, unit.number, top)
     texts = [model.text.additions(each.context.tokens) for each in triggers.strongest]
     return OpenedUnit(
@@ -206,11 +206,11 @@ def _opened(model: LanguageModel, unit: HiddenUnit, text: OwnText, top: int) -> 
 
 
 @lru_cache(maxsize=1)  # typing changes the unit's state, but not what switches it on
-def _triggers(model: LanguageModel, text: OwnText, unit: int, top: int) -> Triggers:
+def _triggers(model: LanguageModel, text: SampledText, unit: int, top: int) -> Triggers:
     return model.inside.triggers(text, unit, top)
 
 
-def _write_more(model: LanguageModel, so_far: OwnText) -> TextByModel:
+def _write_more(model: LanguageModel, so_far: SampledText) -> TextByModel:
     return TextByModel(model, model.inside.write_more(so_far))
 
 

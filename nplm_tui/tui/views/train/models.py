@@ -28,12 +28,12 @@ ELSEWHERE = Field(
 
 
 @dataclass(frozen=True)
-class ModelFiles:
+class ModelList:
     paths: list[Path]
     loaded: Path
 
 
-class ModelsView(View[ModelFiles]):
+class ModelsView(View[ModelList]):
     ID = "models"
     TITLE = "Models"
     ABOUT = (
@@ -57,17 +57,17 @@ class ModelsView(View[ModelFiles]):
     def focus_target(self) -> Widget:
         return self._list
 
-    def compute(self, state: Snapshot, viewport: Viewport) -> ModelFiles:
+    def compute(self, state: Snapshot, viewport: Viewport) -> ModelList:
         nearby = [*models_in(Path()), *models_in(typed_path(state[ELSEWHERE]))]
         paths = [path.resolve() for path in (*state.known, *nearby)]
-        return ModelFiles(list(dict.fromkeys(paths)), state.model.path.resolve())
+        return ModelList(list(dict.fromkeys(paths)), state.model.path.resolve())
 
-    def paint(self, result: ModelFiles, viewport: Viewport) -> Painting:
+    def paint(self, result: ModelList, viewport: Viewport) -> Painting:
         return Painting(
             self.TITLE, caption="Enter opens the chosen model. Your text waits for you."
         )
 
-    def fill(self, result: ModelFiles | None) -> None:
+    def fill(self, result: ModelList | None) -> None:
         half = self.size.width // 2
         self._list.show(
             [_row(path, result.loaded, half) for path in result.paths] if result else []

@@ -4,8 +4,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.timer import Timer
 
-from nplm_tui.core.network.toy import KINDS, SCRAMBLED, STEPS, WITHHELD, Toy
-from nplm_tui.core.network.toy import Snapshot as ToySnapshot
+from nplm_tui.core.network.toy import KINDS, SCRAMBLED, STEPS, WITHHELD, Toy, ToyState
 from nplm_tui.display import fit, percent
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
@@ -24,7 +23,7 @@ LOOKS = {
 }
 
 
-class ToyView(View[ToySnapshot]):
+class ToyView(View[ToyState]):
     ID = "toy"
     TITLE = "Toy language"
     ABOUT = (
@@ -50,10 +49,10 @@ class ToyView(View[ToySnapshot]):
         self.toy = Toy(self._seed)
         self._timer: Timer | None = None
 
-    def compute(self, state: Snapshot, viewport: Viewport) -> ToySnapshot:
+    def compute(self, state: Snapshot, viewport: Viewport) -> ToyState:
         return self.toy.snapshot()
 
-    def paint(self, result: ToySnapshot, viewport: Viewport) -> Painting:
+    def paint(self, result: ToyState, viewport: Viewport) -> Painting:
         now, sentences, width = result, self.toy.sentences, viewport.width
         points = [
             Point(word, *now.points[word], *LOOKS[kind])

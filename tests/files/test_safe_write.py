@@ -5,7 +5,7 @@ import pytest
 
 from nplm_tui.errors import FileError
 from nplm_tui.files.paths import typed_path, user_path
-from nplm_tui.files.writing import check_writable, drafts_of, replacing, write_text
+from nplm_tui.files.safe_write import check_writable, drafts_of, replacing, write_text
 
 FILE = Path("a [1].txt")
 
