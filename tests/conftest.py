@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import inspect
 import json
 import os
@@ -14,6 +15,8 @@ from hypothesis import settings
 import nplm_tui
 from nplm_tui.cli import main
 from tests.support import TINY, story
+
+gc.set_threshold(100_000)  # or it walks all of PyTorch again and again
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None

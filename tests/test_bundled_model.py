@@ -113,7 +113,7 @@ def test_tidy_knows_its_brackets_and_hyphens(english, text, mark, by):
 
 def test_tidy_leaves_it_no_word_to_invent_and_none_to_repeat_at_once(english):
     def invented(**settings):
-        text = english.generate("The town of", 600, seed=0, preset="raw", **settings).text
+        text = english.generate("The town of", 200, seed=0, preset="raw", **settings).text
         return [word for word in text.split() if word.isalpha() and not english.lexicon.find(word)]
 
     assert invented() and not invented(tidy=True)

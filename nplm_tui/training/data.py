@@ -22,7 +22,7 @@ from nplm_tui.files.safe_write import reporting
 from nplm_tui.files.words_file import read_words, words_path
 from nplm_tui.training.corpus import SpooledText, hold_out, is_list, on_disk
 from nplm_tui.training.counting import count_after, paragraph_hashes
-from nplm_tui.training.earlier_work import run_to_resume, settled_choices
+from nplm_tui.training.earlier_work import saved_run, settled_choices
 from nplm_tui.training.job import Job, encode_files, read_text
 from nplm_tui.training.new_words import with_frequent_terms, with_new_rows
 from nplm_tui.training.progress_file import SavedRun
@@ -63,7 +63,7 @@ class TrainingData:
 
 def prepare(job: Job, say: Say) -> TrainingData:
     sources = weigh(job.files, job.weights)
-    progress = run_to_resume(job)
+    progress = saved_run(job)
     parent = read_model(job.init) if job.init and not progress else None
     choices = settled_choices(job, parent, progress)
 

@@ -18,7 +18,7 @@ from nplm_tui.training.job import Job
 from nplm_tui.training.progress_file import SavedRun, progress_path, read_progress
 
 
-def run_to_resume(job: Job) -> SavedRun | None:
+def saved_run(job: Job) -> SavedRun | None:
     """The run to go on with, if any, once it is clear that the output can be written."""
     saved = progress_path(job.out)
     inputs = text_files([*job.files, job.valid] if job.valid else job.files)

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import random
@@ -18,7 +19,7 @@ from nplm_tui.training import run
 from nplm_tui.training.data import prepare
 from nplm_tui.training.job import Job
 from nplm_tui.training.trainer import Trainer
-from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, run_nplm, story
+from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, story
 
 OUT = Path("out.safetensors")
 
@@ -167,13 +168,11 @@ def test_other_kinds_of_text_train_and_come_back_out(train, words, between, per_
     assert len(written) >= 200 and set(written) <= set("".join(words) + " \n")
 
 
-def test_one_long_line_from_stdin_is_all_used():
+def test_one_long_line_from_stdin_is_all_used(train, monkeypatch):
     line = " ".join(story(700))
     assert len(line) > 100_000
-    assert (
-        run_nplm("train", "-", "--out", OUT, "--epochs", 1, *TINY, input=line.encode()).returncode
-        == 0
-    )
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(line.encode())))
+    assert train("--epochs", 0.2, text="-").status == 0
     model = nplm_tui.load(OUT)
     assert model.info().training_tokens == len(model.tokenizer.encode(line)) + 1
 

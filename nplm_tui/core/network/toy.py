@@ -31,6 +31,7 @@ STEPS, BATCH, RATE, DECAY = 1200, 64, 0.012, 0.1
 @dataclass(frozen=True)
 class ToyState:
     step: int
+    sentences: list[str]  # that it learns from
     points: dict[str, tuple[float, float]]  # each word's whole row of C
     withheld: float  # the probability of the sentence that was never shown
     typical: float  # the geometric mean over some that were
@@ -78,7 +79,7 @@ class Toy:
             for word, i in self._tokenizer.term_ids.items()
         }
         groups = [WITHHELD], self.sentences[::37], [SCRAMBLED]
-        return ToyState(self.step, points, *map(self._probability, groups))
+        return ToyState(self.step, self.sentences, points, *map(self._probability, groups))
 
     def _probability(self, sentences: list[str]) -> float:
         histories, targets = self._examples(sentences)

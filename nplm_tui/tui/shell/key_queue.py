@@ -9,6 +9,7 @@ from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 from textual.widgets import Input, TextArea
+from textual.worker import WorkType
 
 ROUNDS = 3  # for the key, for a message that it sends, and for the focus to follow that
 PATIENCE = 1  # seconds, for a widget that is closed before it answers
@@ -43,7 +44,8 @@ class KeyQueue:
                 await _caught_up(self._app.focused)  # with the letters before it
             await self._deliver(event)
         if self.busy:
-            self._app.run_worker(self._go_on_when_settled, group="keys")
+            wait: WorkType[None] = self._go_on_when_settled
+            self._app.run_worker(wait, group="keys")
 
     async def _go_on_when_settled(self) -> None:
         for _ in range(ROUNDS):

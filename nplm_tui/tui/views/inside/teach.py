@@ -74,6 +74,7 @@ class Teaching:
     other: Probe | None
     steps: int
     last: LastStep | None
+    unit: str  # word or letter
 
 
 class TeachView(View[Teaching]):
@@ -132,14 +133,16 @@ class TeachView(View[Teaching]):
         room = max(viewport.height - len(probes) - bool(other) - 7, 5)
         last = _last_step(state, room) if state.taught else None
         labels = [*map(text.label, tokens)]
-        return Teaching(word, labels, probes, median_gain, other, len(state.taught), last)
+        return Teaching(
+            word, labels, probes, median_gain, other, len(state.taught), last, state.model.unit
+        )
 
     def paint(self, result: Teaching, viewport: Viewport) -> Painting:
         name, steps, width = result.tokens[0], result.steps, viewport.width
         title = f"Teach “{name}”" + f", the first token of “{result.word}”" * (
             len(result.tokens) > 1
         )
-        unit = self.workspace.model.unit
+        unit = result.unit
         lines = _table(result, width, unit)
         if result.last is None:
             note = prose(BEFORE_ANY_STEP.format(word=f"“{name}”"), width, QUIET)

@@ -53,7 +53,7 @@ class ToyView(View[ToyState]):
         return self.toy.snapshot()
 
     def paint(self, result: ToyState, viewport: Viewport) -> Painting:
-        now, sentences, width = result, self.toy.sentences, viewport.width
+        now, sentences, width = result, result.sentences, viewport.width
         points = [
             Point(word, *now.points[word], *LOOKS[kind])
             for kind, words in KINDS.items()

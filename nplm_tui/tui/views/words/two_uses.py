@@ -61,13 +61,13 @@ class TwoUsesView(View[TwoUses]):
                 [heat(liveliest(other.hidden, half), half, 1)],
             )
         room = max(viewport.height - len(lines) - 3, 4)
-        likeliest, unit = room // 3, self.workspace.model.unit
+        likeliest = room // 3
         lines += both(
-            f"The next {unit}s that differ most",
+            self.worded("The next words that differ most"),
             *(_favoured(use, half, room - likeliest) for use in result.uses),
         )
         lines += both(
-            f"The likeliest next {unit}s",
+            self.worded("The likeliest next words"),
             *(
                 [candidate_row(each, scale, half) for each in use.candidates[:likeliest]]
                 for use in result.uses

@@ -90,7 +90,7 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
 
 
 def test_the_teachers_page_names_all_that_a_lesson_can_and_its_example_opens():
-    page = (Path(__file__).parents[3] / "docs/teachers.md").read_text("utf-8")
+    page = (Path(__file__).parents[4] / "docs/teachers.md").read_text("utf-8")
     quoted = set(re.findall(r"`\{?([\w-]+)", page))
     assert {*BUNDLED, *STEP_KEYS, *WATCHED, *FILLED, *FIGURES, *FIGURES_OF_A_WORD} <= quoted
     assert all(f"| {view.TITLE} | `{view.ID}` |" in page for view in VIEWS.values())
