@@ -120,3 +120,9 @@ def test_tidy_leaves_it_no_word_to_invent_and_none_to_repeat_at_once(english):
     assert english.predict("the big river, the", 0, ["river"], tidy=True).words[0].removed_by
     half_typed = english.text.read("Wednesday or Wednesda", typing=True)
     assert english.predict(half_typed, tidy=True).candidates[0].probability > 0.5
+
+
+def test_a_piece_that_starts_a_word_may_end_in_a_mark(english):
+    start, *_ = english.tokenizer.encode("2,345")
+    assert english.tokenizer.label(start) == "2,…"
+    assert start not in english.predict("It costs about", tidy=True).distribution.kept

@@ -134,7 +134,7 @@ class PieceTokenizer(Tokenizer):
 
     def opens(self, token: int) -> bool:
         text = self.spelling(token).decode(errors="ignore")
-        starts_word = text.startswith(" ") and (text == " " or text[-1].isalnum())
+        starts_word = text.startswith(" ") and (text == " " or text[1].isalnum())
         return not self.is_term(token) and (starts_word or text.endswith(GLUE))
 
     @cached_property
