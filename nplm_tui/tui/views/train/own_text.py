@@ -21,9 +21,9 @@ from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
 from nplm_tui.tui.views.train.dashboard import dashboard
-from nplm_tui.tui.views.train.form import FileList, TrainingForm
 from nplm_tui.tui.views.train.process import TrainerProcess, Training
 from nplm_tui.tui.views.train.survey import is_english_prose, readable_paths
+from nplm_tui.tui.widgets.choices import Choices
 from nplm_tui.tui.widgets.dialogs import choose, confirm_replacing
 from nplm_tui.tui.widgets.drawing import QUIET, WARNING, line
 from nplm_tui.tui.widgets.painting import Painting, Viewport
@@ -77,6 +77,8 @@ class OwnTextView(View[Offer | Training]):
             self.text = text  # None once the trainer has gone
 
     def __init__(self, workspace: Workspace) -> None:
+        from nplm_tui.tui.views.train.form import TrainingForm  # its widgets would slow the start
+
         super().__init__(workspace)
         self.training: Training | None = None
         self._process: TrainerProcess | None = None
@@ -171,7 +173,7 @@ class OwnTextView(View[Offer | Training]):
     def submit(self) -> None:
         self.action_start()
 
-    def on_option_list_option_selected(self, event: FileList.OptionSelected) -> None:
+    def on_option_list_option_selected(self, event: Choices.OptionSelected) -> None:
         """A folder opens, to choose in it. A file leads on to the button."""
         offer = self.result
         is_ours = event.option_list is self._form.files
