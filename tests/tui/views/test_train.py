@@ -70,6 +70,15 @@ async def test_the_starting_point_follows_the_kind_of_text(tiny):
             assert start in user.line_with("Start from")
 
 
+async def test_a_starting_point_picked_before_the_text_stays(tiny):
+    async with using(tiny) as user:
+        await user.open("your-text")
+        await user.click_on("The bundled English model")
+        await user.press("down", "enter")
+        await user.open("your-text", files=write("a.txt", ["It was the best of all of them."]))
+        assert "Nothing" in user.line_with("Start from") and "writes far better" in user.words
+
+
 def test_a_list_of_english_words_is_not_prose_and_a_folder_is_looked_into():
     assert is_english_prose([Path(write("a/b/list.txt", ["the end", "of it", "to be"]))]) is False
     assert is_english_prose([Path("a")]) is False

@@ -121,6 +121,7 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             title="The network's shape, and words to watch",
         )
         self._is_english: bool | None = None
+        self._suggested = ENGLISH
 
     def compose(self) -> ComposeResult:
         yield from (self._note, self.files)
@@ -131,7 +132,7 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
     def show(
         self, note: Content, files: Sequence[Content], is_english: bool | None, own: Sequence[Path]
     ) -> None:
-        """The starting point follows the text, until the user picks one for that kind of text."""
+        """The starting point follows the text, unless the user has picked another."""
         if note != self._note.content:
             self._note.update(note)
         self.files.show(files)
@@ -142,8 +143,8 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             self._start.set_options((line(name), path) for name, path in starts.items())
         if is_english is not None and is_english != self._is_english:
             self._is_english = is_english
-            if chosen in (ENGLISH, NOTHING):
-                chosen = ENGLISH if is_english else NOTHING
+            suggested, self._suggested = self._suggested, ENGLISH if is_english else NOTHING
+            chosen = self._suggested if chosen == suggested else chosen
         self._start.value = chosen if chosen in starts.values() else ENGLISH
         self._explain()
 
