@@ -81,20 +81,25 @@ def reader(args: argparse.Namespace) -> Reader:
 def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:
     """`preset` is the default that the help names. A model of a list writes with another."""
     default = preset + f", or {LIST_PRESET} for a model of a list" * (preset == DEFAULT_PRESET)
-    add = parser.add_argument_group("sampling", argument_default=argparse.SUPPRESS).add_argument
-    add(
+    group = parser.add_argument_group("sampling")
+    group.add_argument(
         "--preset",
+        default=argparse.SUPPRESS,
         choices=list(PRESETS),
         help=f"Named settings; each option below changes one of them. (default: {default})",
     )
-    for name, setting in SETTINGS.items():
-        about = f"{setting.about} (default: {setting.show(getattr(PRESETS[preset], name))})"
-        if setting.is_switch:
-            add(f"--{setting.label}", action=argparse.BooleanOptionalAction, help=about)
-        else:
-            add(
-                f"--{setting.label}", type=partial(_setting_value, setting), metavar="N", help=about
-            )
+    for name in SETTINGS:
+        add_setting(group.add_argument, name, PRESETS[preset])
+
+
+def add_setting(add_argument: Callable[..., object], name: str, default: Sampling = RAW) -> None:
+    setting = SETTINGS[name]
+    about = f"{setting.about} (default: {setting.show(getattr(default, name))})"
+    add = partial(add_argument, f"--{setting.label}", default=argparse.SUPPRESS, help=about)
+    if setting.is_switch:
+        add(action=argparse.BooleanOptionalAction)
+    else:
+        add(type=partial(_setting_value, setting), metavar="N")
 
 
 def _setting_value(setting: Setting, text: str) -> float:

@@ -29,6 +29,11 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
 
+def is_first_process() -> bool:
+    """Under torchrun, one process speaks and writes."""
+    return os.environ.get("RANK", "0") == "0"
+
+
 def say(message: str) -> None:
     sys.stderr.write(visible(message).replace("\n", "␊") + "\n")
     sys.stderr.flush()
@@ -38,7 +43,7 @@ def say(message: str) -> None:
 def saying_notes() -> Iterator[None]:
     class Handler(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if os.environ.get("RANK", "0") == "0":  # under torchrun, one process speaks
+            if is_first_process():
                 say(record.getMessage())
 
     log.addHandler(handler := Handler())

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.generate import add_generating, generate
-from nplm_tui.cli.options import Parser, add_reading, add_sampling, number
+from nplm_tui.cli.options import Parser, add_reading, add_sampling, add_setting, number
 from nplm_tui.cli.score import score
 from nplm_tui.cli.train_options import add_training
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET
@@ -143,13 +143,7 @@ def _build_parser() -> Parser:
         metavar="FILE",
         help="text files, tables, folders, .gz or .xz; - is stdin",
     )
-    sub.add_argument(
-        "--mix",
-        type=number(float, 0, 1),
-        default=argparse.SUPPRESS,
-        metavar="L",
-        help="the n-gram's share (default: 0)",
-    )
+    add_setting(sub.add_argument, "mix")
     add_reading(sub)
 
     sub = command("export", commands.export, "write the vectors or weights for other programs")

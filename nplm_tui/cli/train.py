@@ -1,6 +1,5 @@
 """The `train` command: a progress bar for people, or a line of JSON for each report."""
 
-import os
 import shlex
 import sys
 from argparse import Namespace
@@ -11,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from nplm_tui.cli import train_options
-from nplm_tui.cli.output import print_json, say
+from nplm_tui.cli.output import is_first_process, print_json, say
 from nplm_tui.cli.progress import Bar, progress
 from nplm_tui.display import fit, short, visible
 from nplm_tui.errors import NO_PYTORCH, QueryError, TrainingError
@@ -42,7 +41,7 @@ def train(args: Namespace) -> int:
         return _counts_only(job, args.json)
     if args.words_only:
         return _words_only(job, args.json)
-    speaks = _is_first_process()
+    speaks = is_first_process()
     # Lines of JSON on the same terminal would break into the bar.
     has_bar = speaks and sys.stderr.isatty() and not (args.json and sys.stdout.isatty())
     last: list[tuple[Report, dict[str, Any]]] = []
@@ -86,15 +85,10 @@ def run_job(job: Job, stage: Callable[[str], None], listen: Listener) -> bool:
     from nplm_tui.training import run  # PyTorch is slow to import, so refusals come first
 
     finished = run.train(job, data, listen)
-    if finished and _is_first_process() and not data.recipe.letters:
+    if finished and is_first_process() and not data.recipe.letters:
         stage(FITTING)
         add_words(job.out, data.texts, inherited)
     return finished
-
-
-def _is_first_process() -> bool:
-    """Under torchrun, one process speaks and writes."""
-    return os.environ.get("RANK", "0") == "0"
 
 
 def _watched(job: Job, bar: Bar) -> Job:
