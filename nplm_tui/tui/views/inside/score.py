@@ -15,7 +15,7 @@ from nplm_tui.display import fit, percent, rounded_to_sum
 from nplm_tui.errors import MissingPartError
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views.inside.coloured_text import LEGEND, Placed, coloured, lay_out, tint
+from nplm_tui.tui.views.inside.tints import LEGEND, coloured, tint
 from nplm_tui.tui.widgets.drawing import (
     BLANK,
     HEADING,
@@ -30,6 +30,7 @@ from nplm_tui.tui.widgets.drawing import (
 )
 from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import Shared, View
+from nplm_tui.tui.widgets.word_layout import Placed, lay_out, word_at
 
 EXPLAINED = Field(
     "explained",
@@ -168,8 +169,7 @@ class ScoreView(View[Why]):
         at, why = event.get_content_offset(self), self.result
         if at is not None and why and at.y < len(why.text):
             event.prevent_default()
-            index = max(each.index for each in why.text[at.y] if each.column <= at.x)
-            self.action_walk(why.place - index)
+            self.action_walk(why.place - word_at(why.text[at.y], at.x))
         elif at is not None and at.x > _bars_width(self.size.width):
             event.prevent_default()  # it is on the shares
 

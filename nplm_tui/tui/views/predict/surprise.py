@@ -3,10 +3,8 @@
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
-from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
-from textual.content import Content
 
 from nplm_tui.core.predict.prediction import Prediction
 from nplm_tui.core.predict.sampling import Sampling
@@ -17,9 +15,10 @@ from nplm_tui.errors import QueryError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.widgets.chart import Chart
-from nplm_tui.tui.widgets.drawing import BAR, HEADING, QUIET, StyledText, line
+from nplm_tui.tui.widgets.drawing import BAR, HEADING, QUIET, line
 from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import Shared, View
+from nplm_tui.tui.widgets.word_layout import Placed, lay_out, styled, word_at
 
 LONGEST = 6000  # characters at the end of the text that are measured
 EDGES = (3, 6, 10, 14)  # bits
@@ -36,16 +35,13 @@ LEGEND = line("  ").join(
 )
 
 
-Line = list[tuple[int, int]]  # for each of its words: the column, and which word it is
-
-
 @dataclass(frozen=True)
 class Passage:
     text: str
     surprise: Surprise
     is_whole: bool  # or only the end of the text was measured
     chosen: int  # among the words
-    lines: list[Line]  # those in sight
+    lines: list[list[Placed]]  # those in sight
     prediction: Prediction  # just before the chosen word
     rows: Rows
     branches: int
@@ -53,6 +49,10 @@ class Passage:
     @property
     def word(self) -> SurprisingWord:
         return self.surprise.words[self.chosen]
+
+    def style_of(self, index: int) -> str:
+        style = STYLES[bisect_right(EDGES, self.surprise.words[index].bits)]
+        return f"{style} reverse" if index == self.chosen else style
 
 
 class SurpriseView(View[Passage]):
@@ -92,7 +92,8 @@ class SurpriseView(View[Passage]):
             )
         surprise = model.inside.surprise(spans, model.text.read(text[: spans[0].start]), mix)
         chosen = max(len(spans) - 1 - self._from_end, 0)
-        lines = _lines_around(text, spans, chosen, viewport.width, max(viewport.height // 2 - 2, 1))
+        height = max(viewport.height // 2 - 2, 1)
+        lines = lay_out(_additions(text, spans), chosen, viewport.width, height, (height - 1) // 2)
         room = viewport.height - len(lines) - 3
         prediction = model.predict(
             surprise.words[chosen].context, viewport.wanted(room), sampling=Sampling(mix=mix)
@@ -116,7 +117,7 @@ class SurpriseView(View[Passage]):
         name = fit(_text_of(word.span, result.text), 20).rstrip()
         verdict = f"“{name}” had {percent(2**-word.bits)}, or {word.bits:.1f} bits."
         above = [
-            *(_coloured(result, each, width) for each in result.lines),
+            *(styled(each, result.style_of) for each in result.lines),
             LEGEND,
             line((f"{verdict} It expected:", HEADING)),
         ]
@@ -143,7 +144,7 @@ class SurpriseView(View[Passage]):
         at, passage = event.get_content_offset(self), self.result
         if at is not None and passage and at.y < len(passage.lines):
             event.prevent_default()
-            self._choose(passage, max(i for column, i in passage.lines[at.y] if column <= at.x))
+            self._choose(passage, word_at(passage.lines[at.y], at.x))
 
     def action_walk(self, by: int) -> None:
         if passage := self.result:
@@ -173,34 +174,13 @@ def _last_spans(model: LanguageModel, text: str) -> list[Span]:
     ]
 
 
-def _lines_around(text: str, spans: list[Span], chosen: int, width: int, height: int) -> list[Line]:
-    lines: list[Line] = [[]]
-    column = end = chosen_line = 0
-    for index, span in enumerate(spans):
-        size = min(cell_len(_text_of(span, text)), width - 2) + 2 * (index == chosen)
-        column += bool(column) and span.start > end
-        if column and column + size > width:
-            lines.append([])
-            column = 0
-        lines[-1].append((column, index))
-        chosen_line = len(lines) - 1 if index == chosen else chosen_line
-        column, end = width if text[span.start] == "\n" else column + size, span.end
-    first = max(min(chosen_line - height // 2, len(lines) - height), 0)
-    return lines[first : first + height]
-
-
-def _coloured(passage: Passage, words: Line, width: int) -> Content:
-    parts: list[StyledText] = []
-    end = 0
-    for column, index in words:
-        word = passage.surprise.words[index]
-        shown = fit(_text_of(word.span, passage.text), width - 2).rstrip()
-        style = STYLES[bisect_right(EDGES, word.bits)]
-        if index == passage.chosen:
-            shown, style = f"[{shown}]", f"{style} reverse"
-        parts += [" " * (column - end), (shown, style)]
-        end = column + cell_len(shown)
-    return line(*parts)
+def _additions(text: str, spans: list[Span]) -> list[str]:
+    """Each span's text, after a space if anything parts it from the one before."""
+    ends = [0, *(span.end for span in spans)]
+    return [
+        " " * (span.start > end) + _text_of(span, text)
+        for span, end in zip(spans, ends, strict=False)
+    ]
 
 
 def _text_of(span: Span, text: str) -> str:
