@@ -188,6 +188,19 @@ def test_the_npz_holds_the_papers_equation(name, request):
     )
 
 
+def test_the_npz_holds_the_memory_as_the_manual_describes_it(remembering):
+    remembering.export("npz", "weights.npz")
+    w, words = np.load("weights.npz"), ["Now", "the", "cat", "is", "by", "the", "dog"]
+    latest_first = [w["tokens"].tolist().index(word) for word in reversed(words)]
+    ages = [latest_first.index(token) for token in set(latest_first)]
+    rows = w["C"][latest_first]
+    x, s = rows[:3].ravel(), (w["memory_weights"][:, ages] @ rows[ages]).ravel()
+    a = np.tanh(w["d"] + w["H"] @ x + w["H_memory"] @ s)
+    y = w["b"] + w["W"] @ x + w["W_memory"] @ s + w["U"] @ a
+    for each in remembering.predict(" ".join(words)).candidates:
+        assert y[each.id] == pytest.approx(each.logit, abs=1e-4)
+
+
 def test_counts_say_zero_only_when_they_are_complete(tiny, corpus, cli):
     orders = tiny.counts("The cat is", "walking").orders
     assert orders[2].count == corpus.read_text("utf-8").count("cat is walking")
