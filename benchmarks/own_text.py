@@ -36,6 +36,7 @@ def as_written(tagged: str) -> str:
     paragraphs = (each.split() for each in re.split(r"\n\s*\n", tagged.strip()))
     text = "\n".join(" ".join(word.rpartition("/")[0] for word in each) for each in paragraphs)
     text = re.sub(r" (?=[.,;:?!)]|'')|(?<=``) |(?<=\() ", "", text)
+    text = re.sub(r"([;?!])\1", r"\1", text)  # the corpus writes these twice
     return re.sub("``|''", '"', text)
 
 
@@ -49,6 +50,9 @@ def measure(name: str, documents: Sequence[str], init: str | None) -> None:
         model = nplm_tui.train(text, init=init, device="cpu")
         seconds = time.process_time() - began
         network, trigram = (model.score(test, mix=mix, documents="blocks") for mix in (0, 1))
+        if init:
+            before = nplm_tui.load(init).score(test, documents="blocks")
+            print(f"{name}: {init} as it is has {before.bits_per_byte:.3f} bits per byte.")
     print(
         f"{name}: {sum(len(each.split()) for each in train):,} words in {seconds:.0f} s."
         f" Perplexity {network.perplexity:.1f} against the trigram's {trigram.perplexity:.1f},"
