@@ -12,6 +12,7 @@ from nplm_tui.core.text.tokenizer import PARAGRAPH, SPECIAL_LABELS
 from nplm_tui.training.recipe import Recipe
 
 STUTTER = 6  # tokens in a stutter, on average
+FRESH_STARTS = 0.5  # of paragraphs, whose first token is predicted from an empty text
 COMPANY_REACH = 8  # tokens to either side
 GROUP = 32  # centre words whose pairs are scored in one small matrix product
 THINNING = 1e-4  # tokens more frequent than this are skipped at times, as in word2vec
@@ -43,6 +44,9 @@ class NextWords:
         text = runs_in(self._stream, places * length, length + 1, shape.reach)
         tokens, target = text[:, :-1], without_document_ends(text[:, shape.reach :])
         at_most = self._fragments(count, recipe.fragments, shape.context, rng)
+        if shape.memory:  # a long document starts only once, so paragraphs stand in for that
+            starts = tokens[:, shape.reach - 1 :] == PARAGRAPH
+            at_most[starts & (rng.random(starts.shape) < FRESH_STARTS)] = 0
         if not recipe.stutter:
             return Examples(read(shape, tokens, at_most), target.ravel(), *np.empty((2, 0), bool))
 

@@ -368,3 +368,8 @@ def test_an_averaged_run_keeps_the_mean_of_its_steps_and_resumes_to_it(train, mo
         assert train("--force").status == 130
     assert train("--resume").status == 0
     assert OUT.read_bytes() == unbroken
+
+
+def test_a_memory_of_one_document_still_knows_how_a_text_starts(remembering):
+    starts = remembering.predict("", words=["The", "Now", "I"]).words
+    assert sum(each.probability for each in starts) > 0.3  # 0.75 in the text
