@@ -12,4 +12,4 @@ class Opening:
     fields: Mapping[Field, str] = field(default_factory=dict)  # where they differ from the default
 
 
-ENGLISH = Opening("It was a warm evening in June, and she opened the")
+ENGLISH = Opening("After dinner, my sister and I went to the")
