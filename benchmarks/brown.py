@@ -6,13 +6,14 @@ python -m benchmarks.brown ~/nltk_data/corpora/brown [--parts table best race]
 import argparse
 import math
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.brown_corpus import Brown, read_brown
 from benchmarks.measuring import matrix_share, seconds
-from benchmarks.plain import PlainTrainer
+from benchmarks.plain import PENALTY, PlainTrainer
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.ngrams.trigram import Trigram, count_tokens, count_trigrams
@@ -115,15 +116,16 @@ def seconds_to_goal(name: str, brown: Brown, trainer: Trainer | PlainTrainer) ->
     return taken, final <= GOAL
 
 
-def race(brown: Brown, rates: list[float]) -> None:
+def race(brown: Brown, rates: list[float], penalties: list[float]) -> None:
     print(f"\nSeconds of training for MLP9 to reach a validation perplexity of {GOAL}")
     steps = PLAIN_EPOCHS * len(brown.train) // PLAIN_BATCH
-    peers = (
-        PlainTrainer(start(brown, MLP9), brown.train, PLAIN_BATCH, rate, steps) for rate in rates
-    )
     runs = [
-        seconds_to_goal(f"plain PyTorch, Adam at {rate:g}", brown, peer)
-        for rate, peer in zip(rates, peers, strict=True)
+        seconds_to_goal(
+            f"plain PyTorch, Adam at {rate:g}, penalty {penalty:g}",
+            brown,
+            PlainTrainer(start(brown, MLP9), brown.train, PLAIN_BATCH, rate, steps, penalty),
+        )
+        for rate, penalty in product(rates, penalties)
     ]
     plain, is_exact = min(runs)
     for precision in ("auto", "float32"):
@@ -146,6 +148,9 @@ def main() -> None:
         default=[1e-3, 2e-3, 4e-3],
         help="to try for plain PyTorch",
     )
+    parser.add_argument(
+        "--penalties", nargs="+", type=float, default=[PENALTY, 1e-5], help="likewise"
+    )
     args = parser.parse_args()
 
     brown = read_brown(args.corpus)
@@ -159,7 +164,7 @@ def main() -> None:
     if "best" in args.parts:
         row(brown, trigram, "best", BEST)
     if "race" in args.parts:
-        race(brown, args.rates)
+        race(brown, args.rates, args.penalties)
 
 
 if __name__ == "__main__":

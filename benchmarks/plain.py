@@ -11,18 +11,26 @@ from nplm_tui.core.text.stream import histories_in
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.trainer import schedule
 
-PENALTY = 1e-5  # on the weights' squares, as in the paper
+PENALTY = 1e-4  # on the weights' squares, as the paper had it for the Brown corpus
 
 
 class PlainTrainer:
     """It has the fast trainer's starting weights and schedule, and none of its short cuts."""
 
-    def __init__(self, start: Network, stream: Ints, batch: int, rate: float, steps: int) -> None:
+    def __init__(
+        self,
+        start: Network,
+        stream: Ints,
+        batch: int,
+        rate: float,
+        steps: int,
+        penalty: float = PENALTY,
+    ) -> None:
         self.network = TorchNetwork(start.shape, start.weights)
         self.step, self.steps = 0, steps
         self._stream, self._batch, self._rate = stream, batch, rate
         self._order = np.random.default_rng(0).permutation(len(stream))
-        self._optimizer = torch.optim.Adam(self.network.parameters(), rate, weight_decay=PENALTY)
+        self._optimizer = torch.optim.Adam(self.network.parameters(), rate, weight_decay=penalty)
 
     def advance(self) -> float:
         at = self._order.take(self.step * self._batch + np.arange(self._batch), mode="wrap")
