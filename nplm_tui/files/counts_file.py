@@ -7,7 +7,7 @@ import numpy as np
 
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.ngrams import seen
-from nplm_tui.core.ngrams.trigram import Trigram
+from nplm_tui.core.ngrams.trigram import Trigram, key_type
 from nplm_tui.errors import FileError
 from nplm_tui.files.companions import belongs, has_companion, stamp
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside
@@ -23,6 +23,7 @@ NUMBERS = (
     "bigram_totals",
     "trigram_counts",
 )
+SLICE = 1 << 17  # keys unpacked at once
 
 
 def counts_path(model: Path) -> Path:
@@ -46,12 +47,23 @@ def read_counts(path: Path, model: StoredModel) -> Trigram:
                 f"{path} belongs to another model; rebuild it with train --counts-only."
             )
 
-        def column(name: str, dtype: str) -> Ints:
-            return np.frombuffer(zlib.decompress(tensors.pop(name).data), dtype)
-
-        columns = {name: np.cumsum(column(name, "<i8")) for name in KEYS}
-        columns |= {name: column(name, "<i4") for name in NUMBERS}
+        columns: Tensors = {
+            name: np.frombuffer(zlib.decompress(tensors.pop(name).data), "<i4") for name in NUMBERS
+        }
+        for n, name in enumerate(KEYS, 2):
+            count = len(columns[f"{name.removesuffix('s')}_counts"])
+            columns[name] = np.empty(count, key_type(len(columns["unigram_counts"]), n))
+            _unpack_keys(tensors.pop(name).data, into=columns[name])
         return Trigram(header["min_count"], discounts=np.array(header["discounts"]), **columns)
+
+
+def _unpack_keys(packed: bytes | memoryview, into: Ints) -> None:
+    """A slice at a time, so that their gaps are never held beside them."""
+    unpacker, last = zlib.decompressobj(), 0
+    for start in range(0, len(into), SLICE):
+        gaps = np.frombuffer(unpacker.decompress(packed, 8 * SLICE), "<i8")
+        into[start : start + SLICE] = last + np.cumsum(gaps)
+        packed, last = unpacker.unconsumed_tail, into[start : start + SLICE].item(-1)
 
 
 def read_seen(path: Path, model: StoredModel) -> Ints:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.words.fitted import FittedWords
+from nplm_tui.core.words.word_list import WordList
 from nplm_tui.files.companions import belongs, stamp
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside
 from nplm_tui.files.decisions import NOTE, log
@@ -31,7 +32,7 @@ def read_words(path: Path, model: StoredModel) -> FittedWords | None:
     if not path.exists():
         return None
     with WORDS.read(path) as (tensors, header):
-        spellings = zlib.decompress(tensors["spellings"].data).decode().split("\n")
+        spellings = WordList(zlib.decompress(tensors["spellings"].data))
         counts = np.frombuffer(zlib.decompress(tensors["counts"].data), "<i4")
         words = FittedWords(
             spellings, counts.reshape(len(spellings)), *(tensors[name] for name in AS_THEY_ARE)

@@ -62,13 +62,19 @@ class Trigram:
             (2, self.bigrams, self.bigram_contexts, v, self.bigram_totals[v]),
             (3, self.trigrams, self.trigram_counts, u * V + v, seen),
         ):
-            kept = self._discounted(order, counts)
-            running = np.concatenate([[0], np.cumsum(kept)])
-            first, last = np.searchsorted(keys, [context * V, (context + 1) * V])
+            own = self._discounted(order, _look_up(keys, counts, context * V + tokens))
             divisor = np.maximum(total, 1)
-            left_over = 1 - (running[last] - running[first]) / divisor
-            p = _look_up(keys, kept, context * V + tokens) / divisor + left_over * p
+            p = own / divisor + (1 - self._kept(order, keys, counts, context) / divisor) * p
         return p
+
+    def _kept(self, order: int, keys: Ints, counts: Ints, contexts: Ints) -> Floats:
+        """For each context, the sum of its continuations' discounted counts."""
+        V = len(self.unigram_counts)
+        different, which = np.unique(contexts, return_inverse=True)
+        first, last = _places(keys, np.array([different * V, (different + 1) * V]))
+        owners = np.repeat(np.arange(len(different)), last - first)
+        at = np.arange(len(owners)) + (last - np.cumsum(last - first))[owners]
+        return np.bincount(owners, self._discounted(order, counts[at]), len(different))[which]
 
     def _unigram(self) -> Floats:
         uniform = np.full(len(self.unigram_counts), 1 / len(self.unigram_counts))
@@ -85,7 +91,7 @@ class Trigram:
         V = len(self.unigram_counts)
         keys = self.bigrams if len(context) == 1 else self.trigrams
         start = int(np.ravel_multi_index((*context, 0), (V,) * (len(context) + 1)))
-        first, last = np.searchsorted(keys, [start, start + V])
+        first, last = _places(keys, np.array([start, start + V]))
         row = np.zeros(V, np.int64)
         row[keys[first:last] - start] = values[first:last]
         return row
@@ -172,8 +178,17 @@ def _discounts(spectrum: Ints) -> list[float]:
     return [0.0, *(np.clip(c - (c + 1) * Y * n[c + 1] / n[c], 0.1, c - 0.05) for c in (1, 2, 3))]
 
 
-def _look_up(keys: Ints, values: Ints | Floats, wanted: Ints) -> Floats:
+def key_type(V: int, n: int) -> type[np.int32 | np.int64]:
+    """The narrowest that holds every n-gram's key, and the one after the last."""
+    return np.int32 if V**n <= np.iinfo(np.int32).max else np.int64
+
+
+def _places(keys: Ints, wanted: Ints) -> Ints:
+    return np.searchsorted(keys, wanted.astype(keys.dtype))  # or NumPy widens all the keys
+
+
+def _look_up(keys: Ints, values: Ints, wanted: Ints) -> Ints:
     if not len(keys):
-        return np.zeros(len(wanted))
-    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[at] == wanted, values[at], 0.0)
+        return np.zeros(len(wanted), values.dtype)
+    at = np.minimum(_places(keys, wanted), len(keys) - 1)
+    return np.where(keys[at] == wanted, values[at], 0)

@@ -23,6 +23,7 @@ from nplm_tui.core.text.tokenizer import PAD
 RESTING = -0.5  # a unit below this is off, and one between this and 0 is partly on
 LIKELY, FAVOURED = 100, 12  # how many tokens are in the running, and how many a unit may favour
 TEXTS, LENGTH, BATCH = 256, 32, 32  # how much the model writes, and how many texts at a time
+READ = 4  # texts searched at a time; more would take memory and save no time
 VARIED = Sampling(min_p=0.01, tidy=True)  # it must range widely, and still be worth reading
 
 
@@ -110,14 +111,10 @@ def write_more(predictor: Predictor, so_far: SampledText) -> SampledText:
 def triggers(network: Network, text: SampledText, number: int, top: int) -> Triggers:
     """The highest place in each text where the unit is on, with no two ending alike."""
     z = np.empty(text.tokens.shape)
-    for start in range(0, len(z), BATCH):
-        padded = np.pad(
-            text.tokens[start : start + BATCH],
-            ((0, 0), (network.shape.reach - 1, 0)),
-            constant_values=PAD,
-        )
-        x = read(network.shape, padded).x(network.C)  # (texts, LENGTH, slots × m)
-        z[start : start + BATCH] = network.d[number] + x @ network.H[number]
+    padded = np.pad(text.tokens, ((0, 0), (network.shape.reach - 1, 0)), constant_values=PAD)
+    for start in range(0, len(z), READ):
+        x = read(network.shape, padded[start : start + READ]).x(network.C)  # (READ, LENGTH, len(x))
+        z[start : start + READ] = network.d[number] + x @ network.H[number]
     z[text.tokens == PAD] = -np.inf
 
     by_ending: dict[tuple[int, ...], Trigger] = {}

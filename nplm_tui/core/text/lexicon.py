@@ -96,7 +96,5 @@ def close_spellings(word: str, known: Sequence[str]) -> list[tuple[int, int]]:
     from rapidfuzz.distance import OSA
 
     most = 1 if len(word) < 8 else 2
-    found = process.extract(
-        word.casefold(), known, scorer=OSA.distance, score_cutoff=most, limit=None
-    )
+    found = process.extract_iter(word.casefold(), known, scorer=OSA.distance, score_cutoff=most)
     return [(int(slips), place) for _, slips, place in found]

@@ -5,7 +5,7 @@ read it, in a taught model too. It is held in two bits for each number.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -26,7 +26,7 @@ SAME_TABLE = 0.9  # their median cosine: about 1 after some teaching, and 0 in a
 
 @dataclass(frozen=True, eq=False)
 class FittedWords:
-    spellings: list[str]  # one case of each, in the order of their case-folded forms
+    spellings: Sequence[str]  # one case of each, in the order of their case-folded forms
     counts: Ints  # (words,) in the training text
     familiar: Ints  # those that may be listed as another word's neighbours
     codes: NDArray[np.uint8]  # (words, m / 4)

@@ -14,7 +14,7 @@ from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.words.vectors import unit
+from nplm_tui.core.words.vectors import in_slices, unit
 
 COMMONEST = 5000  # the words from which substitutes are drawn
 SURVEYED = 41  # of those, evenly spaced from the nearest to the farthest, for the median
@@ -68,7 +68,8 @@ def substitutes(
     """`count` of them: a few of the nearest, and then ever farther ones, to the last."""
     C, common = loaded.network.C, loaded.lexicon.tokens[:COMMONEST]
     others = common[common != swapped]
-    words = np.append(swapped, others[np.argsort(unit(C[others]) @ -C[swapped], kind="stable")])
+    nearness = in_slices(lambda part: unit(C[others[part]]) @ C[swapped], len(others))
+    words = np.append(swapped, others[np.argsort(-nearness, kind="stable")])
     listed = words[[0, *_widening(len(others), count)]]
     # A model that has learned nothing gains nothing, and needs no survey to say so.
     ranks = np.linspace(1, len(others), min(SURVEYED, len(others)) * (taught is not loaded.network))

@@ -20,7 +20,7 @@ OWN_CASE = 1.5  # how much more a word's own row counts, if its two cases are eq
 SURVEYED = 10_000  # the commonest words, whose spread is measured
 STRETCH = 0.25  # the power of a direction's strength; 0.5 would factor the company scores
 GRAMMAR = 0.5  # what is kept of a direction in which like repels like, as noun does noun
-SLICE = 1024  # vectors worked out at once
+SLICE = 512  # vectors worked out at once
 
 
 def unit(vectors: Floats) -> Floats:
@@ -50,12 +50,12 @@ class WordSpace:
         self._plain[acronyms] = acronyms
         weights = np.sqrt(lexicon.token_counts + 1, dtype=np.float32)
         self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE * weights)
-        surveyed = self.C[lexicon.tokens[:SURVEYED]] if len(lexicon.tokens) else self.C
-        self._mean = surveyed.mean(axis=0)
+        tokens = np.arange(len(self.C))
+        surveyed = lexicon.tokens[:SURVEYED] if len(lexicon.tokens) else tokens
+        self._mean, covariance = _moments(self.C, surveyed)
         # Letters that are alike seldom stand together, so their company would part them.
         A = None if lexicon.is_of_letters else network.A
-        self._lens = _lens(surveyed - self._mean, A)  # (m, m)
-        tokens = np.arange(len(self.C))
+        self._lens = _lens(covariance, A)  # (m, m)
         self._lengths = in_slices(lambda at: np.linalg.norm(self[tokens[at]], axis=1), len(tokens))
 
     def __getitem__(self, tokens: Ints | list[int]) -> Floats:
@@ -84,15 +84,23 @@ class WordSpace:
         return (by_row @ self.C - by_row.sum() * self._mean) @ self._lens
 
 
-def _lens(rows: Floats, A: Floats | None) -> Floats:
+def _moments(C: Floats, tokens: Ints) -> tuple[Floats, Floats]:
+    """The mean and the covariance of some rows, with no copy of them all."""
+    parts = np.split(tokens, range(SLICE, len(tokens), SLICE))
+    mean = sum(C[part].sum(axis=0) for part in parts) / len(tokens)
+    centred = (C[part] - mean for part in parts)
+    return np.asarray(mean), np.asarray(sum(rows.T @ rows for rows in centred) / len(tokens))
+
+
+def _lens(covariance: Floats, A: Floats | None) -> Floats:
     """The map from centred rows to the eigenvectors of their company scores, `rows·A·rowsᵀ`.
 
     Each is scaled by a low power of its eigenvalue, so that a few broad topics do not drown
     the rest. That table of scores is V × V, but it has rank m, so m × m is enough.
     """
     if A is None:
-        return np.eye(rows.shape[1], dtype=np.float32)
-    variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
+        return np.eye(len(covariance), dtype=np.float32)
+    variances, axes = np.linalg.eigh(covariance)
     spread = np.sqrt(np.abs(variances) + 1e-3 * variances.mean() + 1e-12)  # few words, flat axes
     strengths, directions = np.linalg.eigh((axes * spread).T @ (A + A.T) / 2 @ (axes * spread))
     scale = np.abs(strengths) ** STRETCH * np.where(strengths > 0, 1, GRAMMAR)

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from nplm_tui.core.ngrams import seen
+from nplm_tui.core.ngrams.trigram import count_trigrams
+from nplm_tui.files import counts_file
+
+
+@pytest.mark.parametrize("V", [20, 1290, 1291, 46_340, 46_341])  # on each side of a key's 32 bits
+def test_counts_that_are_read_in_slices_give_the_same_probabilities(V, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(counts_file, "SLICE", 7)
+    stream = V - 1 - np.random.default_rng(0).integers(6, size=300)
+    written, path = count_trigrams(stream, V), tmp_path / "counts"
+    counts_file.write_counts(path, written, seen.NOTHING, tiny.stored)
+    read = counts_file.read_counts(path, tiny.stored)
+
+    assert read.bigrams.tolist() == written.bigrams.tolist()
+    assert read.trigrams.tolist() == written.trigrams.tolist()
+    window, tokens = np.array([V - 1, V - 1]), np.arange(V - 8, V)
+    expected = written.probabilities(window)[tokens]
+    assert read.probabilities(window)[tokens] == pytest.approx(expected)
+    assert read.probabilities_of(np.tile(window, (8, 1)), tokens) == pytest.approx(expected)
