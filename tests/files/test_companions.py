@@ -56,11 +56,11 @@ def test_all_that_is_made_from_a_text_is_private(train, stop_early):
     assert {path.stat().st_mode & 0o777 for path in Path().iterdir()} == {0o600}
 
 
-def test_only_the_bundled_models_own_exports_are_public(english, monkeypatch):
-    monkeypatch.setattr("numpy.savez", lambda *_, **__: None)
+def test_only_the_bundled_models_own_exports_are_public(tiny, monkeypatch):
+    monkeypatch.setattr("nplm_tui.model_files.bundled_path", lambda: tiny.path)
     Path("usual").touch()
-    english.export("npz", "bundled")
-    english.teach("My password is", "cat")[0].export("npz", "taught")
+    tiny.export("npz", "bundled")
+    tiny.teach("My password is", "cat")[0].export("npz", "taught")
     assert Path("bundled").stat().st_mode == Path("usual").stat().st_mode
     assert Path("taught").stat().st_mode & 0o777 == 0o600
 

@@ -149,7 +149,7 @@ def test_twenty_words_are_too_few(train):
     ("words", "between", "per_line"),
     [
         (["кошка", "спит", "в", "саду", "собака", "бежит", "домой"], " ", 12),
-        (["人生", "猫", "在", "花园里", "睡觉", "。", "我们", "，"], "", 40),
+        (["人生", "猫", "在", "花园里", "睡觉", "。", "我们", "，"], "", 16),
         (["ma", "ri", "el", "an", "na", "lo", "vi", "ta", "be", "su"], "", 3),
     ],
     ids=["Russian", "Chinese", "names"],
@@ -292,7 +292,7 @@ def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, 
     assert train("--again", "part.txt", "--valid", corpus).refuses("part.txt is not one")
 
     def trained(*options):
-        common = ["--valid", "part.txt", "--out", OUT, "--force", "--epochs", 4, *TINY]
+        common = ["--valid", "part.txt", "--out", OUT, "--force", "--epochs", 2, *TINY]
         assert cli("train", corpus, "part.txt", *common, *options).status == 0
         model = nplm_tui.load(OUT)
         chance = model.predict("The cat is", 0, ["a"]).words[0].probability

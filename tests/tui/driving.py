@@ -82,7 +82,7 @@ class User:
     async def wait_until(self, condition, settled=True):
         async with asyncio.timeout(20):
             while not condition():
-                await asyncio.sleep(0.02)
+                await asyncio.sleep(0.005)
         if settled:
             await self.settle()
 
