@@ -12,6 +12,16 @@ import time
 from pathlib import Path
 
 QUIET = 0.08  # seconds without output after which the screen counts as painted
+LONGEST = 30  # seconds that an answer may take
+WORKING = "working…".encode()  # the caption over an old result, while the new one is computed
+_MOVE = re.compile(rb"\x1b\[(\d+);\d+H")  # to a row and a column
+
+
+def is_working(output: bytes) -> bool:
+    """Does any row, as it was last painted, say that the app is still working?"""
+    _, *parts = _MOVE.split(output)
+    rows = dict(zip(parts[::2], parts[1::2], strict=True))
+    return any(WORKING in row for row in rows.values())
 
 
 class Terminal:
@@ -35,14 +45,23 @@ class Terminal:
         self.first_paint = time.perf_counter() - began
         self.press("")
 
-    def press(self, keys: str) -> float:
-        """Seconds from a key to the last byte of the painting that follows."""
-        began = painted = time.perf_counter()
+    def press(self, keys: str, quiet: float = QUIET) -> float:
+        """Seconds from a key to the last byte of its result, which no placeholder stands for."""
+        while self._read(0):  # such as a cursor that has blinked since
+            pass
+        output, began = b"", time.perf_counter()
+        painted = began
         os.write(self._screen, keys.encode())
-        while select.select([self._screen], [], [], 0.5 if keys and painted == began else QUIET)[0]:
-            os.read(self._screen, 1 << 16)
-            painted = time.perf_counter()
-        return painted - began
+        while time.perf_counter() - began < LONGEST:
+            if more := self._read(quiet):
+                output, painted = output + more, time.perf_counter()
+            elif (output or not keys) and not is_working(output):
+                return painted - began
+        raise TimeoutError(f"No result came after {keys!r}.")
+
+    def _read(self, patience: float) -> bytes:
+        is_ready = select.select([self._screen], [], [], patience)[0]
+        return os.read(self._screen, 1 << 16) if is_ready else b""
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self._process.pid}/status").read_text()

@@ -1,0 +1,1 @@
+"""Speed and memory with the bundled model, each beside a peer: `make bench`."""

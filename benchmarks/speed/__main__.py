@@ -1,0 +1,16 @@
+"""One table, of every part or of those that are named."""
+
+import sys
+from importlib import import_module
+
+from benchmarks.speed.table import row
+
+PARTS = ("app", "engine", "commands", "llama", "trainer")
+
+if __name__ == "__main__":
+    parts = sys.argv[1:] or PARTS
+    if unknown := set(parts) - set(PARTS):
+        sys.exit(f"The parts are {', '.join(PARTS)}, and not {', '.join(unknown)}.")
+    row("", "ours", "peer", "ratio", "goal")
+    for part in parts:
+        import_module(f"benchmarks.speed.{part}").measure()  # late, as PyTorch starts threads
