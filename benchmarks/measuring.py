@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 MATRIX_PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm"}
 
@@ -13,7 +13,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def medians(works: list[Callable[[], object]], repeats: int, burst: int = 1) -> list[float]:
+def medians(works: Sequence[Callable[[], object]], repeats: int, burst: int = 1) -> list[float]:
     """Seconds for each piece of work. They take turns, so that a busy spell is shared."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(repeats):

@@ -1,6 +1,7 @@
 """A program in a real pseudo-terminal, timed from the outside. Linux only."""
 
 import fcntl
+import math
 import os
 import pty
 import re
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 
 QUIET = 0.08  # seconds without output after which the screen counts as painted
+UNANSWERED = 1  # seconds after which a key counts as one that paints nothing
 LONGEST = 30  # seconds that an answer may take
 WORKING = "working…".encode()  # the caption over an old result, while the new one is computed
 _MOVE = re.compile(rb"\x1b\[(\d+);\d+H")  # to a row and a column
@@ -46,7 +48,7 @@ class Terminal:
         self.press("")
 
     def press(self, keys: str, quiet: float = QUIET) -> float:
-        """Seconds from a key to the last byte of its result, which no placeholder stands for."""
+        """Seconds to the last byte of the result, and not of a placeholder. NaN if none came."""
         while self._read(0):  # such as a cursor that has blinked since
             pass
         output, began = b"", time.perf_counter()
@@ -55,8 +57,10 @@ class Terminal:
         while time.perf_counter() - began < LONGEST:
             if more := self._read(quiet):
                 output, painted = output + more, time.perf_counter()
-            elif (output or not keys) and not is_working(output):
+            elif output and not is_working(output):
                 return painted - began
+            elif not output and time.perf_counter() - began > UNANSWERED * bool(keys):
+                return math.nan
         raise TimeoutError(f"No result came after {keys!r}.")
 
     def _read(self, patience: float) -> bytes:

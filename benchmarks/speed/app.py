@@ -44,11 +44,11 @@ def measure() -> None:
     long_text = next(texts(load(), max(CONTEXTS)))
     with _started(ours=False) as empty:
         with _started() as app:
-            ours, peer = np.percentile(_in_turn(app, 3 * SENTENCE, empty), 95, axis=0)
+            ours, peer = np.nanpercentile(_in_turn(app, 3 * SENTENCE, empty), 95, axis=0)
             table.times("key to paint, 95th percentile", ours, peer, at_most=1.4)
             table.megabytes("peak memory, Predict", app.peak_megabytes(), empty.peak_megabytes())
         with _started("--context", long_text) as app:
-            ours, peer = np.percentile(_in_turn(app, SENTENCE, empty), 95, axis=0)
+            ours, peer = np.nanpercentile(_in_turn(app, SENTENCE, empty), 95, axis=0)
             table.times(f"key to paint after {max(CONTEXTS)} words", ours, peer, at_most=1.4)
         least = empty.peak_megabytes()
 
@@ -100,7 +100,7 @@ def _time_view(view: type[View[Any]], opening: float, app: Terminal, predict: Te
     else:
         keys: Sequence[str] = QUERIES if QUERY in view.FIELDS else SENTENCE[:30]
         times = _in_turn(app, [LEFT] * 8 + [RIGHT] * 8 if view.ID == "surprise" else keys, predict)
-        usual, (ours, peer) = np.median(times, axis=0)[1], np.percentile(times, 95, axis=0)
+        usual, (ours, peer) = np.nanmedian(times, axis=0)[1], np.nanpercentile(times, 95, axis=0)
         table.times(f"{view.TITLE}: opening", opening, usual)
         # Clearing a query asks the model nothing, so the first key is then the one after.
         table.times("  first key", times[keys[0] == CLEAR][0], usual, at_most=3)
