@@ -169,6 +169,9 @@ def _open_app(args: argparse.Namespace) -> int | None:
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
             ' cat is"; --help lists them.'
         )
+    from nplm_tui.tui.terminal.heap import share_one_heap
+
+    share_one_heap()
     with ThreadPoolExecutor() as background:  # the weights load while Textual is imported
         model = background.submit(load, args.model)
         from nplm_tui.tui.terminal.launch import open_app

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.ngrams.narrow import NarrowCounts
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 
-MOST_ENTRIES = 3_000_000  # about 40 MB in memory and 10 MB on disk
+MOST_ENTRIES = 3_000_000  # about 25 MB in memory and 10 MB on disk
 SLICE = 4_000_000  # tokens handled at once while counting
 
 
@@ -27,11 +28,11 @@ class Trigram:
     unigram_counts: Ints  # (V,)
     unigram_contexts: Ints  # (V,) how many different tokens came before each token
     bigrams: Ints  # sorted keys
-    bigram_counts: Ints
-    bigram_contexts: Ints  # how many different tokens came before each pair
+    bigram_counts: NarrowCounts
+    bigram_contexts: NarrowCounts  # how many different tokens came before each pair
     bigram_totals: Ints  # (V,) bigram_contexts summed by first token, before pruning
     trigrams: Ints  # sorted keys
-    trigram_counts: Ints
+    trigram_counts: NarrowCounts
     discounts: Floats  # (3, 4) by order, for counts of 0, 1, 2 and more
 
     def counts(self, context: tuple[int, ...]) -> Ints:
@@ -67,14 +68,15 @@ class Trigram:
             p = own / divisor + (1 - self._kept(order, keys, counts, context) / divisor) * p
         return p
 
-    def _kept(self, order: int, keys: Ints, counts: Ints, contexts: Ints) -> Floats:
+    def _kept(self, order: int, keys: Ints, counts: NarrowCounts, contexts: Ints) -> Floats:
         """For each context, the sum of its continuations' discounted counts."""
         V = len(self.unigram_counts)
         different, which = np.unique(contexts, return_inverse=True)
         first, last = _places(keys, np.array([different * V, (different + 1) * V]))
         owners = np.repeat(np.arange(len(different)), last - first)
         at = np.arange(len(owners)) + (last - np.cumsum(last - first))[owners]
-        return np.bincount(owners, self._discounted(order, counts[at]), len(different))[which]
+        sums = np.bincount(owners, self._discounted(order, counts[at]), len(different))
+        return sums[which].astype(np.float64)
 
     def _unigram(self) -> Floats:
         uniform = np.full(len(self.unigram_counts), 1 / len(self.unigram_counts))
@@ -87,13 +89,13 @@ class Trigram:
     def _discounted(self, order: int, counts: Ints) -> Floats:
         return counts - self.discounts[order - 1, np.minimum(counts, 3)]
 
-    def _row(self, context: tuple[int, ...], values: Ints) -> Ints:
+    def _row(self, context: tuple[int, ...], values: NarrowCounts) -> Ints:
         V = len(self.unigram_counts)
         keys = self.bigrams if len(context) == 1 else self.trigrams
         start = int(np.ravel_multi_index((*context, 0), (V,) * (len(context) + 1)))
         first, last = _places(keys, np.array([start, start + V]))
         row = np.zeros(V, np.int64)
-        row[keys[first:last] - start] = values[first:last]
+        row[keys[first:last] - start] = values[np.arange(first, last)]
         return row
 
 
@@ -135,11 +137,11 @@ def count_trigrams(stream: Ints, V: int, most_entries: int = MOST_ENTRIES) -> Tr
         unigram_counts=unigram_counts,
         unigram_contexts=unigram_contexts,
         bigrams=pairs[0],
-        bigram_counts=pairs[1],
-        bigram_contexts=pairs[2],
+        bigram_counts=NarrowCounts([pairs[1]]),
+        bigram_contexts=NarrowCounts([pairs[2]]),
         bigram_totals=bigram_totals,
         trigrams=triples[0],
-        trigram_counts=triples[1],
+        trigram_counts=NarrowCounts([triples[1]]),
         discounts=np.array([_discounts(spectrum) for spectrum in spectra]),
     )
 
@@ -187,8 +189,8 @@ def _places(keys: Ints, wanted: Ints) -> Ints:
     return np.searchsorted(keys, wanted.astype(keys.dtype))  # or NumPy widens all the keys
 
 
-def _look_up(keys: Ints, values: Ints, wanted: Ints) -> Ints:
+def _look_up(keys: Ints, values: NarrowCounts, wanted: Ints) -> Ints:
     if not len(keys):
-        return np.zeros(len(wanted), values.dtype)
+        return np.zeros(len(wanted), np.int64)
     at = np.minimum(_places(keys, wanted), len(keys) - 1)
     return np.where(keys[at] == wanted, values[at], 0)

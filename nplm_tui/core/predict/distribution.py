@@ -73,7 +73,7 @@ class Distribution:
                 names[place] = name
         return names
 
-    def draw(self, rng: np.random.Generator) -> tuple[int, float]:
+    def draw(self, rng: "np.random.Generator") -> tuple[int, float]:
         """Lay the bars end to end and pick a point. Gives the token there, and its probability."""
         if self.survivors:
             place, _ = _locate(self._chances, rng.random())

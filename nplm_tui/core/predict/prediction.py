@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer, normaliz
 from nplm_tui.errors import QueryError, UnknownWordError
 
 LONGEST_PHRASE = 100  # tokens
+RECENT = 4  # contexts whose scores are kept
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ class Predictor:
     ) -> Distribution:
         """For the next token. `logits` stand in for the network's own in an experiment."""
         if logits is None:
-            logits = self.network.logits(self.history(context))
+            logits = self._recent_logits(tuple(self.history(context).tolist()))
         masked = self.tokenizer.unwritable
         if context.half_typed:
             masked = np.delete(np.arange(len(logits)), self.lexicon.completions(context.half_typed))
@@ -131,6 +133,19 @@ class Predictor:
         is_tidied = sampling.tidy and not context.half_typed
         barred = self.tidier.barred(context, int(logits.argmax())) if is_tidied else None
         return distribution(logits, sampling, masked, ngram, barred)
+
+    @cached_property
+    def _recent_logits(self) -> Callable[[tuple[int, ...]], Floats]:
+        """Most keys leave the tokens as they were: a letter of a word, an arrow, a setting."""
+        network = self.network  # and not `self`, or a cycle would keep a taught model in memory
+
+        @lru_cache(RECENT)
+        def logits(history: tuple[int, ...]) -> Floats:
+            scores = network.logits(np.array(history))
+            scores.flags.writeable = False  # as they are shared
+            return scores
+
+        return logits
 
     def predict(
         self, context: Context, sampling: Sampling, top: int, words: Iterable[str] = ()

@@ -77,7 +77,8 @@ class Lexicon:
 
     @cached_property
     def _folded(self) -> list[str]:
-        return [word.casefold() for word in self.words]
+        """A word that is in lower case already is not held a second time."""
+        return [word if (folded := word.casefold()) == word else folded for word in self.words]
 
     @cached_property
     def commonest_case(self) -> dict[str, int]:

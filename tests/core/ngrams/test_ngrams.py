@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from nplm_tui.core.ngrams import trigram as ngrams
+from nplm_tui.core.ngrams.narrow import NarrowCounts
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 
 V = 14  # the last token never occurs
@@ -57,3 +58,10 @@ def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
     ]
     p = ngrams.count_trigrams(np.array(text), V).probabilities(np.array([new, new]))
     assert p[glasses] > p[francisco]
+
+
+def test_counts_too_large_for_a_byte_are_held_exactly():
+    counts = np.array([0, 254, 255, 256, 3, 70_000, 255, 2**31 - 1])
+    narrow, places = NarrowCounts([counts[:3], counts[3:]]), np.array([7, 1, 2, 5, 5, 4, 3, 6, 0])
+    assert narrow[places].tolist() == counts[places].tolist()
+    assert narrow.astype("<i4").tolist() == counts.tolist()
