@@ -2,12 +2,11 @@
 
 import io
 import json
-import logging
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import fields
 from typing import Any
 
@@ -15,7 +14,7 @@ from rich.cells import cell_len
 
 from nplm_tui.display import TINY, bar, fit, percent, visible
 from nplm_tui.errors import NplmError
-from nplm_tui.files.decisions import log
+from nplm_tui.files.decisions import hearing_notes
 
 
 def prepare_streams() -> None:
@@ -39,18 +38,8 @@ def say(message: str) -> None:
     sys.stderr.flush()
 
 
-@contextmanager
-def saying_notes() -> Iterator[None]:
-    class Handler(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if is_first_process():
-                say(record.getMessage())
-
-    log.addHandler(handler := Handler())
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
+def saying_notes() -> AbstractContextManager[None]:
+    return hearing_notes(say if is_first_process() else lambda _: None)
 
 
 def print_json(result: Any) -> None:

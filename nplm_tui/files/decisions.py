@@ -5,6 +5,8 @@ Notes go to the `nplm_tui` logger, which Python prints on standard error unless 
 
 import logging
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import regex
 
@@ -52,6 +54,21 @@ class Notes:
             names = f"{first} and {len(rest):,} more" if rest else first
             log.warning("%s%s: %s", NOTE, names, decided)
         self._others.clear()
+
+
+@contextmanager
+def hearing_notes(hear: Callable[[str], object]) -> Iterator[None]:
+    """Meanwhile the notes go to `hear`, and to no one who was hearing them before."""
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            hear(record.getMessage())
+
+    before, log.handlers = log.handlers, [Handler()]
+    try:
+        yield
+    finally:
+        log.handlers = before
 
 
 def without_options(message: str) -> str:

@@ -11,7 +11,7 @@ import regex
 
 from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling, sampling_from
 from nplm_tui.errors import FileError, NplmError
-from nplm_tui.files.decisions import Decisions, without_options
+from nplm_tui.files.decisions import NOTE, Decisions, log, without_options
 from nplm_tui.files.decoding import decode
 from nplm_tui.files.safe_write import replacing, reporting
 
@@ -110,10 +110,14 @@ def _read(path: Path) -> str:
             raise FileError(f"{path} is a folder or a device; give the name of a lesson file.")
         _check_size(path.stat().st_size, path)
         data = path.read_bytes()
+    decisions = Decisions(str(path))
     try:
-        return "".join(decode(io.BytesIO(data), None, Decisions(str(path))))
+        text = "".join(decode(io.BytesIO(data), None, decisions))
     except FileError as error:
         raise FileError(without_options(str(error))) from error
+    if decided := decisions.take():
+        log.warning("%s%s: %s", NOTE, path, without_options(decided))
+    return text
 
 
 def _check_size(size: int, path: Path) -> None:

@@ -11,6 +11,7 @@ from nplm_tui.files.lesson_file import Lesson
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.app import NplmApp
 from nplm_tui.tui.shell.switcher import opening_of
+from nplm_tui.tui.widgets.notice import notes_as_notices
 
 
 def open_app(
@@ -28,7 +29,8 @@ def open_app(
         app.driver_class = PosixDriver
     gc.freeze()  # or the collector walks every imported object again, between two keys
     try:
-        app.run()
+        with notes_as_notices(app):
+            app.run()
     finally:
         app.save_work()
     return 1 if app.return_code is None else app.return_code  # a crash may leave it unset

@@ -1,12 +1,14 @@
-"""The one place where the app turns an error into a message."""
+"""The one place where the app turns an error or a note into a message."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+from textual.app import App
 from textual.dom import DOMNode
 
 from nplm_tui.display import visible
 from nplm_tui.errors import NplmError
+from nplm_tui.files.decisions import hearing_notes, without_options
 
 
 @contextmanager
@@ -15,3 +17,8 @@ def as_notice(node: DOMNode) -> Iterator[None]:
         yield
     except NplmError as error:
         node.app.notify(visible(str(error)), severity="warning", markup=False)
+
+
+def notes_as_notices(app: App[None]) -> AbstractContextManager[None]:
+    """What is decided about a file, on whichever thread, would otherwise go unseen."""
+    return hearing_notes(lambda note: app.notify(visible(without_options(note)), markup=False))
