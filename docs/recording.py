@@ -5,29 +5,31 @@ import io
 from pathlib import Path
 
 from PIL import Image
-from screenshots import first_visit, png
+from screenshots import first_visit, png, settle
 
 import nplm_tui
 from nplm_tui.tui.app import NplmApp
 
 WIDTH = 830  # pixels: that of a README
-TYPED = " stars were shining in the"
+START, TYPED = "After dinner,", " my sister and I went to the"
 # Keys, the milliseconds that each stays on screen, and the wait after the last.
 SCRIPT = [
     ([], 0, 1200),
     (list(TYPED), 110, 1800),
     (["pagedown"] * 4, 250, 900),
     (["pageup"] * 4, 150, 700),
-    (["ctrl+g"], 90, 2200),
+    (["ctrl+g"], 90, 2600),
+    (["ctrl+z"], 0, 600),
     (["ctrl+t"], 0, 2200),
     (["ctrl+o"], 0, 2200),
     (["ctrl+t"], 0, 2600),
+    (["ctrl+o"], 0, 3200),
 ]
 
 
 async def record() -> list[tuple[str, int]]:
     """Each frame as SVG, with how long to show it."""
-    app = NplmApp(nplm_tui.load(), "It was late, and the", seed=1)
+    app = NplmApp(nplm_tui.load(), START, seed=1)
     frames = []
     async with app.run_test(size=(80, 24)) as pilot:
         for keys, pace, wait in SCRIPT:
@@ -38,7 +40,8 @@ async def record() -> list[tuple[str, int]]:
             while app.streamer.streaming:
                 await asyncio.sleep(0.06)
                 frames.append((app.export_screenshot(), pace))
-            await pilot.pause(0.3)
+            await settle(app)
+            await pilot.pause(0.1)
             frames.append((app.export_screenshot(), wait))
     return [(svg, shown) for svg, shown in frames if shown]
 

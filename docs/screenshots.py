@@ -15,6 +15,7 @@ import nplm_tui
 from nplm_tui.core.network.toy import STEPS
 from nplm_tui.tui.app import NplmApp
 from nplm_tui.tui.views.predict.futures import Futures
+from nplm_tui.tui.views.predict.items import Items
 from nplm_tui.tui.views.train.toy import ToyView
 
 FONT = "DejaVu Sans Mono"
@@ -35,7 +36,7 @@ PICTURES = {
     "wide": Picture("next-word", "The sailors climbed aboard the", (), (140, 34), "textual-light"),
     "softmax": Picture("softmax", keys=("down", "right", "right")),
     "surprise": Picture(
-        "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 6
+        "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 5
     ),
     "map": Picture("map"),
     "senses": Picture("senses", theme="textual-light"),
@@ -44,9 +45,10 @@ PICTURES = {
         "score", "The fisherman mended his nets by the harbor. Then we climbed aboard the"
     ),
     "teach": Picture("teach", "the cat is", ("enter",) * 3),
-    "counts": Picture("n-gram", "I am a Homo sapiens"),
+    "counts": Picture("n-gram", "He drank a steaming mug of"),
     "toy": Picture("toy"),
-    "lesson": Picture("next-word", keys=("f2",) * 5),
+    "lesson": Picture("next-word", keys=("f2",) * 4),
+    "names": Picture("next-word", keys=("ctrl+d", "ctrl+l", "ctrl+g")),
 }
 
 
@@ -55,11 +57,10 @@ async def take(picture: Picture) -> bytes:
     app.theme = picture.theme
     async with app.run_test(size=picture.size) as pilot:
         await app.main.open(picture.view)
-        await pilot.pause(0.2)
-        await pilot.press(*picture.keys)
-        await app.workers.wait_for_complete()
-        while app.streamer.streaming or _is_writing_futures(app):
-            await pilot.pause(0.1)
+        await settle(app)
+        for key in picture.keys:
+            await pilot.press(key)
+            await settle(app)
         if isinstance(app.pages.view, ToyView):
             app.pages.view.toy.learn(STEPS)
             app.main.redraw()
@@ -67,9 +68,19 @@ async def take(picture: Picture) -> bytes:
         return png(app.export_screenshot())
 
 
-def _is_writing_futures(app: NplmApp) -> bool:
+async def settle(app: NplmApp) -> None:
+    """Wait until the screen shows the whole answer to the last key."""
+    await asyncio.sleep(0.2)
+    while _is_working(app):
+        await asyncio.sleep(0.1)
+
+
+def _is_working(app: NplmApp) -> bool:
     result = app.pages.view.result
-    return isinstance(result, Futures) and not result.is_complete
+    is_writing = app.streamer.streaming or (
+        isinstance(result, Futures | Items) and not result.is_complete
+    )
+    return is_writing or app.keys.busy or not all(worker.is_finished for worker in app.workers)
 
 
 def png(svg: str, width: int | None = None) -> bytes:
