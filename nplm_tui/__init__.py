@@ -14,7 +14,7 @@ from nplm_tui.files.paths import PathName
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.training.report import Report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "train"]
 
 
