@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -63,6 +64,7 @@ class NplmApp(App[None]):
         seed = new_seed() if seed is None else seed
         self.workspace = Workspace(model, opening.text if text is None else text, sampling, seed)
         self.workspace.fields.replace(opening.fields)
+        self._example = opening.text if text is None else None  # until the first Generate
         self.streamer = Streamer(self, self.workspace)
         self.autosave = Autosave(replace(self.workspace.work, text=opening.text))
         self.main = MainScreen(self.workspace, self.streamer, self.autosave)
@@ -91,12 +93,25 @@ class NplmApp(App[None]):
     def _own_work(self) -> Work:
         return (self.lessons.set_aside or self.workspace).work
 
+    @property
+    def _lesson_work(self) -> Work:
+        return Work(self.lessons.written, DEFAULT, seed=1)
+
+    @cached_property
+    def _lesson_autosave(self) -> Autosave:
+        """All that is written in lessons takes one place, so that it pushes little else out."""
+        return Autosave(Work("", DEFAULT, seed=1))
+
     def save_work(self) -> None:
+        if self.lessons.written:
+            self._lesson_autosave.close(self._lesson_work)
         self.autosave.close(self._own_work)
 
     def _save_in_background(self) -> None:
         with as_notice(self):
             self.autosave.save_in_background(self._own_work)
+            if self.lessons.written:
+                self._lesson_autosave.save_in_background(self._lesson_work)
 
     # Routing
 
@@ -142,6 +157,7 @@ class NplmApp(App[None]):
         else:
             old, work = workspace.models.path, workspace.work
             workspace.switch_model(model, opening)
+            self._example = opening.text
             untouched = replace(workspace.work, text=opening.text)
             self.autosave.switch(old, work, workspace.models.path, untouched)
         view_id = HOME if self.pages.tab is TABS[-1] else self.pages.view.ID  # Train shows none
@@ -224,7 +240,11 @@ class NplmApp(App[None]):
         if not self.workspace.model.is_list:
             await self.main.show_text()
             self.streamer.paragraph()
-        elif isinstance(self.pages.view, FuturesView):
+            return
+        if self.workspace.prompt.text == self._example:  # a start that the user did not choose
+            self.workspace.prompt.replace("")
+        self._example = None
+        if isinstance(self.pages.view, FuturesView):
             self.pages.view.action_others()
         else:
             await self.main.open(FuturesView.ID)
@@ -245,6 +265,8 @@ class NplmApp(App[None]):
 
     def action_forget(self) -> None:
         def forget() -> None:
+            self.lessons.forget_written()
+            self._lesson_autosave.forget(self._lesson_work)
             self.autosave.forget(self._own_work)
             self.workspace.changes.announce()
             self.notify("Saved work is deleted. This text is saved again only if you change it.")

@@ -50,3 +50,13 @@ def test_only_the_word_word_is_reworded():
     sentence = "Words: pin a word or phrase, or a whole word's password."
     assert worded(sentence, "word") == sentence
     assert worded(sentence, "letter") == "Letters: pin a letter, or a letter's password."
+
+
+async def test_the_first_generate_is_not_held_to_the_opening_example(names):
+    opening = opening_of(names)
+    async with using(names, None, opening=opening) as user:
+        await user.press("ctrl+g")
+        await user.wait_until(lambda: "are new" in user.screen)
+        assert len(set(re.findall(r"(?:new |seen) (\w)", user.screen))) > 10
+        await user.press("ctrl+z", "ctrl+g")
+        assert user.text == opening.text

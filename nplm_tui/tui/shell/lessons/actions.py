@@ -31,6 +31,26 @@ class Lessons:
         self._load = cache(load)
         self._file = "lesson.toml"  # the last that was named
         self.set_aside: SetAside | None = None
+        self._written: list[str] = []  # in the steps that have been left
+
+    # What the user writes
+
+    @property
+    def written(self) -> str:
+        """Every step's text that the user has changed, a paragraph each."""
+        place = self._box.place
+        return "\n".join(dict.fromkeys(self._written + (place.written if place else [])))
+
+    def forget_written(self) -> None:
+        self._written.clear()
+        if place := self._box.place:
+            place.forget_written()
+
+    def _leave_step(self) -> None:
+        self._streamer.stop()
+        if place := self._box.place:
+            self._written += place.written
+        self._box.place = None
 
     # Playing
 
@@ -38,8 +58,8 @@ class Lessons:
         step, pages = lesson.steps[index], self._main.pages
         set_aside = self.set_aside or SetAside.of(self._workspace)
         model = await self._model(step.model, set_aside.models.loaded)
-        self._streamer.stop()
-        self._box.place, self.set_aside = None, set_aside
+        self._leave_step()
+        self.set_aside = set_aside
         place = StepInPlay(self._workspace, lesson, index, model)
         await pages.show(step.view or HOME)
         pages.view.reset()
@@ -95,7 +115,7 @@ class Lessons:
 
     async def end(self) -> None:
         set_aside, self.set_aside = self.set_aside, None
-        self._streamer.stop()
+        self._leave_step()
         self._box.show(None)
         if set_aside:
             set_aside.put_back(self._workspace)

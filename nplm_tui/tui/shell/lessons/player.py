@@ -55,6 +55,7 @@ class StepInPlay:
             workspace.settings.use_seed(step.seed)
         self._start = workspace.snapshot()
         self._is_done = False
+        self._given = workspace.prompt.text
 
     @property
     def step(self) -> Step:
@@ -69,6 +70,15 @@ class StepInPlay:
         """What the step asks for, and this model cannot follow."""
         pins = [f'the pin "{pin}"' for pin in self.step.pins if pin not in self._start.pins]
         return pins + ["the mix"] * (self._start.sampling != self.step.sampling)
+
+    @property
+    def written(self) -> list[str]:
+        """The text, once the user has changed it."""
+        text = self._workspace.prompt.text
+        return [text] if text != self._given and text.strip() else []
+
+    def forget_written(self) -> None:
+        self._given = self._workspace.prompt.text
 
     def check_task(self) -> bool:
         """Has it been done? Once it has, undoing the change does not take the tick away."""

@@ -7,6 +7,7 @@ import pytest
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.display import percent, short, times
 from nplm_tui.files.lesson_file import BUNDLED
+from nplm_tui.files.saved_work import read_visits, work_path
 from nplm_tui.tui.shell.lessons.figures import FIGURES, FIGURES_OF_A_WORD, with_figures
 from nplm_tui.tui.shell.lessons.steps import find_lesson
 from nplm_tui.tui.state.workspace import Workspace
@@ -100,6 +101,29 @@ async def test_a_lessons_text_is_not_saved_as_the_users(tiny):
     async with using(tiny) as user:
         await user.press("f5")
         assert user.text == "my own words"
+
+
+async def test_what_is_written_in_a_lesson_is_saved_beside_the_users_own_text(tiny):
+    def saved():
+        return [visit.work.text for visit in read_visits(work_path())]
+
+    async with using(tiny, "mine", lesson=lesson()) as user:
+        await user.wait_until(lambda: "1/3 Bars" in user.screen)
+        await user.press(*" up", "f2", "f3", *" in")
+        await user.wait_until(lambda: "The dog is up\nThe dog is in" in saved())
+        await user.press("f4", "ctrl+q")
+    assert saved() == ["mine", "The dog is up\nThe dog is in"]
+
+
+async def test_forgetting_takes_what_was_written_in_a_lesson_too(tiny):
+    async with using(tiny, lesson=lesson()) as user:
+        await user.wait_until(lambda: "1/3 Bars" in user.screen)
+        await user.press(*" up", "f2", "f3", *" in")
+        await user.app.run_action("forget")
+        await user.settle()
+        await user.click_on("Delete")
+        await user.press("f4", "ctrl+q")
+    assert read_visits(work_path()) == []
 
 
 async def test_the_menu_opens_a_file_and_a_bad_one_changes_nothing(tiny):
