@@ -23,7 +23,9 @@ async def test_the_futures_are_the_commands_samples_with_their_chances(tiny):
         for future, sample in zip(await finished(user), samples(tiny), strict=True):
             assert future.text == sample.text
             assert future.probability == pytest.approx(sample.probability, rel=1e-3)
-            assert percent(future.probability) in user.line_with(f"seed {sample.seed} ")
+            count, heading = len(future.tokens), user.line_with(f"seed {sample.seed} ")
+            assert f"{percent(future.probability ** (1 / count))} per token" in heading
+            assert f"{percent(future.probability)} for all {count} " in heading
             assert sample.text.replace("\n", " ¶ ").strip() in user.words
 
 

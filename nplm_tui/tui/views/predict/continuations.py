@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import geometric_mean
 
 from nplm_tui.core.predict.generation import Written
 from nplm_tui.tui.state.snapshot import Snapshot
@@ -25,6 +26,11 @@ class Continuation:
     def probability(self) -> float:
         """Of drawing just these tokens, under the settings."""
         return math.prod(each.probability for each in self.tokens)
+
+    @property
+    def typical(self) -> float:
+        """The geometric mean of its tokens' chances, which does not fall with its length."""
+        return geometric_mean(each.probability for each in self.tokens)
 
     def then(self, token: Written | None) -> "Continuation":
         return Continuation(self.seed, (*self.tokens, token)) if token else self

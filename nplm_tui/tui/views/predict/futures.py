@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
@@ -26,6 +27,7 @@ STEPS_PER_SECOND = 20
 LULL = 4  # steps' worth of waiting before the first, so that nothing is drawn between quick keys
 FEWEST, MOST = 5, 10
 SHORT, TALL = 2, 3  # the height of each: a heading, and one or two lines of text
+BESIDE_CHANCE = 42  # cells that the rest of a heading can take
 
 AROUND_ITEMS = 4, 9  # columns and rows of the terminal that are not inside the frame
 
@@ -42,7 +44,8 @@ class FuturesView(View[Futures | Items]):
     TITLE = "Futures"
     ABOUT = (
         "Several ways in which the text could go on, each drawn from its own seed. The chance of"
-        " one is the chances of its words multiplied together, so a longer one is far rarer. Enter"
+        " one is the chances of its words multiplied together, so a longer one is far rarer. To"
+        " compare them, use the chance of a typical token, which is the geometric mean. Enter"
         " or a click adds one to the text. A model of a list fills the screen with whole items, and"
         " marks each as new or as seen in its training list."
     )
@@ -88,12 +91,13 @@ class FuturesView(View[Futures | Items]):
             return paint_items(result)
         rows, count = result.rows, len(result.futures)
         spare = viewport.height - SHORT * len(rows.shown)
-        tall = sorted(rows.shown, key=lambda i: i != rows.chosen)[: max(spare, 0)]
+        fits = [cell_len(_words(each)) <= viewport.width - 2 for each in result.futures]
+        tall = sorted(rows.shown, key=lambda i: (fits[i], i != rows.chosen))[: max(spare, 0)]
         blocks = {
             i: _block(result.futures[i], chosen, viewport.width, i in tall) for i, chosen in rows
         }
         lines = [each for block in blocks.values() for each in block]
-        caption = self.worded("Each figure is the chance of drawing just those words.")
+        caption = "The chances of the draws multiply, so longer is rarer."
         if len(rows.shown) < count:
             caption = f"{rows.shown.start + 1} to {rows.shown.stop} of {count} · ↑↓ for the rest"
         targets = [i for i, block in blocks.items() for _ in block]
@@ -170,17 +174,27 @@ def _next_step(steps: Iterator[Continuations]) -> tuple[object, Continuations | 
     return steps, next(steps, None)
 
 
+def _words(future: Continuation) -> str:
+    words = visible(future.text.replace("\n", " ¶ ")).strip()
+    return words + " …" * (len(future.tokens) == TOKENS)
+
+
 def _block(future: Continuation, chosen: bool, width: int, is_tall: bool) -> list[Content]:
-    chance = f"{percent(future.probability)} " if future.tokens else ""
+    typical = whole = ""
+    if future.tokens:
+        typical = f"{percent(future.typical, 7)} per token"
+        whole = (
+            f", {percent(future.probability, width - BESIDE_CHANCE)} for all {len(future.tokens)} "
+        )
     seed = f" seed {future.seed}"
     heading = line(
         ("▸ " * chosen or "  ", MARK),
-        (chance, MARK if chosen else "bold $text-primary"),
-        ("─" * (width - 2 - len(chance + seed)), FAINT),
+        (typical, MARK if chosen else "bold $text-primary"),
+        (whole, QUIET),
+        ("─" * (width - 2 - len(typical + whole + seed)), FAINT),
         (seed, QUIET),
     )
-    words = visible(future.text.replace("\n", " ¶ ")).strip()
-    words += " …" * (len(future.tokens) == TOKENS)
+    words = _words(future)
     first = prose(words, width - 2)[0].plain.rstrip()
     texts = [first, words[len(first) :].strip()] if is_tall else [words]
     return [heading, *(clipped(line("  ", text), width) for text in texts)]
