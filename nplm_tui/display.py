@@ -60,7 +60,7 @@ def gauge(fraction: float, width: int) -> str:
 def percent(probability: float, width: float = math.inf) -> str:
     """At least two significant figures, and never 0% or 100% for what is not.
 
-    A tiny one reads `1 in 1.4 million` or, if that is wider than `width`, `<0.001%`.
+    A tiny one reads `1 in 1.4 million` or, to fit in `width`, `1 in 1.4M` or else `<0.001%`.
     """
     value = 100 * probability
     if value <= 0 or value >= 100 - 1e-10:
@@ -68,8 +68,9 @@ def percent(probability: float, width: float = math.inf) -> str:
     if value >= 99.95:
         return ">99.9%"
     if probability < TINY:
-        odds = f"1 in {large(1 / Decimal(float(probability)))}"
-        return odds if len(odds) <= width else "<0.001%"
+        odds = 1 / Decimal(float(probability))
+        forms = [large(odds), *[short(float(odds))] * (odds < 10**12)]
+        return next((f"1 in {each}" for each in forms if len(each) + 5 <= width), "<0.001%")
     return f"{value:.{max(1, 1 - math.floor(math.log10(value)))}f}%"
 
 
@@ -104,7 +105,7 @@ def exp_of(power: float) -> str:
         return "0" if power < 0 else "–"
     tens = power / math.log(10)
     if -2 < tens < 6:
-        return f"{math.exp(power):,.{3 if tens < 3 else 0}f}"
+        return f"{math.exp(power):,.{3 if tens < 2 else 0}f}"
     digits, _, carry = f"{10 ** (tens % 1):.2e}".partition("e")
     return f"{digits}e{math.floor(tens) + int(carry)}"
 

@@ -27,7 +27,9 @@ def test_percentages(probability, text):
 
 
 def test_odds_give_way_in_a_narrow_column():
-    assert (percent(7e-7, 16), percent(7e-7, 15)) == ("1 in 1.4 million", "<0.001%")
+    narrowing = [percent(7e-7, width) for width in (16, 15, 9, 8)]
+    assert narrowing == ["1 in 1.4 million", "1 in 1.4M", "1 in 1.4M", "<0.001%"]
+    assert percent(5e-324, 9) == "<0.001%"
 
 
 def test_bars():
@@ -36,6 +38,7 @@ def test_bars():
 
 def test_exponentials_of_any_size():
     assert [exp_of(power) for power in (2, 1000, -1000)] == ["7.389", "1.97e434", "5.08e-435"]
+    assert [exp_of(6.7), exp_of(7.1)] == ["812", "1,212"]  # 812.406 would look the larger
 
 
 def test_only_complete_counts_say_never():

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from textual import events
 
+from nplm_tui.tui.shell.tabs import TABS
 from nplm_tui.tui.terminal.decoder import InputDecoder
 from tests.tui.driving import using
 
@@ -94,3 +95,10 @@ async def test_without_colour_the_chosen_row_and_button_still_stand_out(tiny, mo
         await user.app.run_action("forget")
         await user.settle()
         assert "Cancel" in underlined() and "Delete" not in underlined()
+
+
+async def test_the_narrowest_terminal_lists_every_view_of_a_tab(tiny):
+    async with using(tiny, size=(60, 20)) as user:
+        for tab in (tab for tab in TABS if len(tab.views) > 1):
+            await user.open(tab.views[0].ID)
+            assert all(view.TITLE in user.line_with("^o Next") for view in tab.views)

@@ -106,7 +106,8 @@ class MainScreen(Screen[None]):
         model = menus.model_items(self._workspace.models, self.app.size.width)
         self._tabs.show(menus.tab_items(self.pages), model)
         lessons = [menus.LESSONS] * (self.has_class("-wide") and not self.lesson_box.display)
-        self._views.show(menus.view_items(self.pages), [*lessons, menus.NEXT_VIEW])
+        onward = menus.NEXT_VIEW if self.has_class("-wide") else menus.TIGHT_NEXT_VIEW
+        self._views.show(menus.view_items(self.pages), [*lessons, onward])
         self._draw_footer()
 
     def _draw_footer(self) -> None:

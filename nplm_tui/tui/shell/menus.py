@@ -30,6 +30,7 @@ NEXT_TAB = key_item("^t", "Next tab", "next_tab")
 PALETTE = key_item("^p/F12", "Commands", "command_palette")
 ALWAYS = [key_item("F1/F9", "Help", "help"), key_item("^q", "Quit", "quit")]
 NEXT_VIEW, LESSONS = key_item("^o", "Next", "next_view"), key_item("F4", "Lessons", "lessons")
+TIGHT_NEXT_VIEW = MenuItem((("^o", MARK), " Next"), "next_view")  # leaves room for every view
 TOUR_OFFER = MenuItem(
     (
         (" New here? ", QUIET),

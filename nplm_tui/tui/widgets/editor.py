@@ -11,6 +11,7 @@ from textual.color import Color
 from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.style import Style as TextualStyle
 from textual.widgets import TextArea
 from textual.widgets.text_area import DocumentNavigator, Edit, EditResult, Location
 
@@ -18,12 +19,13 @@ from nplm_tui.core.text.context import Sight
 from nplm_tui.display import ending
 from nplm_tui.tui.state.draft import difference, with_plain_breaks
 from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.widgets.drawing import line
+from nplm_tui.tui.widgets.drawing import QUIET, line
 from nplm_tui.tui.widgets.wrapping import Wrapping, shown
 
 # How bright the text is: in the window, up to so many words back in memory, and beyond.
 SEEN, UNSEEN = 1.0, 0.45
 REMEMBERED = ((128, 0.56), (64, 0.62), (32, 0.68), (16, 0.74), (8, 0.8))
+CLEAR = line(("^l Clear", QUIET)).stylize(TextualStyle.from_meta({"@click": "app.clear"}))
 
 
 class Editor(TextArea):
@@ -38,7 +40,7 @@ class Editor(TextArea):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(id="context", max_checkpoints=1)
         self.workspace = workspace
-        self.border_title = line("Context")
+        self.border_title = line("Context ─ ", CLEAR)
         self.cursor_blink = False
         self.disable_messages(self.Changed, self.SelectionChanged)  # nothing listens for them
         self.wrapped_document = self._wrapping = Wrapping(self.document)

@@ -1,7 +1,7 @@
 """A text laid out word by word, so that each word can have its own style and be clicked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 from textual.content import Content
@@ -24,20 +24,36 @@ def lay_out(
 ) -> list[list[Placed]]:
     """From what each word adds to the text, the lines that end `below` the chosen one's."""
     lines: list[list[Placed]] = [[]]
-    column = chosen_line = 0
+    column = 0
     for index, addition in enumerate(additions):
         text = shortened(visible(addition.strip(" ")).replace("\n", "¶"), width - 2)
         text = f"[{text or addition}]" if index == chosen else text
         column += bool(column) and addition.startswith(" ")
         if column and column + cell_len(text) > width:
-            lines.append([])
-            column = 0
+            lines.append(_carried(lines[-1], column, width - cell_len(text)))
+            column = _end(lines[-1])
         lines[-1].append(Placed(index, column, text))
         column += cell_len(text) + (addition.endswith(" ") and not addition.isspace())
-        column = width if addition.endswith("\n") else column
-        chosen_line = len(lines) - 1 if index == chosen else chosen_line
+        column = width + 1 if addition.endswith("\n") else column
+    chosen_line = max((n for n, on in enumerate(lines) if on and on[0].index <= chosen), default=0)
     first = max(min(chosen_line + 1 + below, len(lines)) - height, 0)
     return lines[first : first + height]
+
+
+def _carried(words: list[Placed], column: int, room: int) -> list[Placed]:
+    """Take off a full line whatever touches `column`, so that a comma stays with its word."""
+    first = len(words)
+    while first and _end(words[:first]) == column:
+        first -= 1
+        column = words[first].column
+    if not first or _end(words) - column > room:
+        return []
+    carried, words[first:] = words[first:], []
+    return [replace(word, column=word.column - column) for word in carried]
+
+
+def _end(words: list[Placed]) -> int:
+    return words[-1].column + cell_len(words[-1].text) if words else 0
 
 
 def styled(words: list[Placed], style_of: Callable[[int], str]) -> Content:

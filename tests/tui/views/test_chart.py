@@ -70,7 +70,7 @@ async def test_the_line_falls_under_the_last_word_that_can_be_drawn(tiny):
         lines = user.screen.splitlines()
         at = lines.index(user.line_with("only above this line"))
         assert second.token in lines[at - 1] and third.token in lines[at + 1]
-        assert f"{first.token} in {percent(first.probability)} of draws" in lines[at]
+        assert f"“{first.token}” in {percent(first.probability)} of draws" in lines[at]
         await user.press("tab", "down", "down")
         assert "left out by top-k" in user.line_with("▸ ")
         await user.click_on("only above")

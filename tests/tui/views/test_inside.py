@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import nplm_tui
 from nplm_tui.core.predict import hidden_units
 from nplm_tui.display import percent
 from nplm_tui.tui.views.inside.forward import UNIT
@@ -70,7 +71,7 @@ async def test_a_unit_opens_by_key_or_click_and_shows_the_bars_without_it(rememb
     first, second = remembering.inside.units(context, forward, numbers)
     async with using(remembering) as user:
         await user.open("forward-pass")
-        assert "memory: 3 tokens" in user.screen
+        assert f"memory (3 × {forward.rows.shape[1]})" in user.screen
         assert f"{(forward.hidden > 0).sum()} of {len(forward.hidden)} hidden units" in user.screen
         assert first.favoured[0].token in user.line_with(f"unit {first.number} ")
 
@@ -122,3 +123,12 @@ def test_additions_make_up_the_text_even_of_letters_in_several_tokens(rememberin
     text = "The (cat) said 猫, zzyzx.\nIt is"
     additions = remembering.text.additions(remembering.text.read(text).tokens)
     assert "".join(additions) == text.replace("\n", " ¶ ")
+
+
+async def test_teach_names_no_direct_path_in_a_model_without_one():
+    names = nplm_tui.load("names")
+    assert not names.shape.direct and not names.shape.tied
+    async with using(names, "ma") as user:
+        await user.open("teach", taught="e")
+        await user.press("enter")
+        assert "Rows of U moved most" in user.screen

@@ -84,3 +84,13 @@ def test_remembered_words_fade_with_age():
     places, levels = zip(*_brightness(Sight(900, "", tuple(range(895, 295, -5)))), strict=True)
     assert list(places) == sorted(set(places)) and list(levels) == sorted(set(levels))
     assert (places[1], places[-1], levels[0], levels[-1]) == (300, 900, UNSEEN, SEEN)
+
+
+async def test_the_frame_offers_to_clear_the_text_and_undo_brings_it_back(tiny):
+    async with using(tiny) as user:
+        await user.open("teach", taught="king")
+        await user.click_on("king")
+        await user.click_on("^l Clear")
+        assert user.text == "" and "king" in user.screen
+        await user.press("ctrl+z")
+        assert user.text == "The cat is"

@@ -19,3 +19,13 @@ def test_the_lines_in_sight_follow_the_chosen_word():
         "[It] ␛ is",
         "walking home",
     ]
+
+
+def test_what_touches_a_word_goes_down_with_it_unless_it_fills_the_line():
+    additions = ["I", " saw", " the", " ze", "bra", ",", " too"]
+    assert shown(lay_out(additions, 0, width=17, height=9, below=9)) == [
+        "[I] saw the",
+        "zebra, too",
+    ]
+    assert shown(lay_out(additions, 3, width=17, height=1)) == ["[ze]bra, too"]
+    assert shown(lay_out([*"abcdefg"], 0, width=5, height=9, below=9)) == ["[a]bc", "defg"]

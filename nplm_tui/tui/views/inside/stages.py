@@ -84,14 +84,14 @@ def _memory(forward: ForwardPass, width: int) -> Content:
     if not len(forward.memory):
         return BLANK
     names = [f"{name} " * (width >= 30) for name in FADING]
-    count = forward.remembered
+    is_empty, (sums, m) = not forward.remembered, forward.memory.shape
     cell = (width - len(" ".join(names))) // len(names)
     limit = float(abs(forward.memory).max()) / 2
     strips = line(" ").join(
-        line((name, QUIET), heat(row, cell, limit) if count else "·" * cell)
+        line((name, QUIET), "·" * cell if is_empty else heat(row, cell, limit))
         for name, row in zip(names, forward.memory, strict=True)
     )
-    return line((fit(f"memory: {count} token{'s' * (count != 1)}", NAME), HEADING), strips)
+    return line((fit(f"memory ({sums} × {m})", NAME), HEADING), strips)
 
 
 def _softmax(stages: Stages, width: int) -> Content:

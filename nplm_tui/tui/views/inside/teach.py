@@ -45,7 +45,7 @@ BEFORE_ANY_STEP = (
     "Press Enter to take a gradient step: it moves every weight a little, so that {word} becomes"
     " likelier after the first context. The others are never taught."
 )
-COSINE, CHANCE, RATIO = 7, 10, 9  # widths of the columns
+COSINE, CHANCE, RATIO = 7, 11, 9  # widths of the columns
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class LastStep:
     outcome: GradientStep
     inputs: list[tuple[str, float]]  # tokens, and how far their rows moved
     outputs: list[tuple[str, float]]
-    tied: bool
+    output_tables: str  # the paper's letters for those that hold a token's output weights
 
 
 @dataclass(frozen=True)
@@ -209,12 +209,12 @@ def _substitute(state: Snapshot, substitute: Substitute, place: int) -> Probe:
 def _last_step(state: Snapshot, room: int) -> LastStep:
     outcome, label = state.taught[-1].outcome, state.model.text.label
     inputs = sorted(outcome.as_inputs.items(), key=lambda item: -item[1])[:room]
-    outputs = largest(outcome.as_outputs, room).tolist()
+    outputs, shape = largest(outcome.as_outputs, room).tolist(), state.model.shape
     return LastStep(
         outcome,
         [(label(token), distance) for token, distance in inputs],
         [(label(token), float(outcome.as_outputs[token])) for token in outputs],
-        state.model.shape.tied,
+        "C" if shape.tied else ", ".join(["U"] * bool(shape.hidden) + ["W"] * shape.direct),
     )
 
 
@@ -237,7 +237,7 @@ def _table(result: Teaching, width: int, unit: str) -> list[Content]:
         return line(
             _context(probe, room),
             ("" if probe.cosine is None else f"{probe.cosine:.2f}").rjust(COSINE),
-            *(percent(p, CHANCE - 1).rjust(CHANCE) for p in (change.before, change.after)),
+            *(percent(p, CHANCE - 2).rjust(CHANCE) for p in (change.before, change.after)),
             gain(change.gain, style),
         )
 
@@ -281,7 +281,7 @@ def _movements(step: LastStep, width: int) -> list[Content]:
             ),
         ]
 
-    table = "C" if step.tied else "U, W"
+    tables = step.output_tables
     return [
         line(
             ("Last step: ", HEADING),
@@ -290,6 +290,6 @@ def _movements(step: LastStep, width: int) -> list[Content]:
         ),
         *columns(
             (moved("Rows of C moved most as inputs", step.inputs, "$primary"), half),
-            (moved(f"Rows of {table} moved most as outputs", step.outputs, SECOND_BAR), half),
+            (moved(f"Rows of {tables} moved most as outputs", step.outputs, SECOND_BAR), half),
         ),
     ]

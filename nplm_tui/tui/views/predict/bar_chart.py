@@ -106,7 +106,7 @@ def _filters_line(chart: Chart, prediction: Prediction, rows: Rows) -> Content:
         return chart.rule(kept, ", so the line is further up")
     chosen = prediction.candidates[rows.chosen]
     name = fit(chosen.token, 16).rstrip()
-    aside = f": {name} in {percent(chosen.probability)} of draws" * (chosen.probability > 0)
+    aside = f": “{name}” in {percent(chosen.probability)} of draws" * (chosen.probability > 0)
     return chart.rule("Generate draws only above this line", aside)
 
 
