@@ -47,7 +47,9 @@ def train(args: Namespace) -> int:
     last: list[tuple[Report, dict[str, Any]]] = []
 
     def listen(report: Report, stored: StoredModel | None) -> None:
-        glimpse = _glimpse(LanguageModel(stored, job.out), args.watch) if stored else {}
+        glimpse = {}
+        if stored and (args.json or report.event == "finished"):  # no one sees the others
+            glimpse = _glimpse(LanguageModel(stored, job.out), args.watch)
         last[:] = [(report, glimpse)]
         figures = f"loss {report.loss:.2f}  {short(report.tokens_per_second)} tokens/s"
         bar.label = "Training"

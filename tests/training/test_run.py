@@ -163,7 +163,9 @@ def test_other_kinds_of_text_train_and_come_back_out(train, words, between, per_
         for start in range(500)
     ]
     Path("text.txt").write_text("\n".join(lines), encoding="utf-8")
-    assert train("--epochs", 12, "--paragraphs", "lines", text="text.txt").status == 0
+    assert (
+        train("--epochs", 6, "--no-company", "--paragraphs", "lines", text="text.txt").status == 0
+    )
     written = nplm_tui.load(OUT).generate(tokens=200, seed=0, preset="prose").text
     assert len(written) >= 200 and set(written) <= set("".join(words) + " \n")
 
@@ -292,7 +294,17 @@ def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, 
     assert train("--again", "part.txt", "--valid", corpus).refuses("part.txt is not one")
 
     def trained(*options):
-        common = ["--valid", "part.txt", "--out", OUT, "--force", "--epochs", 2, *TINY]
+        common = [
+            "--no-company",
+            "--valid",
+            "part.txt",
+            "--out",
+            OUT,
+            "--force",
+            "--epochs",
+            2,
+            *TINY,
+        ]
         assert cli("train", corpus, "part.txt", *common, *options).status == 0
         model = nplm_tui.load(OUT)
         chance = model.predict("The cat is", 0, ["a"]).words[0].probability
@@ -322,8 +334,9 @@ def test_memory_carries_a_cue_across_a_paragraph_and_stops_at_a_document(train):
     Path("pets.txt").write_text(
         "".join(f"I have a {pet} at home.\nIt is a {pet}\n\n" for pet in pets)
     )
-    options = "--memory", "--documents", "blocks", "--valid", "pets.txt", "--epochs", 12
+    options = "--memory", "--documents", "blocks", "--valid", "pets.txt", "--epochs", 16
     options += "--dropout", 0, "--hidden-dropout", 0, "--rate", 0.03, "--fragments", 0
+    options += "--no-company", "--stutter", 0
     reported = train(*options, "--json", text="pets.txt").json["valid_perplexity"]
     model = nplm_tui.load(OUT)
     assert model.info().memory == 128

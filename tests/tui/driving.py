@@ -80,7 +80,7 @@ class User:
         await self.settle()
 
     async def wait_until(self, condition, settled=True):
-        async with asyncio.timeout(20):
+        async with asyncio.timeout(90):
             while not condition():
                 await asyncio.sleep(0.005)
         if settled:

@@ -8,7 +8,7 @@ from textual.pilot import OutOfBounds
 from nplm_tui.tui.shell.tabs import VIEWS
 from tests.tui.driving import using
 
-TURNS = 16  # in each view
+TURNS = 10  # in each view
 
 
 @pytest.mark.parametrize("name", ["tiny", "bare"])

@@ -46,7 +46,9 @@ def test_no_two_views_or_fields_share_an_id():
 async def test_every_command_in_the_palette_runs_or_gives_its_reason(tiny):
     refused = {}
     async with using(tiny) as user:
-        for each in palette_commands():
+        # Those that open the bundled model go last, so that the rest have the tiny one.
+        opens_another = ("next_model", "lesson(", "step(")
+        for each in sorted(palette_commands(), key=lambda c: c.action.startswith(opens_another)):
             if each.action == "quit":
                 continue
             user.workspace.prompt.replace("The cat is")
