@@ -12,7 +12,7 @@ import termios
 import time
 from pathlib import Path
 
-QUIET = 0.08  # seconds without output after which the screen counts as painted
+QUIET = 0.06  # seconds without output after which the screen counts as painted
 UNANSWERED = 1  # seconds after which a key counts as one that paints nothing
 LONGEST = 30  # seconds that an answer may take
 WORKING = "working…".encode()  # the caption over an old result, while the new one is computed

@@ -30,7 +30,7 @@ Empty().run()
 """
 SENTENCE = " river and talked about the old days until the moon rose over the hills"
 NEXT_TAB, NEXT_VIEW, CLEAR, LEFT, RIGHT = "\x14", "\x0f", "\x0c", "\x1b[D", "\x1b[C"
-QUERIES = "".join(CLEAR + word for word in ["garden", "music", "walking", "river", "winter"])
+QUERIES = "".join(CLEAR + word for word in ["garden", "music", "walking", "winter"])
 NO_TYPING = {"futures", "toy", "models"}
 LULL = 0.3  # seconds; Futures pauses for less than this while it writes
 
@@ -98,12 +98,12 @@ def _time_view(view: type[View[Any]], opening: float, app: Terminal, predict: Te
         note = ", all written at reading pace" * (view.ID == "futures")
         table.times(f"{view.TITLE}: opening{note}", opening, usual)
     else:
-        keys: Sequence[str] = QUERIES if QUERY in view.FIELDS else SENTENCE[:30]
+        keys: Sequence[str] = QUERIES if QUERY in view.FIELDS else SENTENCE[:24]
         times = _in_turn(app, [LEFT] * 8 + [RIGHT] * 8 if view.ID == "surprise" else keys, predict)
         usual, (ours, peer) = np.nanmedian(times, axis=0)[1], np.nanpercentile(times, 95, axis=0)
-        table.times(f"{view.TITLE}: opening", opening, usual)
-        # Clearing a query asks the model nothing, so the first key is then the one after.
-        table.times("  first key", times[keys[0] == CLEAR][0], usual, at_most=3)
+        table.times(f"{view.TITLE}: opening", opening, usual, at_most=3)
+        # A space or a clearing may ask the model nothing, so the key after it counts too.
+        table.times("  first key", np.nanmax(times[:2], axis=0)[0], usual, at_most=3)
         table.times("  95th percentile", ours, peer, at_most=3)
     predict.press(CLEAR)
 

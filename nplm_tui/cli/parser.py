@@ -1,6 +1,7 @@
 """Every command and its options."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -174,7 +175,12 @@ def _open_app(args: argparse.Namespace) -> int | None:
     share_one_heap()
     with ThreadPoolExecutor() as background:  # the weights load while Textual is imported
         model = background.submit(load, args.model)
-        from nplm_tui.tui.terminal.launch import open_app
+        gc.disable()  # importing makes many objects, and next to no garbage
+        try:
+            from nplm_tui.tui.terminal.launch import open_app
+        finally:
+            gc.freeze()
+            gc.enable()
 
     sampling = options.sampling(args, model.result().default_sampling)
     return open_app(model.result(), args.context, sampling, args.seed, lesson)

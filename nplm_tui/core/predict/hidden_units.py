@@ -5,6 +5,7 @@ it at -1, where most units rest. The contexts are sought in text that the model 
 purpose, so none of its training text is needed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,12 +33,22 @@ class HiddenUnit:
     number: int  # its row of H, counted from 0
     activation: float
     favoured: list[Shift]  # each token's probability with the unit on, and with it off
-    on: Distribution  # as the unit is or, if it is off, with it held at 1
-    off: Distribution  # as the unit is or, unless it is off, with it held at -1
+    # Worked out again when asked for: many units are listed, and at most one is opened.
+    _on_and_off: Callable[[], tuple[Distribution, Distribution]]
 
     @property
     def is_off(self) -> bool:
         return self.activation < RESTING
+
+    @property
+    def on(self) -> Distribution:
+        """As the unit is or, if it is off, with it held at 1."""
+        return self._on_and_off()[0]
+
+    @property
+    def off(self) -> Distribution:
+        """As the unit is or, unless it is off, with it held at -1."""
+        return self._on_and_off()[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,18 +87,22 @@ def units(
 ) -> list[HiddenUnit]:
     """Switch each unit over alone. The scores move by its column of U, times its change."""
     network = predictor.network
-    columns = network.E[:, numbers] if network.P_U is None else network.E @ network.P_U[:, numbers]
+    E, P_U = network.E, network.P_U
+    columns = E.T[numbers] if P_U is None else P_U.T[numbers] @ E.T  # (units, V)
     now = predictor.distribution(context, RAW, logits)
 
     def unit(number: int, column: Floats) -> HiddenUnit:
         activation = float(hidden[number])
         is_off = activation < RESTING
         change = (1 if is_off else -1) - activation
-        switched = predictor.distribution(context, RAW, logits + change * column)
-        on, off = (switched, now) if is_off else (now, switched)
-        return HiddenUnit(number, activation, _favoured(predictor, on, off), on, off)
 
-    return list(map(unit, numbers, columns.T))
+        def on_and_off() -> tuple[Distribution, Distribution]:
+            switched = predictor.distribution(context, RAW, logits + change * column)
+            return (switched, now) if is_off else (now, switched)
+
+        return HiddenUnit(number, activation, _favoured(predictor, *on_and_off()), on_and_off)
+
+    return list(map(unit, numbers, columns))
 
 
 def _favoured(predictor: Predictor, on: Distribution, off: Distribution) -> list[Shift]:
