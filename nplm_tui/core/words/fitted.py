@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.words.vectors import unit
+from nplm_tui.core.words.vectors import in_slices, unit
 
 # The four values that stand best for a standard normal variable (Max, 1960).
 LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
@@ -60,6 +60,12 @@ class FittedWords:
 
     def rows(self, words: Ints | int) -> Floats:
         return self.origin + unpack(self.codes[words], len(self.origin)) @ self.basis
+
+    def dots(self, words: Ints, direction: Floats) -> Floats:
+        """`rows(words) @ direction`, without making the rows."""
+        m, among_levels = len(self.origin), self.basis @ direction
+        dots = in_slices(lambda at: unpack(self.codes[words[at]], m) @ among_levels, len(words))
+        return self.origin @ direction + dots
 
 
 def no_fitted_words(m: int) -> FittedWords:

@@ -66,7 +66,8 @@ class Meanings:
 
     def word(self, spelling: str) -> Word | None:
         """As typed or, failing that, in another case, and then a token comes first."""
-        token, fitted = self._lexicon.find(spelling), self._fitted.find(spelling)
+        token = self._lexicon.find(spelling)
+        fitted = None if self._lexicon.has_token(spelling) else self._fitted.find(spelling)
         if fitted is not None and (token is None or self._fitted.spellings[fitted] == spelling):
             row, count = self._fitted.rows(fitted), int(self._fitted.counts[fitted])
             vector = unit(self._space.of_rows(row))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from nplm_tui.core.arrays import Flags, Floats, largest_finite
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.meaning import Meaning, Meanings, Source
-from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
+from nplm_tui.core.words.vectors import WordSpace, in_slices
 
 CASE_LEAD = 0.1  # how much nearer than a word's plain case another must be, to be listed
 CASES = 3  # `rock`, `Rock` and `ROCK`
@@ -47,7 +47,7 @@ class WordVectors:
         """The nearest whole words, each in one case, and none of the query's own."""
         own = {word.spelling.casefold() for word in meaning.words}
         own |= {part for word in own for part in word.replace(".", " ").split()}  # the U of U.S.
-        cosines = np.append(self._of_tokens(meaning), self._familiar @ meaning.vector)
+        cosines = np.append(self._of_tokens(meaning), self._of_familiar(meaning))
         nearest = largest_finite(cosines, CASES * (top + len(own)))
         listed: dict[str, Neighbor] = {}
         for place, cosine in zip(nearest.tolist(), cosines[nearest].tolist(), strict=True):
@@ -80,12 +80,17 @@ class WordVectors:
         is_name = np.fromiter(map(str.istitle, self._lexicon.words), bool)
         return is_name & (counts < (np.median(counts) if len(counts) else 0))
 
-    @cached_property
-    def _familiar(self) -> Floats:
-        def vectors(part: slice) -> Floats:
-            return unit(self.space.of_rows(self._fitted.rows(self._fitted.familiar[part])))
+    def _of_familiar(self, meaning: Meaning) -> Floats:
+        dots = self.space.dots(partial(self._fitted.dots, self._fitted.familiar), meaning.vector)
+        return dots / np.maximum(self._familiar_lengths, 1e-12)
 
-        return in_slices(vectors, len(self._fitted.familiar))
+    @cached_property
+    def _familiar_lengths(self) -> Floats:
+        def lengths(part: slice) -> Floats:
+            rows = self._fitted.rows(self._fitted.familiar[part])
+            return np.linalg.norm(self.space.of_rows(rows), axis=1)
+
+        return in_slices(lengths, len(self._fitted.familiar))
 
     def _neighbor(self, place: int, cosine: float) -> Neighbor:
         """The places are the lexicon's words, and then the familiar fitted ones."""

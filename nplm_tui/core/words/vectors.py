@@ -70,10 +70,14 @@ class WordSpace:
         inverse = np.linalg.pinv(self._lens)
         return self._mean + origin @ inverse, basis @ inverse
 
+    def dots(self, of_rows: Callable[[Floats], Floats], direction: Floats) -> Floats:
+        """Of some rows' vectors with a direction, given the way to multiply the rows themselves."""
+        among_rows = self._lens @ direction
+        return of_rows(among_rows) - self._mean @ among_rows
+
     def cosines(self, direction: Floats) -> Floats:
         """Of every token's vector with a direction of length 1."""
-        among_rows = self._lens @ direction
-        dots = self.C @ among_rows - self._mean @ among_rows
+        dots = self.dots(self.C.dot, direction)
         dots += self._share * (dots[self._plain] - dots)
         return dots / np.maximum(self._lengths, 1e-12)
 

@@ -1,6 +1,7 @@
 """Many words in little memory: as strings, each would take six times its letters."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,9 @@ class WordList(Sequence[str]):
         return self._text(chosen, chosen + 1)
 
     def __iter__(self) -> Iterator[str]:
-        for first in range(0, len(self), SLICE):
-            yield from self._text(first, min(first + SLICE, len(self))).split("\n")
+        firsts = range(0, len(self), SLICE)
+        texts = (self._text(first, min(first + SLICE, len(self))) for first in firsts)
+        return chain.from_iterable(text.split("\n") for text in texts)
 
     def _text(self, first: int, end: int) -> str:
         return self._lines[self._starts.item(first) : self._starts.item(end) - 1].decode()
