@@ -40,7 +40,8 @@ def prose(text: str | Content, width: int, style: str = "") -> list[Content]:
 
 def hanging(name: Content, indent: int, text: str, width: int) -> list[Content]:
     """A name, and beside it a text whose every line starts `indent` cells in."""
-    return columns(([name], indent), (prose(text, width - indent), width - indent), gap="")
+    above, beside = ([name], []) if name.cell_length >= indent else ([], [name])
+    return above + columns((beside, indent), (prose(text, width - indent), width - indent), gap="")
 
 
 def clipped(content: Content, width: int) -> Content:
@@ -108,6 +109,13 @@ def shared_scale(*predictions: Prediction) -> float:
     chances = [each.probability for one in predictions for each in one.candidates]
     chances += [each.probability for one in predictions for each in one.words]
     return max(chances, default=0) or 1
+
+
+def neighbor_heading(title: StyledText, width: int) -> Content:
+    """A title, and the name of each of `neighbor_row`'s figures if there is room."""
+    names, start = "cosine" + "  times seen" * (width >= WITH_COUNTS), line(title)
+    room = width - start.cell_length
+    return line(start, (names.rjust(room) * (room > len(names)), QUIET))
 
 
 def neighbor_row(neighbor: Neighbor, width: int, chosen: bool = False) -> Content:

@@ -8,7 +8,7 @@ from textual import actions
 from nplm_tui.core.predict.sampling import DEFAULT, DEFAULT_PRESET, SETTINGS
 from nplm_tui.tui.app import NplmApp
 from nplm_tui.tui.shell.commands import BINDINGS, COMMANDS, palette_commands, view_commands
-from nplm_tui.tui.shell.help import INDENT
+from nplm_tui.tui.shell.help import INDENT, help_lines
 from nplm_tui.tui.shell.tabs import FIELDS, TABS, VIEWS
 from tests.tui.driving import using
 
@@ -101,6 +101,11 @@ async def test_help_hangs_a_long_line_under_its_own_start(tiny):
         assert lines[first + 1][2:].startswith(" " * INDENT) and lines[first + 1][start] != " "
         await user.click_on(" Close ")
         assert "all others" in user.screen
+
+
+def test_help_cuts_no_keys_name_short():
+    text = "\n".join(each.plain for each in help_lines(VIEWS["next-word"], "word", 54))
+    assert all(f"  {each.key_names}" in text for each in COMMANDS)
 
 
 @pytest.mark.parametrize("setting", SETTINGS.values(), ids=SETTINGS)

@@ -29,3 +29,10 @@ async def test_in_context_says_that_the_shared_word_is_missing(tiny):
     async with using(tiny) as user:
         await user.open("in-context", left="by the harbour", right="in the harbour")
         assert '"harbour" is missing' in user.screen
+
+
+async def test_a_wide_terminal_names_both_figures_beside_a_neighbour(tiny):
+    async with using(tiny, size=(160, 48)) as user:
+        for view_id in ("neighbors", "senses", "guess"):
+            await user.open(view_id, query="cat")
+            assert "cosine  times seen" in user.screen, view_id

@@ -70,7 +70,7 @@ class ToyView(View[ToyState]):
 
         lines = [
             *scatter(points, width, max(viewport.height - 4, 3)),
-            line(*legend, ("(it is not told)", QUIET)),
+            line(*legend, ("(it is not told)" * (width >= 70), QUIET)),
             row("trained", "a typical sentence", 1, now.typical),
             row("withheld", WITHHELD, sentences.count(WITHHELD), now.withheld),
             row("scrambled", SCRAMBLED, sentences.count(SCRAMBLED), now.scrambled),

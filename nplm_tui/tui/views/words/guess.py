@@ -4,7 +4,15 @@ from nplm_tui.core.words.guess import Guess
 from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import require_words
-from nplm_tui.tui.widgets.drawing import HEADING, candidate_row, columns, halves, line, neighbor_row
+from nplm_tui.tui.widgets.drawing import (
+    HEADING,
+    candidate_row,
+    columns,
+    halves,
+    line,
+    neighbor_heading,
+    neighbor_row,
+)
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
@@ -40,7 +48,7 @@ class GuessView(View[Guess]):
             *(candidate_row(each, scale, half) for each in result.stand_ins),
         ]
         right = [
-            line(("Nearest to the guess", HEADING)),
+            neighbor_heading(("Nearest to the guess", HEADING), half),
             *(neighbor_row(each, half) for each in result.neighbors),
         ]
         return Painting(

@@ -18,9 +18,9 @@ from nplm_tui.tui.widgets.drawing import (
     BLANK,
     QUIET,
     WARNING,
-    WITH_COUNTS,
     label,
     line,
+    neighbor_heading,
     neighbor_row,
     prose,
 )
@@ -171,9 +171,8 @@ def _paint_nearest(result: Nearest, width: int) -> Painting:
         caption = " → ".join([*result.trail[-3:], found.query])
     shown = [(found.neighbors[i], chosen) for i, chosen in result.rows]
     legend = f"  {STAR}" * any(each.source == "contexts" for each, _ in shown)
-    headings = "cosine" + "  times seen" * (width >= WITH_COUNTS)
     lines = [
-        line((legend + headings.rjust(width - len(legend)), QUIET)),
+        neighbor_heading((legend, QUIET), width),
         *(neighbor_row(starred(each), width, chosen) for each, chosen in shown),
         line("  ", (ALSO_TRY if result.unit == "word" else ALSO_TRY_LETTERS, QUIET)),
     ]

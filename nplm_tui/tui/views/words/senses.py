@@ -11,7 +11,15 @@ from nplm_tui.tui.views.words.query import (
     require_words,
     starred,
 )
-from nplm_tui.tui.widgets.drawing import HEADING, QUIET, columns, halves, line, neighbor_row, prose
+from nplm_tui.tui.widgets.drawing import (
+    HEADING,
+    QUIET,
+    columns,
+    halves,
+    neighbor_heading,
+    neighbor_row,
+    prose,
+)
 from nplm_tui.tui.widgets.painting import Painting, Viewport
 from nplm_tui.tui.widgets.view import View
 
@@ -43,7 +51,7 @@ class SensesView(View[Senses]):
         )
         blocks = [
             [
-                line((name, HEADING), ("cosine".rjust(half - len(name)), QUIET)),
+                neighbor_heading((name, HEADING), half),
                 *(neighbor_row(starred(each), half) for each in group[: height - 1 - len(note)]),
             ]
             for name, group in zip(("The nearer group", "The other"), result.groups, strict=True)
