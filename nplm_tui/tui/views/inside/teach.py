@@ -38,7 +38,7 @@ from nplm_tui.tui.widgets.view import Shared, View
 from nplm_tui.tui.widgets.wording import worded
 
 TAUGHT = Field(
-    "taught", "Next word", "walking", "the word that should follow the context", Completion.WORDS
+    "taught", "Next word", "river", "the word that should follow the context", Completion.WORDS
 )
 OTHER = Field("other", "Also try", hint="any other context, to see what it gains", optional=True)
 BEFORE_ANY_STEP = (

@@ -28,7 +28,10 @@ from nplm_tui.tui.widgets.pins import PIN, ask_for_pin, pin_row
 from nplm_tui.tui.widgets.view import Shared, View
 
 SECOND = Field(
-    "second", "Compare with", "She opened the book and began to", completion=Completion.WORDS
+    "second",
+    "Compare with",
+    "After the accident, my sister and I went to the",
+    completion=Completion.WORDS,
 )
 
 
