@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +14,7 @@ from resvg_py import svg_to_bytes
 import nplm_tui
 from nplm_tui.core.network.toy import STEPS
 from nplm_tui.tui.app import NplmApp
+from nplm_tui.tui.shell.tabs import FIELDS
 from nplm_tui.tui.views.predict.futures import Futures
 from nplm_tui.tui.views.predict.items import Items
 from nplm_tui.tui.views.train.toy import ToyView
@@ -28,6 +29,7 @@ class Picture:
     keys: tuple[str, ...] = ()
     size: tuple[int, int] = (80, 24)
     theme: str = "textual-dark"
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 PICTURES = {
@@ -44,11 +46,11 @@ PICTURES = {
     "score": Picture(
         "score", "The fisherman mended his nets by the harbor. Then we climbed aboard the"
     ),
-    "teach": Picture("teach", "the cat is", ("enter",) * 3),
+    "teach": Picture("teach", "the cat is", ("enter",) * 3, fields={"taught": "walking"}),
     "counts": Picture("n-gram", "He drank a steaming mug of"),
     "toy": Picture("toy"),
     "lesson": Picture("next-word", keys=("f2",) * 4),
-    "names": Picture("next-word", keys=("ctrl+d", "ctrl+l", "ctrl+g")),
+    "names": Picture("next-word", keys=("ctrl+d", "ctrl+g")),
 }
 
 
@@ -56,6 +58,8 @@ async def take(picture: Picture) -> bytes:
     app = NplmApp(nplm_tui.load(), picture.text, seed=1)
     app.theme = picture.theme
     async with app.run_test(size=picture.size) as pilot:
+        for name, text in picture.fields.items():
+            app.workspace.fields[FIELDS[name]] = text
         await app.main.open(picture.view)
         await settle(app)
         for key in picture.keys:
