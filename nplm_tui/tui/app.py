@@ -82,10 +82,11 @@ class NplmApp(App[None]):
         self.set_interval(SAVE_EVERY, self._save_in_background)
 
     def on_ready(self) -> None:
-        """One prediction is too small to share: waking a second thread often makes a key late."""
-        from threadpoolctl import threadpool_limits  # once the bars are up
+        """Two threads read the weights sooner than one. Waking more would only make a key late."""
+        from threadpoolctl import ThreadpoolController  # once the bars are up
 
-        threadpool_limits(1, user_api="blas")
+        blas = ThreadpoolController().select(user_api="blas")
+        blas.limit(limits=min([2, *(library["num_threads"] for library in blas.info())]))
 
     # Saved work
 

@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 from textual.worker import WorkType
 
 T = TypeVar("T")
-PATIENCE = 0.02  # seconds: an answer that comes this soon is painted with the key that asked
+PATIENCE = 0.035  # seconds: an answer that comes this soon is painted with the key that asked
 
 
 class Background(Generic[T]):
