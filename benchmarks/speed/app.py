@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
@@ -99,13 +100,22 @@ def _time_view(view: type[View[Any]], opening: float, app: Terminal, predict: Te
         table.times(f"{view.TITLE}: opening{note}", opening, usual)
     else:
         keys: Sequence[str] = QUERIES if QUERY in view.FIELDS else SENTENCE[:24]
-        times = _in_turn(app, [LEFT] * 8 + [RIGHT] * 8 if view.ID == "surprise" else keys, predict)
+        keys = [LEFT] * 8 + [RIGHT] * 8 if view.ID == "surprise" else keys
+        times = list(zip(_alone(app, keys), _alone(predict, SENTENCE[: len(keys)]), strict=True))
         usual, (ours, peer) = np.nanmedian(times, axis=0)[1], np.nanpercentile(times, 95, axis=0)
         table.times(f"{view.TITLE}: opening", opening, usual, at_most=3)
         # A space or a clearing may ask the model nothing, so the key after it counts too.
         table.times("  first key", np.nanmax(times[:2], axis=0)[0], usual, at_most=3)
         table.times("  95th percentile", ours, peer, at_most=3)
     predict.press(CLEAR)
+
+
+def _alone(app: Terminal, keys: Sequence[str]) -> list[float]:
+    """BLAS's second thread spins for a while after a product, and would slow the other app."""
+    time.sleep(LULL)
+    times = [app.press(key) for key in keys]
+    time.sleep(LULL)
+    return times
 
 
 def _in_turn(app: Terminal, keys: Sequence[str], peer: Terminal) -> list[tuple[float, float]]:

@@ -52,7 +52,7 @@ def predicting(model: LanguageModel) -> None:
         ours, peer = _timed(predict, contexts, output_product(model.network))
         table.times("  beside the output table alone", ours, peer)
         with threadpool_limits(1, user_api="blas"):
-            table.times("  on one thread, as in the app", *_timed(predict, contexts, products))
+            table.times("  on one thread", *_timed(predict, contexts, products))
         for name, call in calls.items():
             table.times(f"{name}, {size} words", *_timed(call, contexts[:21], products))
 
