@@ -12,7 +12,7 @@ help: ## List these targets
 train-setup: .venv/.train ## Add PyTorch, for training
 
 test: .venv/.dev ## Run the tests
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=3 --dist=worksteal
 
 lint: .venv/.dev ## Check style, types and imports
 	$(BIN)/ruff check .
