@@ -124,7 +124,7 @@ class LanguageModel:
     @property
     def is_list(self) -> bool:
         """Was it trained on short items, a line each? Then it writes one line at a time."""
-        return bool(self.stored.training.get("is_list"))
+        return self.stored.is_list
 
     @property
     def default_sampling(self) -> Sampling:

@@ -40,8 +40,7 @@ class ModelFiles:
     @cached_property
     def lines_read(self) -> Ints:
         """The hashes of the items that a model of a list was trained on."""
-        is_list = self._loaded.training.get("is_list")
-        return read_seen(self.path, self._loaded) if is_list else seen.NOTHING
+        return read_seen(self.path, self._loaded) if self._loaded.is_list else seen.NOTHING
 
     @property
     def has_counts(self) -> bool:

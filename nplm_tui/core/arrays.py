@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the package passes around."""
+"""Names for the kinds of array that the package passes around, and what all of it asks of them."""
 
 from typing import Any
 
@@ -26,3 +26,21 @@ def largest_finite(values: Floats, count: int) -> Ints:
     """The same, without those that were ruled out with -inf."""
     best = largest(values, count)
     return best[np.isfinite(values[best])]
+
+
+def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
+    """Over the last axis. At temperature 0 the best score takes everything."""
+    if temperature == 0:
+        is_best = np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)
+        return is_best.astype(scores.dtype)
+    p: Floats = scores - scores.max(axis=-1, keepdims=True)  # so that exp cannot overflow
+    if temperature != 1:
+        with np.errstate(over="ignore"):
+            p /= within_float32(temperature)
+    np.exp(p, out=p)
+    p /= p.sum(axis=-1, keepdims=True)
+    return p
+
+
+def within_float32(temperature: float) -> float:
+    return min(max(temperature, 1e-30), 1e30)

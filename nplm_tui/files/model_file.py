@@ -31,6 +31,10 @@ class StoredModel:
     training: Mapping[str, Any] = field(default_factory=dict)
     format_version: int = MODEL.version  # of the file that it was read from
 
+    @property
+    def is_list(self) -> bool:
+        return bool(self.training.get("is_list"))
+
     def taught(self, network: Network) -> "StoredModel":
         """After one gradient step by hand. The validation figure no longer describes it."""
         training = {key: value for key, value in self.training.items() if key != "valid_perplexity"}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Floats, Ints, softmax
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network, centre_U
 
@@ -35,9 +35,8 @@ def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
     batch, h = np.arange(len(targets)), network.shape.hidden
     inputs = read(network.shape, histories)
     stages = network.forward(inputs.x(network.C)[:, 0])
-    x, a, v, y = stages.x, stages.a, stages.v, network.scores(stages.v)
-    d_y = np.exp(y - y.max(axis=1, keepdims=True))
-    d_y /= d_y.sum(axis=1, keepdims=True)
+    x, a, v = stages.x, stages.a, stages.v
+    d_y = softmax(network.scores(v))
     loss = -float(np.log(np.maximum(d_y[batch, targets], 1e-38)).mean())
 
     d_y[batch, targets] -= 1

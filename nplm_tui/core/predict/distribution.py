@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints, largest_finite
+from nplm_tui.core.arrays import Floats, Ints, largest_finite, softmax, within_float32
 from nplm_tui.core.predict.sampling import RAW, Sampling
 
 BLOCK = 256  # tokens; a running sum over the whole vocabulary costs more than its softmax
@@ -118,20 +118,6 @@ def distribution(
     return Distribution(logits, scores, allowed, sampling, _survivors(allowed, sampling))
 
 
-def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
-    """Over the last axis. At temperature 0 the best score takes everything."""
-    if temperature == 0:
-        is_best = np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)
-        return is_best.astype(scores.dtype)
-    p: Floats = scores - scores.max(axis=-1, keepdims=True)  # so that exp cannot overflow
-    if temperature != 1:
-        with np.errstate(over="ignore"):
-            p /= _within_float32(temperature)
-    np.exp(p, out=p)
-    p /= p.sum(axis=-1, keepdims=True)
-    return p
-
-
 def entropy_bits(probabilities: Floats) -> float:
     p = probabilities.astype(np.float32, copy=False)  # twice as quick, and good to six figures
     return abs(float(p @ np.log2(p + 1e-37)))  # 0 log 0 is 0
@@ -147,7 +133,7 @@ def _survivors(scores: Floats, sampling: Sampling) -> dict[str, Ints]:
         left = survivors["top-p"] = places if left is None else left[places]
     if sampling.min_p:
         # p / p_best = exp((y - y_best) / T), which needs no Z.
-        gap = _within_float32(sampling.temperature) * -math.log(sampling.min_p)
+        gap = within_float32(sampling.temperature) * -math.log(sampling.min_p)
         floor = scores.max() - gap
         kept = np.flatnonzero(scores >= floor) if left is None else left[scores[left] >= floor]
         survivors["min-p"] = kept
@@ -168,10 +154,6 @@ def _without(scores: Floats, tokens: Ints | None) -> Floats:
         scores = scores.copy()
         scores[tokens] = -np.inf
     return scores
-
-
-def _within_float32(temperature: float) -> float:
-    return min(max(temperature, 1e-30), 1e30)
 
 
 def _locate(lengths: Floats, along: float) -> tuple[int, float]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, largest_finite
-from nplm_tui.core.predict.distribution import entropy_bits, softmax
+from nplm_tui.core.arrays import Floats, largest_finite, softmax
+from nplm_tui.core.predict.distribution import entropy_bits
 from nplm_tui.errors import QueryError
 
 MOST_TYPED = 50
