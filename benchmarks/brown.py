@@ -111,7 +111,8 @@ def seconds_to_goal(name: str, brown: Brown, trainer: Trainer | PlainTrainer) ->
     final = perplexity(predicted(checks.pop()[1], brown.valid))
     while final <= GOAL and checks and perplexity(predicted(checks[-1][1], brown.valid)) <= GOAL:
         taken = checks.pop()[0]
-    outcome = f"{taken:.1f}" if final <= GOAL else f"not reached in {taken:.1f}"
+    reached = f"{taken:.1f}, at check {len(checks) + 1} of {CHECKS}"
+    outcome = reached if final <= GOAL else f"not reached in {taken:.1f}"
     print(f"  {name}: {outcome} (it ends at {final:.1f})", flush=True)
     return taken, final <= GOAL
 

@@ -30,7 +30,11 @@ class PlainTrainer:
         self.step, self.steps = 0, steps
         self._stream, self._batch, self._rate = stream, batch, rate
         self._order = np.random.default_rng(0).permutation(len(stream))
-        self._optimizer = torch.optim.Adam(self.network.parameters(), rate, weight_decay=penalty)
+        groups = [  # the paper leaves the biases free
+            {"params": [weight], "weight_decay": penalty * (weight.ndim > 1)}
+            for weight in self.network.values()
+        ]
+        self._optimizer = torch.optim.Adam(groups, rate, fused=True)
 
     def advance(self) -> float:
         at = self._order.take(self.step * self._batch + np.arange(self._batch), mode="wrap")
@@ -40,7 +44,8 @@ class PlainTrainer:
         loss = cross_entropy(self.network.logits(inputs), target)
         self._optimizer.zero_grad()
         loss.backward()
-        self._optimizer.param_groups[0]["lr"] = self._rate * schedule(self.step, self.steps)
+        for group in self._optimizer.param_groups:
+            group["lr"] = self._rate * schedule(self.step, self.steps)
         self._optimizer.step()
         self.step += 1
         return loss.item()

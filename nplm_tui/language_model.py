@@ -223,6 +223,10 @@ class LanguageModel:
 
     # Words
 
+    def prepare_words(self) -> None:
+        """Do now what the first question about a word would have to wait for."""
+        self.vectors.prepare()
+
     def neighbors(self, query: str, top: int = 10) -> Neighbors:
         """The whole words nearest to a word, a phrase, or `king - man + woman`."""
         return self.vectors.neighbors(self.vectors.meaning(query), top)

@@ -13,6 +13,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input
 
+from nplm_tui.core.parallel import use_at_most
 from nplm_tui.core.predict.generation import new_seed
 from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling
 from nplm_tui.display import visible
@@ -33,6 +34,7 @@ from nplm_tui.tui.shell.slide import save_screen
 from nplm_tui.tui.shell.streamer import Streamer
 from nplm_tui.tui.shell.switcher import Switcher
 from nplm_tui.tui.shell.tabs import HOME, TABS
+from nplm_tui.tui.shell.warm_up import WarmUp
 from nplm_tui.tui.state.autosave import SAVE_EVERY, Autosave
 from nplm_tui.tui.state.opening import ENGLISH, Opening
 from nplm_tui.tui.state.workspace import Workspace
@@ -74,6 +76,7 @@ class NplmApp(App[None]):
             self.main.call_after_refresh(self.lessons.play, lesson)
         self.keys = KeyQueue(self, super().on_event)
         self._switcher = Switcher(self, self.workspace, self._enter_model)
+        self._warm_up = WarmUp(self.pages)
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
@@ -82,11 +85,9 @@ class NplmApp(App[None]):
         self.set_interval(SAVE_EVERY, self._save_in_background)
 
     def on_ready(self) -> None:
-        """Two threads read the weights sooner than one. Waking more would only make a key late."""
-        from threadpoolctl import ThreadpoolController  # once the bars are up
-
-        blas = ThreadpoolController().select(user_api="blas")
-        blas.limit(limits=min([2, *(library["num_threads"] for library in blas.info())]))
+        # Two threads read the weights sooner than one. Waking more would only make a key late.
+        use_at_most(threads=2)
+        self._warm_up.begin(self.workspace.model)
 
     # Saved work
 
@@ -118,6 +119,7 @@ class NplmApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Typed) and not event.is_forwarded:
+            self._warm_up.postpone()
             await self.keys.put(event)
         else:
             await super().on_event(event)
@@ -161,6 +163,7 @@ class NplmApp(App[None]):
             self._example = opening.text
             untouched = replace(workspace.work, text=opening.text)
             self.autosave.switch(old, work, workspace.models.path, untouched)
+        self._warm_up.begin(model)
         view_id = HOME if self.pages.tab is TABS[-1] else self.pages.view.ID  # Train shows none
         self.call_later(self.main.open, view_id, typing=True)
 

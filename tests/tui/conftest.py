@@ -8,6 +8,12 @@ def quick_writing(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def no_warm_up(monkeypatch):
+    """Or what a test meets would depend on how slowly it ran."""
+    monkeypatch.setattr("nplm_tui.tui.shell.warm_up.LULL", 1000)
+
+
+@pytest.fixture(autouse=True)
 def brisk_pilot(monkeypatch):
     """The pilot waits for messages in any case. Its sleeps on top of that only add time."""
     monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0)

@@ -68,6 +68,7 @@ class ContextReader:
         self._tokenizer, self._lexicon, self._token_counts = tokenizer, lexicon, token_counts
         self._window, self._memory = window, memory
         self._spans_of = lru_cache(maxsize=2048)(self._spans_in)  # a key changes one chunk
+        self._last_words = lru_cache(maxsize=1)(self._words_at_end)  # `sight` follows `read`
 
     def read(self, text: str, *, typing: bool = False) -> Context:
         """The context at a text's end. While `typing`, its last word may be unfinished."""
@@ -81,7 +82,7 @@ class ContextReader:
                 and self._lexicon.completions(word).size
             ):
                 half_typed = word
-                del words[0]
+                words = words[1:]
         tokens = [token for _, span in reversed(words) for token in span.tokens]
         if tokens and not half_typed:
             last = words[0][1].tokens
@@ -102,7 +103,7 @@ class ContextReader:
         words = self._tokenizer.decode(tokens).replace("\n", " ¶ ").strip()
         return Sight(start, "…" * is_cut + words, tuple(remembered))
 
-    def _last_words(self, text: str) -> list[tuple[int, Span]]:
+    def _words_at_end(self, text: str) -> list[tuple[int, Span]]:
         """All that the network can see and one word more, the latest first.
 
         Each span is measured from the offset beside it.

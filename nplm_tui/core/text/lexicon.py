@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
+from nplm_tui.core.text.slips import SpellingIndex
 from nplm_tui.core.text.tokenizer import Tokenizer
 
 
@@ -68,12 +69,16 @@ class Lexicon:
         """Up to three words a slip or two away: the nearest first, then the most frequent."""
         if self.is_of_letters:  # each is one slip from every other
             return []
-        found = [(slips, self.words[at]) for slips, at in close_spellings(word, self._folded)]
-        found += [(slips, rarer[at]) for slips, at in close_spellings(word, rarer)]
+        found = [(slips, self.words[at]) for slips, at in self._index.close_to(word)]
+        found += [(slips, rarer[at]) for slips, at in SpellingIndex(rarer).close_to(word)]
         spellings: dict[str, str] = {}
         for _, spelling in sorted(found, key=lambda each: each[0]):
             spellings.setdefault(spelling.casefold(), spelling)
         return list(spellings.values())[:3]
+
+    @cached_property
+    def _index(self) -> SpellingIndex:
+        return SpellingIndex(self._folded)
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -89,13 +94,3 @@ class Lexicon:
     def _alphabetical(self) -> tuple[list[str], Ints]:
         terms = sorted(self._tokenizer.terms)
         return terms, np.array([self._tokenizer.term_ids[term] for term in terms], np.int64)
-
-
-def close_spellings(word: str, known: Sequence[str]) -> list[tuple[int, int]]:
-    """The number of slips from the word in lower case, and the place, of each that is close."""
-    from rapidfuzz import process  # slow to import, and seldom needed
-    from rapidfuzz.distance import OSA
-
-    most = 1 if len(word) < 8 else 2
-    found = process.extract_iter(word.casefold(), known, scorer=OSA.distance, score_cutoff=most)
-    return [(int(slips), place) for _, slips, place in found]

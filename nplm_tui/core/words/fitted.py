@@ -7,12 +7,14 @@ read it, in a taught model too. It is held in two bits for each number.
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.text.slips import SpellingIndex
 from nplm_tui.core.words.vectors import in_slices, unit
 
 # The four values that stand best for a standard normal variable (Max, 1960).
@@ -46,6 +48,10 @@ class FittedWords:
         folded = spelling.casefold()
         at = bisect_left(self.spellings, folded, key=str.casefold)
         return at if at < len(self.spellings) and self.spellings[at].casefold() == folded else None
+
+    @cached_property
+    def index(self) -> SpellingIndex:
+        return SpellingIndex(self.spellings)
 
     def without(self, spellings: Iterable[str]) -> "FittedWords":
         kept = np.ones(len(self.spellings), bool)

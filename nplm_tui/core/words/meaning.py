@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nplm_tui.core.arrays import Floats
-from nplm_tui.core.text.lexicon import Lexicon, close_spellings
+from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.spellings import is_mark, words_and_marks
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.query import parse_query
@@ -107,11 +107,11 @@ class Meanings:
                 )
             if word is None:
                 seen = self._lexicon.was_seen(typed[0])
-                raise UnknownWordError(typed[0], self._close_spellings(typed[0]), seen=seen)
+                raise UnknownWordError(typed[0], self.close_spellings(typed[0]), seen=seen)
             yield word
             typed = typed[2 if pair else 1 :]
 
-    def _close_spellings(self, word: str) -> list[str]:
-        close = [place for _, place in close_spellings(word, self._fitted.spellings)]
+    def close_spellings(self, word: str) -> list[str]:
+        close = [place for _, place in self._fitted.index.close_to(word)]
         close.sort(key=lambda place: -self._fitted.counts[place])
         return self._lexicon.suggestions(word, [self._fitted.spellings[place] for place in close])

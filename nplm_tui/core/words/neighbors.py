@@ -1,6 +1,5 @@
 """Which words are near a meaning, by the cosine of their vectors."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -10,7 +9,7 @@ from nplm_tui.core.arrays import Flags, Floats, largest_finite
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.meaning import Meaning, Meanings, Source
-from nplm_tui.core.words.vectors import WordSpace, in_slices
+from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 
 CASE_LEAD = 0.1  # how much nearer than a word's plain case another must be, to be listed
 CASES = 3  # `rock`, `Rock` and `ROCK`
@@ -40,29 +39,46 @@ class WordVectors:
         self.space, self.meanings = space, Meanings(space, lexicon, fitted)
         self._lexicon, self._fitted = lexicon, fitted
 
+    def prepare(self) -> None:
+        """Ask for a neighbour and for a spelling, since the first of each builds its tables."""
+        for word in self._lexicon.words[:1]:
+            self.neighbors(self.meaning(word), 1)
+            self.meanings.close_spellings(word)
+
     def meaning(self, query: str) -> Meaning:
         return self.meanings.of(query)
 
     def neighbors(self, meaning: Meaning, top: int) -> Neighbors:
         """The nearest whole words, each in one case, and none of the query's own."""
-        own = {word.spelling.casefold() for word in meaning.words}
-        own |= {part for word in own for part in word.replace(".", " ").split()}  # the U of U.S.
+        neighbors = list(self._nearest(meaning, top).values())
+        return Neighbors(meaning.form, meaning.source, meaning.composed_from, neighbors, meaning)
+
+    def neighborhood(self, meaning: Meaning, top: int) -> tuple[list[Neighbor], Floats]:
+        """The same words, and their vectors, of length 1: (words, m)."""
+        nearest, tokens, fitted = self._nearest(meaning, top), self._lexicon.tokens, self._fitted
+        places = np.fromiter(nearest, int)
+        has_token = places < len(tokens)
+        vectors = np.empty((len(places), len(meaning.vector)), np.float32)
+        vectors[has_token] = self.space[tokens[places[has_token]]]
+        familiar = fitted.familiar[places[~has_token] - len(tokens)]
+        vectors[~has_token] = self.space.of_rows(fitted.rows(familiar))
+        return list(nearest.values()), unit(vectors)
+
+    def _nearest(self, meaning: Meaning, top: int) -> dict[int, Neighbor]:
+        """By their places: the lexicon's words come first, and then the familiar fitted ones."""
+        taken = {word.spelling.casefold() for word in meaning.words}
+        taken |= {part for word in taken for part in word.replace(".", " ").split()}  # U of U.S.
         cosines = np.append(self._of_tokens(meaning), self._of_familiar(meaning))
-        nearest = largest_finite(cosines, CASES * (top + len(own)))
-        listed: dict[str, Neighbor] = {}
+        nearest = largest_finite(cosines, CASES * (top + len(taken)))
+        listed: dict[int, Neighbor] = {}
         for place, cosine in zip(nearest.tolist(), cosines[nearest].tolist(), strict=True):
             if len(listed) == top:
                 break
             neighbor = self._neighbor(place, cosine)
-            if (folded := neighbor.word.casefold()) not in own:
-                listed.setdefault(folded, neighbor)
-        neighbors = list(listed.values())
-        return Neighbors(meaning.form, meaning.source, meaning.composed_from, neighbors, meaning)
-
-    def of_words(self, words: Iterable[str]) -> Floats:
-        """The vectors of listed words, of length 1: (words, m)."""
-        vectors = [word.vector for each in words if (word := self.meanings.word(each))]
-        return np.reshape(vectors, (-1, self.space.C.shape[1]))
+            if (folded := neighbor.word.casefold()) not in taken:
+                taken.add(folded)
+                listed[place] = neighbor
+        return listed
 
     def _of_tokens(self, meaning: Meaning) -> Floats:
         """Each whole word's cosine, or -inf if it would add nothing to the list."""
@@ -93,7 +109,6 @@ class WordVectors:
         return in_slices(lengths, len(self._fitted.familiar))
 
     def _neighbor(self, place: int, cosine: float) -> Neighbor:
-        """The places are the lexicon's words, and then the familiar fitted ones."""
         lexicon, fitted = self._lexicon, self._fitted
         if place < len(lexicon.words):
             count = lexicon.token_counts[lexicon.tokens[place]]

@@ -30,10 +30,9 @@ def senses(vectors: WordVectors, meaning: Meaning) -> Senses:
     A vector is roughly a sum of its senses, weighted by their use. The commoner
     sense takes all the nearest places, so the other is looked for further out.
     """
-    neighbors = vectors.neighbors(meaning, SENSE_NEIGHBORS).neighbors
+    neighbors, near = vectors.neighborhood(meaning, SENSE_NEIGHBORS)
     if len(neighbors) < 4:
         return Senses(meaning.form, meaning.source, (neighbors, []), 0, 0)
-    near = vectors.of_words(neighbor.word for neighbor in neighbors)
     cosines, knot = near @ near.T, min(KNOT, len(near) // 2)
     # Every neighbour proposes a sense: the middle of itself and the words nearest to it.
     proposals = unit(near[np.argpartition(-cosines, knot)[:, :knot]].mean(axis=1))

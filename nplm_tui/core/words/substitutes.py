@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nplm_tui.core.arrays import Ints
+from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.predict.prediction import Predictor
@@ -68,7 +68,12 @@ def substitutes(
     """`count` of them: a few of the nearest, and then ever farther ones, to the last."""
     C, common = loaded.network.C, loaded.lexicon.tokens[:COMMONEST]
     others = common[common != swapped]
-    nearness = in_slices(lambda part: unit(C[others[part]]) @ C[swapped], len(others))
+
+    def nearness_of(part: slice) -> Floats:
+        rows = C[others[part]]
+        return rows @ C[swapped] / np.sqrt(np.vecdot(rows, rows) + 1e-24)
+
+    nearness = in_slices(nearness_of, len(others))
     words = np.append(swapped, others[np.argsort(-nearness, kind="stable")])
     listed = words[[0, *_widening(len(others), count)]]
     # A model that has learned nothing gains nothing, and needs no survey to say so.

@@ -49,13 +49,13 @@ def two_uses(
         )
 
     contexts = reader.read(first[word]), reader.read(second[word])
-    bars = [predictor.predict(context, RAW, top) for context in contexts]
+    passes = [forward_pass(predictor.network, tokenizer, predictor.history(c)) for c in contexts]
+    bars = [predictor.distribution(contexts[side], RAW, passes[side].logits) for side in (0, 1)]
 
     def use(side: int) -> Use:
-        stages = forward_pass(predictor.network, tokenizer, predictor.history(contexts[side]))
-        here, there = (bars[each].distribution.probabilities for each in (side, 1 - side))
-        words = _favoured(tokenizer, here, there, top)
-        return Use(stages.rows[-1], stages.hidden, bars[side].candidates, words)
+        stages, here, there = passes[side], bars[side], bars[1 - side]
+        words = _favoured(tokenizer, here.probabilities, there.probabilities, top)
+        return Use(stages.rows[-1], stages.hidden, predictor.candidates(here, here.top(top)), words)
 
     one, other = use(0), use(1)
     return TwoUses(

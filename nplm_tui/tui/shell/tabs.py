@@ -1,5 +1,6 @@
 """The five tabs, and the area that shows one of their views at a time."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,7 @@ class Pages(Container):
         self.page = Page(VIEWS[HOME](workspace))
         self._pages = {HOME: self.page}
         self._last_seen: dict[Tab, str] = {}
+        self._building = asyncio.Lock()
         super().__init__(self.page)
 
     @property
@@ -56,10 +58,16 @@ class Pages(Container):
         for page in self._pages.values():
             page.view.reset()
 
+    async def build(self, view_id: str) -> None:
+        """Out of sight."""
+        async with self._building:
+            if view_id not in self._pages:
+                page = self._pages[view_id] = Page(VIEWS[view_id](self._workspace))
+                page.display = False
+                await self.mount(page)
+
     async def show(self, view_id: str) -> None:
-        if view_id not in self._pages:
-            self._pages[view_id] = Page(VIEWS[view_id](self._workspace))
-            await self.mount(self._pages[view_id])
+        await self.build(view_id)
         self.page = self._pages[view_id]
         self._last_seen[self.tab] = view_id
         for page in self._pages.values():

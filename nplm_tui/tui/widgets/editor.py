@@ -6,12 +6,11 @@ from itertools import accumulate, pairwise
 
 from rich.segment import Segment
 from rich.style import Style
+from textual import events
 from textual.binding import Binding
 from textual.color import Color
 from textual.geometry import Region
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.style import Style as TextualStyle
 from textual.widgets import TextArea
 from textual.widgets.text_area import DocumentNavigator, Edit, EditResult, Location
 
@@ -19,13 +18,12 @@ from nplm_tui.core.text.context import Sight
 from nplm_tui.display import ending
 from nplm_tui.tui.state.draft import difference, with_plain_breaks
 from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.widgets.drawing import QUIET, line
+from nplm_tui.tui.widgets.frame import Frame
 from nplm_tui.tui.widgets.wrapping import Wrapping, shown
 
 # How bright the text is: in the window, up to so many words back in memory, and beyond.
 SEEN, UNSEEN = 1.0, 0.45
 REMEMBERED = ((128, 0.56), (64, 0.62), (32, 0.68), (16, 0.74), (8, 0.8))
-CLEAR = line(("^l Clear", QUIET)).stylize(TextualStyle.from_meta({"@click": "app.clear"}))
 
 
 class Editor(TextArea):
@@ -40,7 +38,7 @@ class Editor(TextArea):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(id="context", max_checkpoints=1)
         self.workspace = workspace
-        self.border_title = line("Context ─ ", CLEAR)
+        self._frame = Frame(self, "Context", button="^l Clear")
         self.cursor_blink = False
         self.disable_messages(self.Changed, self.SelectionChanged)  # nothing listens for them
         self.wrapped_document = self._wrapping = Wrapping(self.document)
@@ -48,7 +46,7 @@ class Editor(TextArea):
         self._text, self._rows = "", 0
         self._line_starts = [0, 1]  # in the text, and then one past its end
         self._brightness = [(0, SEEN)]  # from each of these places in the text onward
-        self._style = cache(self._look_up_style)
+        self._style = cache(lambda *look: self._frame.filtered(self._look_up_style(*look)))
 
     # Editing
 
@@ -74,8 +72,12 @@ class Editor(TextArea):
         is_list = self.workspace.model.is_list
         self.placeholder = f"Type the start of {'an item' if is_list else 'a sentence'}"
         seen = seen or f"a new {'line' if is_list else 'paragraph'}"
-        self.border_subtitle = line(f"the model sees: {seen}{earlier}")
+        self._frame.caption = f"the model sees: {seen}{earlier}"
         self.refresh()
+
+    async def on_click(self, event: events.Click) -> None:
+        if self._frame.is_on_button(event.x, event.y):
+            await self.app.run_action("clear")
 
     def on_resize(self) -> None:
         self.redraw()
@@ -105,27 +107,25 @@ class Editor(TextArea):
     # Painting
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """TextArea looks up all its colours for every painting, which is a tenth of a key."""
-        return ScrollView.render_lines(self, crop)
+        top, width, plain = self.scroll_offset.y, self.outer_size.width - 4, self._style(SEEN)
 
-    def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        if not self._text and not y:
-            hint = str(self.placeholder)
-            segments = [
-                Segment(hint[0], self._style(UNSEEN, False, "cursor" * self.has_focus)),
-                Segment(hint[1:], self._style(UNSEEN, False, "")),
-            ]
-        else:
-            segments = self._segments(y) if y < self._wrapping.height else []
-        return Strip(segments).adjust_cell_length(self.size.width, self._style(SEEN, False, ""))
+        def row(y: int) -> list[Segment]:
+            segments = self._segments(top + y) if top + y < self._wrapping.height else []
+            return Segment.adjust_line_length(segments, width, plain)
+
+        return self._frame.around(row, crop)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._style.cache_clear()
+        self._frame.forget_colours()
 
     def _segments(self, y: int) -> list[Segment]:
         """A row, cut wherever its style changes. All places here are indexes in the text."""
+        if not self._text:
+            hint, mark = str(self.placeholder), "cursor" * self.has_focus
+            first = Segment(hint[:1], self._style(UNSEEN, False, mark))
+            return [first, Segment(hint[1:], self._style(UNSEEN))]
         number, *columns = self._wrapping.row(y)
         start, end = (self._line_starts[number] + column for column in columns)
         row = shown(self._text[start:end])
@@ -145,7 +145,7 @@ class Editor(TextArea):
             segments.append(Segment(row[first - start : last - start], style))
         return segments
 
-    def _look_up_style(self, brightness: float, is_generated: bool, mark: str) -> Style:
+    def _look_up_style(self, brightness: float, is_generated: bool = False, mark: str = "") -> Style:
         style = self.rich_style
         if is_generated:
             colour = self.get_component_rich_style("editor--generated").color

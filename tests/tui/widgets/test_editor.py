@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
+from textual.geometry import Region
 from textual.widgets.text_area import Document
 
 from nplm_tui.core.text.context import Sight
@@ -74,9 +75,8 @@ async def test_the_command_key_undoes_as_the_control_key_does(tiny):
 
 async def test_text_outside_the_window_is_dimmer(tiny):
     async with using(tiny, "The king said the cat is walking ") as user:
-        colours = {
-            each.text: each.style.color.triplet for each in user.app.main.editor.render_line(0)
-        }
+        [row] = user.app.main.editor.render_lines(Region(0, 1, 80, 1))
+        colours = {each.text: each.style.color.triplet for each in row}
         assert sum(colours["The king said the "]) < sum(colours["cat is walking "])
 
 

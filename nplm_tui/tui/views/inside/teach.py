@@ -119,7 +119,6 @@ class TeachView(View[Teaching]):
         if not word:
             raise QueryError(self.worded("Type the word that should come next, and press Enter."))
         tokens = text.tokens_of(word)
-        probes, median_gain = [_probe(state, context, tokens[0])], None
         other = _probe(state, text.read(state[OTHER]), tokens[0]) if state[OTHER] else None
         if words := state.model.inside.swappable(context):
             swapped = words[self._swaps % len(words)]
@@ -130,6 +129,8 @@ class TeachView(View[Teaching]):
             place = len(context.tokens) - 1 - context.tokens[::-1].index(swapped)
             probes = [_substitute(state, each, place) for each in found.listed]
             median_gain = found.median_gain
+        else:
+            probes, median_gain = [_probe(state, context, tokens[0])], None
         room = max(viewport.height - len(probes) - bool(other) - 7, 5)
         last = _last_step(state, room) if state.taught else None
         labels = [*map(text.label, tokens)]

@@ -178,8 +178,7 @@ class BarsView(View[Bars]):
 
 
 def _with_vectors(model: LanguageModel) -> LanguageModel:
-    for token in model.text.commonest_words(1).tolist():
-        model.neighbors(model.text.label(token), 1)
+    model.prepare_words()
     return model
 
 

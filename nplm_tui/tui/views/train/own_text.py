@@ -133,7 +133,7 @@ class OwnTextView(View[Offer | Training]):
             return copy(self.training)
         start, is_english = state[FILES].split(";")[-1].strip(), None
         if state[FILES]:
-            is_english = is_english_prose(typed_paths(state[FILES]))
+            is_english = is_english_prose(typed_paths(state[FILES]), state.loaded)
         paths = readable_paths(start)
         if is_english is not None and not start.endswith("/"):  # its neighbours are one key away
             paths = readable_paths(start.removesuffix(os.path.basename(start)))  # noqa: PTH119

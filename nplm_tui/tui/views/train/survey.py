@@ -10,9 +10,10 @@ from pathlib import Path
 import regex
 
 from nplm_tui.errors import NplmError
+from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.paths import typed_path
 from nplm_tui.files.text import Reader, can_read, is_named_like_text
-from nplm_tui.language_model import load
+from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.tui.widgets.paths import paths_starting
 
 MOST_FOLDERS = 30  # that are opened, under any one
@@ -29,7 +30,7 @@ def readable_paths(start: str) -> list[str]:
     return files + [each for each in paths if each.endswith("/") and _may_hold_text(each)]
 
 
-def is_english_prose(paths: Sequence[Path]) -> bool | None:
+def is_english_prose(paths: Sequence[Path], loaded: LanguageModel) -> bool | None:
     """By the start of the first few files. None if there is nothing to read there."""
     files = islice((file for path in paths for file in _texts_of(path)), SAMPLED_FILES)
     paragraphs: list[str] = []
@@ -41,12 +42,17 @@ def is_english_prose(paths: Sequence[Path]) -> bool | None:
         return None
     if len(words) < SHORTEST_PARAGRAPHS * len(paragraphs):
         return False
-    return sum(word in _commonest_english() for word in words) >= LEAST_COMMON * len(words)
+    english = _commonest(loaded) if loaded.path == bundled_path() else _commonest_english()
+    return sum(word in english for word in words) >= LEAST_COMMON * len(words)
 
 
 @cache
 def _commonest_english() -> frozenset[str]:
-    text = load().text
+    return _commonest(load())
+
+
+def _commonest(model: LanguageModel) -> frozenset[str]:
+    text = model.text
     return frozenset(text.label(token).lower() for token in text.commonest_words(COMMONEST))
 
 
