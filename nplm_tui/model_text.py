@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.predict import generation
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import Context, ContextReader, Sight, Span
+from nplm_tui.core.text.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +55,9 @@ class ModelText:
 
     def additions(self, tokens: Sequence[int]) -> list[str]:
         """What each token adds to the line that they make, with ¶ for the end of a paragraph."""
-        decode = self._predictor.tokenizer.decode
-        recent = (tokens[max(end - 5, 0) : end] for end in range(1, len(tokens) + 1))
         # Up to four tokens may be the bytes of one letter.
-        return [decode(some)[len(decode(some[:-1])) :].replace("\n", " ¶ ") for some in recent]
+        recent = (tuple(tokens[max(end - 5, 0) : end]) for end in range(1, len(tokens) + 1))
+        return [_added_by_last(self._predictor.tokenizer, some) for some in recent]
 
     def written(self, context: Context, token: int) -> generation.Written:
         """What a token adds to the text that a context was read from."""
@@ -79,3 +80,8 @@ class ModelText:
 
     def commonest_words(self, count: int) -> Ints:
         return self._predictor.lexicon.tokens[:count]
+
+
+@lru_cache(maxsize=512)  # a key changes only the end of a text
+def _added_by_last(tokenizer: Tokenizer, tokens: tuple[int, ...]) -> str:
+    return tokenizer.decode(tokens)[len(tokenizer.decode(tokens[:-1])) :].replace("\n", " ¶ ")

@@ -91,15 +91,16 @@ def shares(network: Network, history: Ints, token: int, paths: Paths) -> Shares:
     the chords' slopes the score is linear in x, so it splits as x does. This equals integrated
     gradients (Sundararajan and others, 2017)."""
     tokens, _, changes = _parts_of_x(network, history)
-    both = network.forward(network.x(np.stack([np.full_like(history, PAD), history])), paths)
-    (z0, z), (a0, a) = both.z.astype(np.float64), both.a.astype(np.float64)
+    blank = np.full_like(history, PAD)
+    empty, now = (network.forward(network.x(h), paths) for h in (blank, history))
+    z0, z, a0, a = np.array([empty.z, now.z, empty.a, now.a], np.float64)
     # A unit that has hardly moved adds next to nothing, and its chord would be all rounding.
     slopes = np.divide(a - a0, z - z0, out=np.zeros_like(z), where=np.abs(z - z0) > 1e-6)
     U, W = network.U(token), (network.W(token) * paths.direct).astype(np.float64)
     split = changes @ ((U * slopes).astype(U.dtype) @ network.H + W)
     bias = float(network.b[token] * paths.bias)
-    baseline = bias + float(W @ both.x[0] + U @ a0)
-    terms = bias, float(W @ both.x[1]), float(U @ a)
+    baseline = bias + float(W @ empty.x + U @ a0)
+    terms = bias, float(W @ now.x), float(U @ a)
     return Shares(sum(terms), *terms, baseline, tokens, split)
 
 

@@ -42,7 +42,11 @@ class Trigram:
         return self._row(context, self.bigram_counts if len(context) == 1 else self.trigram_counts)
 
     def count(self, ngram: tuple[int, ...]) -> int:
-        return int(self.counts(ngram[:-1])[ngram[-1]])
+        if len(ngram) == 1:
+            return int(self.unigram_counts[ngram])
+        keys = self.bigrams if len(ngram) == 2 else self.trigrams
+        counts = self.bigram_counts if len(ngram) == 2 else self.trigram_counts
+        return int(_look_up(keys, counts, np.array([self._key(ngram)]))[0])
 
     def probabilities(self, window: Ints) -> Floats:
         """The distribution of the token after a window's last two: (V,)."""
@@ -92,11 +96,14 @@ class Trigram:
     def _row(self, context: tuple[int, ...], values: NarrowCounts) -> Ints:
         V = len(self.unigram_counts)
         keys = self.bigrams if len(context) == 1 else self.trigrams
-        start = int(np.ravel_multi_index((*context, 0), (V,) * (len(context) + 1)))
+        start = self._key((*context, 0))
         first, last = _places(keys, np.array([start, start + V]))
         row = np.zeros(V, np.int64)
         row[keys[first:last] - start] = values[np.arange(first, last)]
         return row
+
+    def _key(self, ngram: tuple[int, ...]) -> int:
+        return int(np.ravel_multi_index(ngram, (len(self.unigram_counts),) * len(ngram)))
 
 
 def last_two(window: Ints) -> tuple[int, int]:

@@ -39,8 +39,8 @@ class SpellingIndex:
 
 
 def _outlines(words: list[str]) -> Ints:
-    """Each word's length, and a bit for each of its letters: (2, words). Letters may share a bit."""
-    padded = np.array(words, str)
+    """Each word's length, and its letters as bits, which some share: (2, words)."""
+    padded = np.array(words, "U32")  # of a longer word, the start will do
     letters = padded[:, None].view(np.int32)
     bits = np.bitwise_or.reduce((letters > 0) << letters % 31, axis=1)
     return np.array([np.strings.str_len(padded), bits], np.int32)

@@ -1,7 +1,7 @@
 """Styled lines. All text enters through `line`, which never reads it as markup."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
 
@@ -62,6 +62,16 @@ def columns(*blocks: tuple[Sequence[Content], int], gap: str = " │ ") -> list[
         )
         for row in zip_longest(*(lines for lines, _ in blocks), fillvalue=BLANK)
     ]
+
+
+def as_many_as_fit(items: Iterable[Content], width: int, gap: str) -> Content:
+    """Side by side, and at least the first."""
+    taken: list[Content] = []
+    for item in items:
+        if (width := width - item.cell_length - len(gap) * bool(taken)) < 0 and taken:
+            break
+        taken.append(item)
+    return line(gap).join(taken)
 
 
 def halves(width: int) -> int:

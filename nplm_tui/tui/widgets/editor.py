@@ -124,8 +124,8 @@ class Editor(TextArea):
         """A row, cut wherever its style changes. All places here are indexes in the text."""
         if not self._text:
             hint, mark = str(self.placeholder), "cursor" * self.has_focus
-            first = Segment(hint[:1], self._style(UNSEEN, False, mark))
-            return [first, Segment(hint[1:], self._style(UNSEEN))]
+            initial = Segment(hint[:1], self._style(UNSEEN, False, mark))
+            return [initial, Segment(hint[1:], self._style(UNSEEN))]
         number, *columns = self._wrapping.row(y)
         start, end = (self._line_starts[number] + column for column in columns)
         row = shown(self._text[start:end])
@@ -145,7 +145,9 @@ class Editor(TextArea):
             segments.append(Segment(row[first - start : last - start], style))
         return segments
 
-    def _look_up_style(self, brightness: float, is_generated: bool = False, mark: str = "") -> Style:
+    def _look_up_style(
+        self, brightness: float, is_generated: bool = False, mark: str = ""
+    ) -> Style:
         style = self.rich_style
         if is_generated:
             colour = self.get_component_rich_style("editor--generated").color

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rich.segment import Segment
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
+from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -16,22 +17,31 @@ class Panel(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Panel { padding: 1 2; }"
 
+    virtual_size = reactive(Size(0, 0), repaint=False)  # Widget's would lay the screen out again
+
     def __init__(self) -> None:
         super().__init__()
         self._frame = Frame(self)
         self._lines: Sequence[Content] = ()
+        self._painted_at = Size(0, 0)
+
+    @property
+    def room(self) -> Size:
+        """Inside the frame. Unlike `size`, it never has the screen laid out to find that."""
+        return self.outer_size - (4, 2)
 
     def show(self, title: str, lines: Sequence[Content], caption: str = "") -> None:
         self._frame.title, self._lines, self._frame.caption = title, lines, caption
-        self.refresh()
+        if self._painted_at == self.outer_size:  # at a new size, it is about to be painted anyway
+            self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        lines, (width, height) = self._lines, self.outer_size
+        lines, (width, height), self._painted_at = self._lines, self.room, self.outer_size
 
         def row(y: int) -> list[Segment]:
-            return self._segments(lines[y] if y < len(lines) else BLANK, width - 4)
+            return self._segments(lines[y] if y < len(lines) else BLANK, width)
 
-        return self._frame.around(row, crop, note="↓ more" * (len(lines) > height - 2))
+        return self._frame.around(row, crop, note="↓ more" * (len(lines) > height))
 
     def on_descendant_focus(self) -> None:
         self.refresh()

@@ -144,8 +144,9 @@ class View(Panel, Generic[Result], can_focus=True):
         self.redraw()
 
     def redraw(self) -> None:
-        width, height = self.size
-        if width < NARROWEST - 4 or height < 1:
+        width, height = self.room
+        is_shown = isinstance(self.parent, Widget) and self.parent.display
+        if width < NARROWEST - 4 or height < 1 or not is_shown:
             return
         state = self.workspace.snapshot()
         self._follow_subject(state)
@@ -184,7 +185,7 @@ class View(Panel, Generic[Result], can_focus=True):
 
     def _hang(self, painting: Painting) -> None:
         self._painting = painting
-        self._first_line = max(min(self._first_line, len(painting.lines) - self.size.height), 0)
+        self._first_line = max(min(self._first_line, len(painting.lines) - self.room.height), 0)
         self.show(painting.title, painting.lines[self._first_line :], painting.caption)
 
     # Keys and the mouse
@@ -196,7 +197,7 @@ class View(Panel, Generic[Result], can_focus=True):
     def action_move(self, by: int) -> None:
         self._background.finish()
         painting = self._painting
-        if not painting.rows or (painting.rows_at or 0) >= self.size.height - 1:
+        if not painting.rows or (painting.rows_at or 0) >= self.room.height - 1:
             self._first_line = max(self._first_line + by, 0)  # any list is out of sight below
         if painting.rows:
             self._cursor = max(self._cursor + by, 0)
@@ -217,7 +218,12 @@ class View(Panel, Generic[Result], can_focus=True):
                 self.clicked()
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self.room != (self._viewport.width, self._viewport.height):
+            self.redraw()
+
+    def watch_virtual_size(self) -> None:
+        """This comes while the screen is laid out. A Resize comes a frame later."""
+        self.on_resize()
 
     def on_mouse_scroll_down(self) -> None:
         self.action_move(1)

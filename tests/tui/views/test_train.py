@@ -80,7 +80,10 @@ async def test_a_starting_point_picked_before_the_text_stays(tiny):
 
 
 def test_a_list_of_english_words_is_not_prose_and_a_folder_is_looked_into(tiny):
-    assert is_english_prose([Path(write("a/b/list.txt", ["the end", "of it", "to be"]))], tiny) is False
+    assert (
+        is_english_prose([Path(write("a/b/list.txt", ["the end", "of it", "to be"]))], tiny)
+        is False
+    )
     assert is_english_prose([Path("a")], tiny) is False
     assert is_english_prose([Path("absent.txt"), Path("-")], tiny) is None
 

@@ -1,6 +1,7 @@
 """The stages of the forward pass, a strip for each, in the paper's letters."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from textual.content import Content
 
@@ -9,7 +10,16 @@ from nplm_tui.core.network.explanation import ForwardPass, liveliest
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.prediction import Candidate
 from nplm_tui.display import fit, gauge, percent
-from nplm_tui.tui.widgets.drawing import BLANK, HEADING, MARK, QUIET, heat, line, prose
+from nplm_tui.tui.widgets.drawing import (
+    BLANK,
+    HEADING,
+    MARK,
+    QUIET,
+    as_many_as_fit,
+    heat,
+    line,
+    prose,
+)
 
 NAME, SIZE, SHARE = 19, 8, 13  # widths of the columns around the strips
 FADING = ("fast", "medium", "slow")  # the memory's sums
@@ -29,6 +39,7 @@ def equation(shape: Shape, hidden: str = "U tanh(d + Hx)") -> str:
     return "y = " + " + ".join(["b", *["Wx"] * shape.direct, *[hidden] * bool(shape.hidden)])
 
 
+@lru_cache(maxsize=1)  # the view counts them, and then paints them
 def stage_lines(stages: Stages, width: int, height: int) -> list[Content]:
     forward, shape, strip = stages.forward, stages.shape, width - NAME - SIZE - SHARE
     output_share = round(forward.output_share, 2)
@@ -95,11 +106,9 @@ def _memory(forward: ForwardPass, width: int) -> Content:
 
 
 def _softmax(stages: Stages, width: int) -> Content:
-    best = [line((each.token, "bold"), f" {percent(each.probability)}   ") for each in stages.best]
-    while sum(each.cell_length for each in best) > width - NAME + 3:
-        best.pop()
+    best = (line((each.token, "bold"), f" {percent(each.probability)}") for each in stages.best)
     name = "softmax(y)" if stages.temperature == 1 else "softmax(β × y)"
-    return line((fit(name, NAME), HEADING), *best)
+    return line((fit(name, NAME), HEADING), as_many_as_fit(best, width - NAME, gap="   "))
 
 
 def _bottleneck(forward: ForwardPass, shape: Shape) -> str:

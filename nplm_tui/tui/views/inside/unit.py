@@ -13,6 +13,7 @@ from nplm_tui.tui.widgets.drawing import (
     HEADING,
     QUIET,
     SECOND_BAR,
+    as_many_as_fit,
     candidate_row,
     columns,
     halves,
@@ -71,14 +72,12 @@ def unit_lines(opened: OpenedUnit, width: int, height: int) -> list[Content]:
 
 
 def _favoured(unit: HiddenUnit, width: int, with_factors: bool = False) -> Content:
-    """As many as fit. Spaces part them, because a comma may be one of them."""
-    words = [
+    """Spaces part them, because a comma may be one of them."""
+    words = (
         line((each.token, "bold"), (f" {factor(each.first / each.second)}" * with_factors, QUIET))
         for each in unit.favoured
-    ] or [line(("nothing", QUIET))]
-    while len(words) > 1 and line("  ").join(words).cell_length > width:
-        words.pop()
-    return line("  ").join(words)
+    )
+    return as_many_as_fit(words, width, gap="  ") or line(("nothing", QUIET))
 
 
 def _triggers(opened: OpenedUnit, width: int, count: int) -> list[Content]:

@@ -109,7 +109,7 @@ class BarsView(View[Bars]):
 
     def fill(self, result: Bars | None) -> None:
         model = self.workspace.model
-        if self.size.width >= WIDE and model is not self._has_vectors and not self._warmer.busy:
+        if self.room.width >= WIDE and model is not self._has_vectors and not self._warmer.busy:
             self._warmer.request(partial(_with_vectors, model), patience=0)
 
     def _vectors_are_ready(self, preparing: Future[LanguageModel]) -> None:

@@ -68,7 +68,7 @@ class ModelsView(View[ModelList]):
         )
 
     def fill(self, result: ModelList | None) -> None:
-        half = self.size.width // 2
+        half = self.room.width // 2
         self._list.show(
             [_row(path, result.loaded, half) for path in result.paths] if result else []
         )

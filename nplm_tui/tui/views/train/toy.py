@@ -94,7 +94,7 @@ class ToyView(View[ToyState]):
         if self.toy.finished:
             self.action_restart()
         if not self.stop():
-            self._timer = self.set_interval(1 / FRAMES_PER_SECOND, self._frame)
+            self._timer = self.set_interval(1 / FRAMES_PER_SECOND, self._learn_more)
 
     def action_restart(self) -> None:
         self.stop()
@@ -102,7 +102,7 @@ class ToyView(View[ToyState]):
         self.toy = Toy(self._seed)
         self.redraw()
 
-    def _frame(self) -> None:
+    def _learn_more(self) -> None:
         self.toy.learn(STEPS // (SECONDS * FRAMES_PER_SECOND))
         if self.toy.finished:
             self.stop()
