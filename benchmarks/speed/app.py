@@ -34,6 +34,7 @@ NEXT_TAB, NEXT_VIEW, CLEAR, LEFT, RIGHT = "\x14", "\x0f", "\x0c", "\x1b[D", "\x1
 QUERIES = "".join(CLEAR + word for word in ["garden", "music", "walking", "winter"])
 NO_TYPING = {"futures", "toy", "models"}
 LULL = 0.3  # seconds; Futures pauses for less than this while it writes
+READING = 2  # seconds that a person spends on the first screen, in which the app warms up
 
 
 def measure() -> None:
@@ -49,7 +50,7 @@ def measure() -> None:
             table.times("key to paint, 95th percentile", ours, peer, at_most=1.4)
             table.megabytes("peak memory, Predict", app.peak_megabytes(), empty.peak_megabytes())
         with _started("--context", long_text) as app:
-            ours, peer = np.nanpercentile(_in_turn(app, SENTENCE, empty), 95, axis=0)
+            ours, peer = np.nanpercentile(_in_turn(app, 3 * SENTENCE, empty), 95, axis=0)
             table.times(f"key to paint after {max(CONTEXTS)} words", ours, peer, at_most=1.4)
         least = empty.peak_megabytes()
 
@@ -59,6 +60,10 @@ def measure() -> None:
         for view, opening in _every_view(app):
             _time_view(view, opening, app, predict)
         table.megabytes("peak memory, after every view", app.peak_megabytes(), least)
+
+    with _started() as app:
+        usual = statistics.median(map(app.press, SENTENCE[:10]))
+        table.times("Neighbours: opening, before the app has warmed up", app.press(NEXT_TAB), usual)
 
     table.heading(f"The views of the text again, with {max(CONTEXTS)} words in it")
     with _started("--context", long_text) as app, _started() as predict:
@@ -86,6 +91,7 @@ def _first_paint(ours: bool) -> float:
 
 def _every_view(app: Terminal) -> Iterator[tuple[type[View[Any]], float]]:
     """Each but the first, as it is opened, with the seconds that this took."""
+    time.sleep(READING)
     for tab in TABS:
         for place, view in enumerate(tab.views):
             if view.ID != HOME:

@@ -73,7 +73,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--minutes",
         type=number(float, 0, 100_000, above=True),
         metavar="N",
-        help="as many steps as fit in this time",
+        help="as many steps as fit in this time; on a long text, with a shape to suit it",
     )
 
     add = parser.add_argument_group("shape (default: chosen from the amount of text)").add_argument

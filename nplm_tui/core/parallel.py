@@ -1,23 +1,27 @@
 """Batches of NumPy work side by side, a core each."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+import numpy as np
+
+from nplm_tui.core.arrays import Floats, Ints
 
 
-def map_on_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """On as many threads as BLAS would use.
+def in_batches(work: Callable[[Ints], Floats], items: Ints, at_most: int) -> Floats:
+    """`work(items)`, in equal batches, on as many threads as BLAS would use.
 
     BLAS shares out a matrix product, but leaves all but one core idle for the rest.
     """
-    if len(items) < 2:
-        return list(map(work, items))
+    if len(items) <= at_most:
+        return work(items) if len(items) else np.empty(0)
     blas, cores = _blas()
-    with blas.limit(limits=max(cores // len(items), 1)), ThreadPoolExecutor(cores) as pool:
-        return list(pool.map(work, items))
+    rounds = math.ceil(len(items) / at_most / cores)  # in each, every core has a batch
+    batches = np.array_split(items, min(rounds * cores, len(items)))
+    with blas.limit(limits=1), ThreadPoolExecutor(cores) as pool:
+        return np.concatenate([*pool.map(work, batches)])
 
 
 def use_at_most(threads: int) -> None:

@@ -3,8 +3,9 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,13 @@ from nplm_tui.training.earlier_work import saved_run, settled_choices
 from nplm_tui.training.job import Job, encode_files, read_text
 from nplm_tui.training.new_words import with_frequent_terms, with_new_rows
 from nplm_tui.training.progress_file import SavedRun
-from nplm_tui.training.recipe import MOST_PARAMETERS, Recipe, choose_recipe, choose_vocabulary
+from nplm_tui.training.recipe import (
+    MOST_PARAMETERS,
+    Recipe,
+    brief_recipe,
+    choose_recipe,
+    choose_vocabulary,
+)
 from nplm_tui.training.vocabulary import fit_letters, fit_tokenizer, fit_whole_words
 from nplm_tui.training.weighting import WeightedFiles, mix, weigh
 
@@ -40,6 +47,7 @@ class TrainingData:
     """All that a run needs from the disk."""
 
     recipe: Recipe
+    brief: Recipe | None  # for a run whose --minutes are too few for that
     tokenizer: Tokenizer
     texts: list[SpooledText]
     train: Ints
@@ -83,42 +91,67 @@ def prepare(job: Job, say: Say) -> TrainingData:
             kept, valid = [each for each, _ in parts], np.concatenate([each for _, each in parts])
         if len(stream) < FEWEST_TOKENS or not len(valid):
             raise _too_little(texts.values(), tokenizer)
-        recipe = choose_recipe(sum(map(len, kept)), job.shape, choices, further=parent is not None)
         train = on_disk(mix(sources, kept), folder) if job.weights else kept[0]
 
-    parameters = sum(map(math.prod, recipe.shape.tensors(len(tokenizer)).values()))
+    tokens = sum(map(len, kept))
+    recipe = choose_recipe(tokens, job.shape, choices, further=parent is not None)
+    _check_size(recipe, len(tokenizer))
+
+    say(f"Counting the n-grams of {len(stream):,} tokens…")
+    if job.init and parent:
+        again = _as_read_by(parent, tokenizer, texts.values(), stream, folder)
+        before, words = read_seen(job.init, parent), read_words(words_path(job.init), parent)
+        counts, read = count_after(parent, before, stream, again, len(tokenizer))
+        start = with_new_rows(parent, tokenizer, stream, words)
+    else:
+        counts, read, start = count_tokens(stream, len(tokenizer)), paragraph_hashes(stream), None
+    trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
+    data = TrainingData(
+        recipe=recipe,
+        brief=None if parent else brief_recipe(tokens, job.shape, choices),
+        tokenizer=tokenizer,
+        texts=[*texts.values()],
+        train=train,
+        valid=valid,
+        token_counts=counts,
+        trigram=trigram,
+        seen=read,
+        start=start,
+        progress=progress,
+    )
+    if progress:
+        _check_same_text(progress, data.checksum, force=job.force)
+    return data
+
+
+def _check_size(recipe: Recipe, vocabulary: int) -> None:
+    parameters = sum(map(math.prod, recipe.shape.tensors(vocabulary).values()))
     if parameters > MOST_PARAMETERS:
         raise TrainingError(
             f"That shape has {parameters:,} parameters, and the limit is {MOST_PARAMETERS:,}."
         )
 
-    say(f"Counting the n-grams of {len(stream):,} tokens…")
-    counts, read, start = count_tokens(stream, len(tokenizer)), paragraph_hashes(stream), None
-    if job.init and parent:
-        as_parent_reads = stream
-        if len(tokenizer) > len(parent.tokenizer):
-            with reporting("write in", folder):
-                again = [text.encode(parent.tokenizer) for text in texts.values()]
-                as_parent_reads = on_disk(again, folder)
-        before = read_seen(job.init, parent)
-        counts, read = count_after(parent, before, stream, as_parent_reads, len(tokenizer))
-        start = with_new_rows(parent, tokenizer, stream, read_words(words_path(job.init), parent))
-    trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
-    data = TrainingData(
-        recipe, tokenizer, [*texts.values()], train, valid, counts, trigram, read, start, progress
-    )
-    if progress and progress.text_checksum != data.checksum:
-        if progress.format_version > 1:
-            raise TrainingError(
-                "--resume needs the text that the run began with, and this differs."
-            )
-        if not job.force:
-            raise TrainingError(
-                "This text differs from the run's, or the earlier version that began the run read"
-                " it differently. (--force with --resume goes on with it as it reads now.)"
-            )
-        progress.text_checksum = data.checksum
-    return data
+
+def _as_read_by(
+    parent: StoredModel, grown: Tokenizer, texts: Iterable[SpooledText], stream: Ints, folder: Path
+) -> Ints:
+    if len(grown) == len(parent.tokenizer):
+        return stream
+    with reporting("write in", folder):
+        return on_disk([text.encode(parent.tokenizer) for text in texts], folder)
+
+
+def _check_same_text(progress: SavedRun, checksum: int, *, force: bool) -> None:
+    if progress.text_checksum == checksum:
+        return
+    if progress.format_version > 1:
+        raise TrainingError("--resume needs the text that the run began with, and this differs.")
+    if not force:
+        raise TrainingError(
+            "This text differs from the run's, or the earlier version that began the run read"
+            " it differently. (--force with --resume goes on with it as it reads now.)"
+        )
+    progress.text_checksum = checksum
 
 
 def _too_little(texts: Collection[SpooledText], tokenizer: Tokenizer) -> TrainingError:

@@ -82,6 +82,8 @@ MEDIUM = replace(
     SMALL, context=8, embedding=96, hidden=192, epochs=4, batch=4096,
     decay=0.2, table_rate=0.015, table_decay=0.3, dropout=0.15, hidden_dropout=0.1, averaging=0,
 )  # fmt: skip
+# A few minutes with a long text. A smaller network reads more of it, and none of it twice.
+BRIEF = Recipe(context=4, embedding=96, hidden=256, batch=4096, rate=0.008, table_rate=0.02)
 PAPER = replace(
     SMALL, context=4, embedding=30, hidden=100, direct=False, tied=False, company=False,
     epochs=4, batch=2048, rate=0.01, decay=0.1, table_rate=0.03, table_decay=0.25,
@@ -107,8 +109,9 @@ FURTHER = replace(
     averaging=0,
 )
 
-SHAPES = {"small": SMALL, "medium": MEDIUM, "large": Recipe(), "paper": PAPER}
+SHAPES = {"small": SMALL, "medium": MEDIUM, "large": Recipe(), "brief": BRIEF, "paper": PAPER}
 MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
+BRIEF_UP_TO, BRIEF_EPOCHS = 100_000_000, 3  # tokens and passes; with time for more, go large
 WIDE = 1_000_000  # weights in H
 WIDE_SEEN, LETTERS_SEEN = 100_000, 2_700_000  # tokens that each goes through in about a minute
 FEWEST_STEPS = 400  # a short text gets smaller batches, so as to have this many
@@ -129,6 +132,16 @@ def _further(tokens: int, shape: Shape) -> Recipe:
         return FURTHER
     epochs = _epochs(WIDE_SEEN / tokens, 1, FURTHER.epochs)
     return replace(FURTHER, freeze_hidden=True, epochs=epochs)
+
+
+def brief_recipe(tokens: int, shape: str, choices: Mapping[str, Any]) -> Recipe | None:
+    """What may take the place of the large shape, if the time turns out to be short."""
+    is_large = shape == "auto" and tokens >= LARGE_FROM and not choices.get("letters")
+    return choose_recipe(tokens, "brief", choices) if is_large else None
+
+
+def is_brief(recipe: Recipe, tokens: int) -> bool:
+    return recipe.epochs <= min(BRIEF_EPOCHS, BRIEF_UP_TO / tokens)
 
 
 def choose_recipe(

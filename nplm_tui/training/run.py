@@ -23,6 +23,7 @@ from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.job import Job
 from nplm_tui.training.network import TorchNetwork, untrained
 from nplm_tui.training.progress_file import BestEvaluation, SavedRun, progress_path, write_progress
+from nplm_tui.training.recipe import Recipe, is_brief
 from nplm_tui.training.report import Listener, Occasion, Report
 from nplm_tui.training.signals import stop_requests
 from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity
@@ -54,7 +55,7 @@ class Run:
             )
         self._counts = count_tokens(data.train, len(data.tokenizer))
         self.progress = progress = data.progress or self._begin()
-        self.trainer = self._trainer(progress.best, progress.steps)
+        self.trainer = self._trainer(progress.best, progress.recipe, progress.steps)
         self.trainer.restore(progress.step, progress.state)
         evaluated = LEARNED_PER_EVALUATED * min(len(data.valid), EVALUATED_TOKENS)
         affordable = progress.steps * progress.recipe.batch // evaluated
@@ -87,9 +88,17 @@ class Run:
         return True
 
     def _begin(self) -> SavedRun:
-        data, recipe = self.data, self.data.recipe
+        data = self.data
+        if self.job.minutes and data.brief:
+            run = self._plan(data.brief)
+            if is_brief(run.recipe, len(data.train)):
+                return run
+        return self._plan(data.recipe)
+
+    def _plan(self, recipe: Recipe) -> SavedRun:
+        data = self.data
         start = data.start or untrained(recipe.shape, self._counts, recipe.seed)
-        trial = self._trainer(start, steps=1000)
+        trial = self._trainer(start, recipe, steps=1000)
         began = time.monotonic()
         record = BestEvaluation(
             measure_perplexity(trial.network, data.valid, self.hardware, EVALUATED_TOKENS)
@@ -120,9 +129,8 @@ class Run:
         init = str(job.init.absolute()) if job.init else None
         return Origin(fingerprint(job.files) if is_plain else None, init)
 
-    def _trainer(self, network: Network, steps: int) -> Trainer:
-        stream, recipe = self.data.train, self.data.recipe
-        return Trainer(network, stream, self._counts, recipe, steps, self.hardware)
+    def _trainer(self, network: Network, recipe: Recipe, steps: int) -> Trainer:
+        return Trainer(network, self.data.train, self._counts, recipe, steps, self.hardware)
 
     def _seconds_per_step(self, trial: Trainer) -> float:
         times = []

@@ -9,7 +9,7 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.parallel import map_on_cores
+from nplm_tui.core.parallel import in_batches
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import MOST_KEPT, Context, Span
 from nplm_tui.core.text.stream import histories_in, runs_in, without_document_ends
@@ -92,8 +92,7 @@ def log_probabilities(network: Network, stream: Ints, positions: Ints) -> Floats
         tokens = without_document_ends(stream[some])
         return network.log_probabilities(x[which, some % length], tokens)
 
-    batches = [positions[start : start + BATCH] for start in range(0, len(positions), BATCH)]
-    return np.concatenate([np.empty(0), *map_on_cores(of_batch, batches)])
+    return in_batches(of_batch, positions, BATCH)
 
 
 def stream_bits(predictor: Predictor, stream: Ints, positions: Ints, mix: float) -> Floats:
