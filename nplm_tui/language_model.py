@@ -279,7 +279,7 @@ class LanguageModel:
     def counts(self, text: Text, word: str | int | None = None) -> Counts:
         """How often the text's end was seen, and followed by a word's first token."""
         context, trigram = self._context(text), self.predictor.trigram()
-        counted = self.predictor.distribution(context, Sampling(mix=1))
+        counted = self.predictor.counted(context)
         token = int(counted.top(1)[0]) if word is None else self._token(context, word)
         return Counts(
             token=self.tokenizer.label(token),

@@ -55,14 +55,14 @@ def measure() -> None:
         least = empty.peak_megabytes()
 
     table.heading("Each view: the key that first opens it, its first key, and the 95th percentile,")
-    table.row("beside the median and the 95th percentile of keys in Predict")
+    table.row("beside the mean and the 95th percentile of keys in Predict")
     with _started() as app, _started() as predict:
         for view, opening in _every_view(app):
             _time_view(view, opening, app, predict)
         table.megabytes("peak memory, after every view", app.peak_megabytes(), least)
 
     with _started() as app:
-        usual = statistics.median(map(app.press, SENTENCE[:10]))
+        usual = statistics.mean(map(app.press, SENTENCE[:10]))
         table.times("Neighbours: opening, before the app has warmed up", app.press(NEXT_TAB), usual)
 
     table.heading(f"The views of the text again, with {max(CONTEXTS)} words in it")
@@ -101,14 +101,14 @@ def _every_view(app: Terminal) -> Iterator[tuple[type[View[Any]], float]]:
 
 def _time_view(view: type[View[Any]], opening: float, app: Terminal, predict: Terminal) -> None:
     if view.ID in NO_TYPING:
-        usual = statistics.median(map(predict.press, SENTENCE[:10]))
+        usual = statistics.mean(map(predict.press, SENTENCE[:10]))
         note = ", all written at reading pace" * (view.ID == "futures")
         table.times(f"{view.TITLE}: opening{note}", opening, usual)
     else:
         keys: Sequence[str] = QUERIES if QUERY in view.FIELDS else SENTENCE[:24]
         keys = [LEFT] * 8 + [RIGHT] * 8 if view.ID == "surprise" else keys
         times = list(zip(_alone(app, keys), _alone(predict, SENTENCE[: len(keys)]), strict=True))
-        usual, (ours, peer) = np.nanmedian(times, axis=0)[1], np.nanpercentile(times, 95, axis=0)
+        usual, (ours, peer) = np.nanmean(times, axis=0)[1], np.nanpercentile(times, 95, axis=0)
         table.times(f"{view.TITLE}: opening", opening, usual, at_most=3)
         # A space or a clearing may ask the model nothing, so the key after it counts too.
         table.times("  first key", np.nanmax(times[:2], axis=0)[0], usual, at_most=3)

@@ -10,6 +10,7 @@ context are one slice of a sorted array.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,7 +40,9 @@ class Trigram:
         """How often each token followed zero, one or two tokens; 0 where pruned."""
         if not context:
             return self.unigram_counts
-        return self._row(context, self.bigram_counts if len(context) == 1 else self.trigram_counts)
+        values = self.bigram_counts if len(context) == 1 else self.trigram_counts
+        tokens, counts = self._continuations(context, values)
+        return np.bincount(tokens, counts, len(self.unigram_counts)).astype(np.int64)
 
     def count(self, ngram: tuple[int, ...]) -> int:
         if len(ngram) == 1:
@@ -51,18 +54,17 @@ class Trigram:
     def probabilities(self, window: Ints) -> Floats:
         """The distribution of the token after a window's last two: (V,)."""
         u, v = last_two(window)
-        p = self._interpolate(
-            2, self._row((v,), self.bigram_contexts), self.bigram_totals[v], self._unigram()
-        )
+        pairs = self._continuations((v,), self.bigram_contexts)
+        p = self._interpolate(2, *pairs, self.bigram_totals[v], self._unigram)
         seen = 0 if v == PARAGRAPH else self.count((u, v))
-        return self._interpolate(3, self.counts((u, v)), seen, p)
+        return self._interpolate(3, *self._continuations((u, v), self.trigram_counts), seen, p)
 
     def probabilities_of(self, windows: Ints, tokens: Ints) -> Floats:
         """The same numbers for many positions at once, one token each."""
         V = len(self.unigram_counts)
         u, v = np.where(windows[:, -2:] == PAD, PARAGRAPH, windows[:, -2:]).T
         seen = np.where(v == PARAGRAPH, 0, _look_up(self.bigrams, self.bigram_counts, u * V + v))
-        p = self._unigram()[tokens]
+        p = self._unigram[tokens]
         for order, keys, counts, context, total in (
             (2, self.bigrams, self.bigram_contexts, v, self.bigram_totals[v]),
             (3, self.trigrams, self.trigram_counts, u * V + v, seen),
@@ -82,25 +84,29 @@ class Trigram:
         sums = np.bincount(owners, self._discounted(order, counts[at]), len(different))
         return sums[which].astype(np.float64)
 
+    @cached_property
     def _unigram(self) -> Floats:
-        uniform = np.full(len(self.unigram_counts), 1 / len(self.unigram_counts))
-        return self._interpolate(1, self.unigram_contexts, self.unigram_contexts.sum(), uniform)
+        counts, V = self.unigram_contexts, len(self.unigram_counts)
+        return self._interpolate(1, np.arange(V), counts, counts.sum(), np.full(V, 1 / V))
 
-    def _interpolate(self, order: int, counts: Ints, total: int, lower: Floats) -> Floats:
+    def _interpolate(
+        self, order: int, tokens: Ints, counts: Ints, total: int, lower: Floats
+    ) -> Floats:
         own = self._discounted(order, counts) / max(total, 1)
-        return own + (1 - own.sum()) * lower
+        p: Floats = (1 - own.sum()) * lower
+        p[tokens] += own
+        return p
 
     def _discounted(self, order: int, counts: Ints) -> Floats:
         return counts - self.discounts[order - 1, np.minimum(counts, 3)]
 
-    def _row(self, context: tuple[int, ...], values: NarrowCounts) -> Ints:
+    def _continuations(self, context: tuple[int, ...], values: NarrowCounts) -> tuple[Ints, Ints]:
+        """The tokens that were seen after one or two tokens, and the value of each."""
         V = len(self.unigram_counts)
         keys = self.bigrams if len(context) == 1 else self.trigrams
         start = self._key((*context, 0))
         first, last = _places(keys, np.array([start, start + V]))
-        row = np.zeros(V, np.int64)
-        row[keys[first:last] - start] = values[np.arange(first, last)]
-        return row
+        return keys[first:last] - start, values[np.arange(first, last)]
 
     def _key(self, ngram: tuple[int, ...]) -> int:
         return int(np.ravel_multi_index(ngram, (len(self.unigram_counts),) * len(ngram)))

@@ -10,7 +10,7 @@ from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict.distribution import Distribution, distribution, entropy_bits
-from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context
@@ -133,6 +133,11 @@ class Predictor:
         is_tidied = sampling.tidy and not context.half_typed
         barred = self.tidier.barred(context, int(logits.argmax())) if is_tidied else None
         return distribution(logits, sampling, masked, ngram, barred)
+
+    def counted(self, context: Context) -> Distribution:
+        """The trigram's own, for which the network need not run."""
+        logs = np.log(self.trigram().probabilities(context.window(2)))
+        return self.distribution(context, RAW, logs)
 
     @cached_property
     def _recent_logits(self) -> Callable[[tuple[int, ...]], Floats]:

@@ -16,6 +16,7 @@ from nplm_tui.core.text.stream import histories_in, runs_in, without_document_en
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN
 
 BATCH = 1024  # positions scored at once
+IN_THE_APP = 128  # fewer, as it has less memory to spare
 RUN = 32  # consecutive positions, whose memories share their rows
 PIECE = 16 * BATCH  # tokens scored before more text is read
 
@@ -158,7 +159,9 @@ class SurpriseMeter:
         setting = np.float64(mix).tobytes()
         rows = np.column_stack([histories, stream.astype(np.int32)])[len(earlier) :]
         keys = [setting + row.tobytes() for row in rows]
-        if new := [position for position, key in enumerate(keys) if key not in self._known]:
+        unknown = [position for position, key in enumerate(keys) if key not in self._known]
+        for start in range(0, len(unknown), IN_THE_APP):
+            new = unknown[start : start + IN_THE_APP]
             bits = stream_bits(self._predictor, stream, len(earlier) + np.array(new), mix)
             self._known.update(
                 zip((keys[position] for position in new), bits.tolist(), strict=True)

@@ -1,7 +1,6 @@
 """A word's neighbours, split into the two groups that may be two of its meanings."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -35,9 +34,11 @@ def senses(vectors: WordVectors, meaning: Meaning) -> Senses:
         return Senses(meaning.form, meaning.source, (neighbors, []), 0, 0)
     cosines, knot = near @ near.T, min(KNOT, len(near) // 2)
     # Every neighbour proposes a sense: the middle of itself and the words nearest to it.
-    proposals = unit(near[np.argpartition(-cosines, knot)[:, :knot]].mean(axis=1))
+    proposals = unit((cosines >= np.partition(cosines, -knot)[:, [-knot]]) @ near)
     one, other = _settle(_best_pair(proposals, meaning.vector), near, meaning.vector, knot)
-    within = [cosines[i, j] for group in (one, other) for i, j in combinations(group, 2)]
+    within = np.concatenate(
+        [cosines[np.ix_(group, group)][np.triu_indices(len(group), 1)] for group in (one, other)]
+    )
     return Senses(
         meaning.form,
         meaning.source,

@@ -90,7 +90,8 @@ class Editor(TextArea):
         result = super().edit(edit)
         self._text = self.text
         self._line_starts = [0, *accumulate(len(each) + 1 for each in self.document.lines)]
-        self.scroll_cursor_visible()  # only now is the text's new height known
+        if self._rows != self._wrapping.height:  # which TextArea did not know when it scrolled
+            self.scroll_cursor_visible()
         return result
 
     def _take_up(self, text: str) -> None:
