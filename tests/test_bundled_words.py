@@ -1,5 +1,6 @@
 """The words file that ships belongs to the model that ships, and knows everyday English."""
 
+import numpy as np
 import pytest
 
 from benchmarks.everyday_words import EVERYDAY_WORDS
@@ -35,3 +36,10 @@ async def test_the_app_marks_fitted_words(english):
         assert "zucchini (from its contexts)" in user.screen
         for each in english.neighbors("zucchini").neighbors:
             assert (f"{each.word}*" in user.screen) == (each.source == "contexts")
+
+
+def test_a_neighborhood_has_the_vectors_of_its_words(english):
+    neighbors, vectors = english.vectors.neighborhood(english.meaning("broccoli"), 60)
+    assert {each.source for each in neighbors} == {"token", "contexts"}
+    expected = [english.meaning(each.word).vector for each in neighbors]
+    assert vectors == pytest.approx(np.array(expected), abs=1e-5)

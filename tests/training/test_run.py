@@ -254,7 +254,9 @@ def test_a_few_minutes_on_a_long_text_go_to_a_smaller_network(
     monkeypatch.setattr(recipe, "MEDIUM_FROM", 100)
     monkeypatch.setattr(recipe, "LARGE_FROM", 100)
     monkeypatch.setattr(run.Run, "_seconds_per_step", lambda *_: 20)
-    assert cli("train", corpus, "--out", OUT, "--batch", 256, "--embedding", 8, *options).status == 0
+    assert (
+        cli("train", corpus, "--out", OUT, "--batch", 256, "--embedding", 8, *options).status == 0
+    )
     expected = replace(recipe.SHAPES[shape].shape, embedding=8)
     assert nplm_tui.load(OUT).shape == expected
 

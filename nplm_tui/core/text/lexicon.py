@@ -23,7 +23,8 @@ class Lexicon:
 
     @cached_property
     def words(self) -> list[str]:
-        return [self._tokenizer.label(token) for token in self.tokens.tolist()]
+        terms, first = self._tokenizer.terms, self._tokenizer.pieces.stop
+        return [terms[place] for place in (self.tokens - first).tolist()]
 
     @property
     def is_of_letters(self) -> bool:

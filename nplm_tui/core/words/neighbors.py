@@ -94,7 +94,8 @@ class WordVectors:
         """A name from one story lies near whatever that story is about, and explains nothing."""
         counts = self._lexicon.token_counts[self._lexicon.tokens]
         is_name = np.fromiter(map(str.istitle, self._lexicon.words), bool)
-        return is_name & (counts < (np.median(counts) if len(counts) else 0))
+        median = counts[(len(counts) - 1) // 2] if len(counts) else 0  # as they are in order
+        return is_name & (counts < median)
 
     def _of_familiar(self, meaning: Meaning) -> Floats:
         dots = self.space.dots(partial(self._fitted.dots, self._fitted.familiar), meaning.vector)
