@@ -13,12 +13,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def medians(works: Sequence[Callable[[], object]], repeats: int, burst: int = 1) -> list[float]:
+def medians(works: Sequence[Callable[[], object]], repeats: int) -> list[float]:
     """Seconds for each piece of work. They take turns, so that a busy spell is shared."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(repeats):
         for work, record in zip(works, times, strict=True):
-            record += [seconds(work) for _ in range(burst)]
+            record.append(seconds(work))
     return [statistics.median(record) for record in times]
 
 

@@ -329,6 +329,10 @@ class LanguageModel:
     def name(self) -> str:
         return self.path.name.removesuffix(".safetensors")
 
+    @property
+    def is_bundled_english(self) -> bool:
+        return self.path.resolve() == bundled_path()
+
     def _context(self, text: Text) -> Context:
         return self.reader.read(text) if isinstance(text, str) else text
 

@@ -1,14 +1,13 @@
 """How one model reads and spells text, for a front end that works a token at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.predict import generation
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import Context, ContextReader, Sight, Span
-from nplm_tui.core.text.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +56,17 @@ class ModelText:
         """What each token adds to the line that they make, with ¶ for the end of a paragraph."""
         # Up to four tokens may be the bytes of one letter.
         recent = (tuple(tokens[max(end - 5, 0) : end]) for end in range(1, len(tokens) + 1))
-        return [_added_by_last(self._predictor.tokenizer, some) for some in recent]
+        return [*map(self._added_by_last, recent)]
+
+    @cached_property
+    def _added_by_last(self) -> Callable[[tuple[int, ...]], str]:
+        decode = self._predictor.tokenizer.decode
+
+        @lru_cache(maxsize=512)  # a key changes only the end of a text
+        def added(tokens: tuple[int, ...]) -> str:
+            return decode(tokens)[len(decode(tokens[:-1])) :].replace("\n", " ¶ ")
+
+        return added
 
     def written(self, context: Context, token: int) -> generation.Written:
         """What a token adds to the text that a context was read from."""
@@ -80,8 +89,3 @@ class ModelText:
 
     def commonest_words(self, count: int) -> Ints:
         return self._predictor.lexicon.tokens[:count]
-
-
-@lru_cache(maxsize=512)  # a key changes only the end of a text
-def _added_by_last(tokenizer: Tokenizer, tokens: tuple[int, ...]) -> str:
-    return tokenizer.decode(tokens)[len(tokenizer.decode(tokens[:-1])) :].replace("\n", " ¶ ")

@@ -48,13 +48,14 @@ def measure() -> None:
         with _started() as app:
             ours, peer = np.nanpercentile(_in_turn(app, 3 * SENTENCE, empty), 95, axis=0)
             table.times("key to paint, 95th percentile", ours, peer, at_most=1.4)
-            table.megabytes("peak memory, Predict", app.peak_megabytes(), empty.peak_megabytes())
+            time.sleep(READING)
+            table.megabytes("peak memory, warmed up", app.peak_megabytes(), empty.peak_megabytes())
         with _started("--context", long_text) as app:
             ours, peer = np.nanpercentile(_in_turn(app, 3 * SENTENCE, empty), 95, axis=0)
             table.times(f"key to paint after {max(CONTEXTS)} words", ours, peer, at_most=1.4)
         least = empty.peak_megabytes()
 
-    table.heading("Each view: the key that first opens it, its first key, and the 95th percentile,")
+    table.heading("Each view, warmed up: the key that opens it, its first key and 95th percentile,")
     table.row("beside the mean and the 95th percentile of keys in Predict")
     with _started() as app, _started() as predict:
         for view, opening in _every_view(app):

@@ -47,7 +47,7 @@ class TrainingData:
     """All that a run needs from the disk."""
 
     recipe: Recipe
-    brief: Recipe | None  # for a run whose --minutes are too few for that
+    brief: Recipe | None  # to use instead, if --minutes leaves little time
     tokenizer: Tokenizer
     texts: list[SpooledText]
     train: Ints

@@ -82,7 +82,7 @@ MEDIUM = replace(
     SMALL, context=8, embedding=96, hidden=192, epochs=4, batch=4096,
     decay=0.2, table_rate=0.015, table_decay=0.3, dropout=0.15, hidden_dropout=0.1, averaging=0,
 )  # fmt: skip
-# A few minutes with a long text. A smaller network reads more of it, and none of it twice.
+# A few minutes with a long text. A smaller network gets through more of it.
 BRIEF = Recipe(context=4, embedding=96, hidden=256, batch=4096, rate=0.008, table_rate=0.02)
 PAPER = replace(
     SMALL, context=4, embedding=30, hidden=100, direct=False, tied=False, company=False,
@@ -137,10 +137,11 @@ def _further(tokens: int, shape: Shape) -> Recipe:
 def brief_recipe(tokens: int, shape: str, choices: Mapping[str, Any]) -> Recipe | None:
     """What may take the place of the large shape, if the time turns out to be short."""
     is_large = shape == "auto" and tokens >= LARGE_FROM and not choices.get("letters")
-    return choose_recipe(tokens, "brief", choices) if is_large else None
+    is_sized = choices.keys() & {"context", "embedding", "hidden"}
+    return choose_recipe(tokens, "brief", choices) if is_large and not is_sized else None
 
 
-def is_brief(recipe: Recipe, tokens: int) -> bool:
+def is_short_run(recipe: Recipe, tokens: int) -> bool:
     return recipe.epochs <= min(BRIEF_EPOCHS, BRIEF_UP_TO / tokens)
 
 

@@ -23,7 +23,7 @@ from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.job import Job
 from nplm_tui.training.network import TorchNetwork, untrained
 from nplm_tui.training.progress_file import BestEvaluation, SavedRun, progress_path, write_progress
-from nplm_tui.training.recipe import Recipe, is_brief
+from nplm_tui.training.recipe import Recipe, is_short_run
 from nplm_tui.training.report import Listener, Occasion, Report
 from nplm_tui.training.signals import stop_requests
 from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity
@@ -91,7 +91,11 @@ class Run:
         data = self.data
         if self.job.minutes and data.brief:
             run = self._plan(data.brief)
-            if is_brief(run.recipe, len(data.train)):
+            if is_short_run(run.recipe, len(data.train)):
+                log.warning(
+                    f"{NOTE}The network is a small one, which learns more in so short a time."
+                    " (--shape large gives the usual one.)"
+                )
                 return run
         return self._plan(data.recipe)
 

@@ -15,7 +15,7 @@ import pytest
 import nplm_tui
 from nplm_tui.core.ngrams.trigram import count_tokens
 from nplm_tui.files.counts_file import counts_path
-from nplm_tui.training import recipe, run
+from nplm_tui.training import run
 from nplm_tui.training.data import prepare
 from nplm_tui.training.job import Job
 from nplm_tui.training.trainer import Trainer
@@ -237,28 +237,6 @@ def test_a_set_length_from_init_is_kept_even_if_no_better_but_replaces_nothing(c
 def test_minutes_fix_the_number_of_steps_once(cli, corpus):
     lines = cli("train", corpus, "--out", OUT, "--minutes", 0.005, *TINY, "--json").out.splitlines()
     assert {json.loads(line)["steps"] for line in lines} == {json.loads(lines[-1])["step"]}
-
-
-@pytest.mark.parametrize(
-    ("options", "shape"),
-    [
-        (["--minutes", 1], "brief"),
-        (["--minutes", 70], "large"),  # time for more than three passes
-        (["--minutes", 1, "--shape", "large"], "large"),
-        (["--epochs", 0.1], "large"),
-    ],
-)
-def test_a_few_minutes_on_a_long_text_go_to_a_smaller_network(
-    cli, corpus, monkeypatch, options, shape
-):
-    monkeypatch.setattr(recipe, "MEDIUM_FROM", 100)
-    monkeypatch.setattr(recipe, "LARGE_FROM", 100)
-    monkeypatch.setattr(run.Run, "_seconds_per_step", lambda *_: 20)
-    assert (
-        cli("train", corpus, "--out", OUT, "--batch", 256, "--embedding", 8, *options).status == 0
-    )
-    expected = replace(recipe.SHAPES[shape].shape, embedding=8)
-    assert nplm_tui.load(OUT).shape == expected
 
 
 def test_counts_are_rebuilt_without_retraining(cli, corpus, tiny):

@@ -40,24 +40,21 @@ class Trigram:
         """How often each token followed zero, one or two tokens; 0 where pruned."""
         if not context:
             return self.unigram_counts
-        values = self.bigram_counts if len(context) == 1 else self.trigram_counts
-        tokens, counts = self._continuations(context, values)
+        tokens, counts = self._continuations(context, *self._table(len(context) + 1))
         return np.bincount(tokens, counts, len(self.unigram_counts)).astype(np.int64)
 
     def count(self, ngram: tuple[int, ...]) -> int:
         if len(ngram) == 1:
             return int(self.unigram_counts[ngram])
-        keys = self.bigrams if len(ngram) == 2 else self.trigrams
-        counts = self.bigram_counts if len(ngram) == 2 else self.trigram_counts
-        return int(_look_up(keys, counts, np.array([self._key(ngram)]))[0])
+        return int(_look_up(*self._table(len(ngram)), np.array([self._key(ngram)]))[0])
 
     def probabilities(self, window: Ints) -> Floats:
         """The distribution of the token after a window's last two: (V,)."""
         u, v = last_two(window)
-        pairs = self._continuations((v,), self.bigram_contexts)
+        pairs = self._continuations((v,), self.bigrams, self.bigram_contexts)
         p = self._interpolate(2, *pairs, self.bigram_totals[v], self._unigram)
         seen = 0 if v == PARAGRAPH else self.count((u, v))
-        return self._interpolate(3, *self._continuations((u, v), self.trigram_counts), seen, p)
+        return self._interpolate(3, *self._continuations((u, v), *self._table(3)), seen, p)
 
     def probabilities_of(self, windows: Ints, tokens: Ints) -> Floats:
         """The same numbers for many positions at once, one token each."""
@@ -100,10 +97,16 @@ class Trigram:
     def _discounted(self, order: int, counts: Ints) -> Floats:
         return counts - self.discounts[order - 1, np.minimum(counts, 3)]
 
-    def _continuations(self, context: tuple[int, ...], values: NarrowCounts) -> tuple[Ints, Ints]:
+    def _table(self, order: int) -> tuple[Ints, NarrowCounts]:
+        if order == 2:
+            return self.bigrams, self.bigram_counts
+        return self.trigrams, self.trigram_counts
+
+    def _continuations(
+        self, context: tuple[int, ...], keys: Ints, values: NarrowCounts
+    ) -> tuple[Ints, Ints]:
         """The tokens that were seen after one or two tokens, and the value of each."""
         V = len(self.unigram_counts)
-        keys = self.bigrams if len(context) == 1 else self.trigrams
         start = self._key((*context, 0))
         first, last = _places(keys, np.array([start, start + V]))
         return keys[first:last] - start, values[np.arange(first, last)]

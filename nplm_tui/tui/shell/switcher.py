@@ -7,7 +7,6 @@ from pathlib import Path
 
 from textual.dom import DOMNode
 
-from nplm_tui.files.model_file import bundled_path
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.tui.state.opening import ENGLISH, Opening
 from nplm_tui.tui.state.workspace import Workspace
@@ -25,7 +24,7 @@ MADE_UP = "snarfle"
 
 def opening_of(model: LanguageModel) -> Opening:
     """Slow, since any model but the bundled English one writes its own examples."""
-    if model.path.resolve() == bundled_path():
+    if model.is_bundled_english:
         return ENGLISH
     examples = model.examples
     left, right = examples.two_uses

@@ -31,7 +31,7 @@ HOME = predict.VIEWS[0].ID
 
 
 class Pages(Container):
-    """A page is built when it is first asked for, so that starting up builds only one."""
+    """Starting up builds only one page. The others wait for a lull, or until they are opened."""
 
     BLANK = True
 
@@ -59,16 +59,16 @@ class Pages(Container):
             page.view.reset()
 
     async def build(self, view_id: str) -> None:
-        """Out of sight."""
+        """Make a page, and leave it hidden."""
         async with self._building:
-            if view_id not in self._pages:
+            if view_id not in self._pages and self.is_attached:  # the app may be closing
                 page = self._pages[view_id] = Page(VIEWS[view_id](self._workspace))
                 page.display = False
                 await self.mount(page)
 
     async def show(self, view_id: str) -> None:
         await self.build(view_id)
-        self.page = self._pages[view_id]
+        self.page = self._pages.get(view_id, self.page)
         self._last_seen[self.tab] = view_id
         for page in self._pages.values():
             page.display = page is self.page

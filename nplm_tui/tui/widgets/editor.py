@@ -108,7 +108,7 @@ class Editor(TextArea):
     # Painting
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        top, width, plain = self.scroll_offset.y, self.outer_size.width - 4, self._style(SEEN)
+        top, width, plain = self.scroll_offset.y, self._frame.room.width, self._style(SEEN)
 
         def row(y: int) -> list[Segment]:
             segments = self._segments(top + y) if top + y < self._wrapping.height else []

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from rich.segment import Segment
 from rich.style import Style
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -25,6 +25,11 @@ class Frame:
         self.title, self.caption = title, ""
         self._widget, self._button = widget, button
         self._inks: dict[str, Style] = {}
+
+    @property
+    def room(self) -> Size:
+        """Inside. Unlike the widget's `size`, it never has the screen laid out to find that."""
+        return self._widget.outer_size - (4, 2)
 
     def around(
         self, inside: Callable[[int], list[Segment]], crop: Region, note: str = ""

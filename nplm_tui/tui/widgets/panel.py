@@ -27,8 +27,7 @@ class Panel(Widget):
 
     @property
     def room(self) -> Size:
-        """Inside the frame. Unlike `size`, it never has the screen laid out to find that."""
-        return self.outer_size - (4, 2)
+        return self._frame.room
 
     def show(self, title: str, lines: Sequence[Content], caption: str = "") -> None:
         self._frame.title, self._lines, self._frame.caption = title, lines, caption

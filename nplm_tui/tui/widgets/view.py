@@ -76,6 +76,7 @@ class View(Panel, Generic[Result], can_focus=True):
         self._subject: object = None
         self._cursor = self._first_row = self._first_line = 0
         self._viewport = Viewport(0, 0)  # of the newest request
+        self._is_behind = True  # has it had to pass over a change, for want of room?
         self._background: Background[Result] = Background(self, self._answered)
 
     # What a view defines
@@ -146,7 +147,8 @@ class View(Panel, Generic[Result], can_focus=True):
     def redraw(self) -> None:
         width, height = self.room
         is_shown = isinstance(self.parent, Widget) and self.parent.display
-        if width < NARROWEST - 4 or height < 1 or not is_shown:
+        self._is_behind = width < NARROWEST - 4 or height < 1 or not is_shown
+        if self._is_behind:
             return
         state = self.workspace.snapshot()
         self._follow_subject(state)
@@ -218,7 +220,7 @@ class View(Panel, Generic[Result], can_focus=True):
                 self.clicked()
 
     def on_resize(self) -> None:
-        if self.room != (self._viewport.width, self._viewport.height):
+        if self._is_behind or self.room != (self._viewport.width, self._viewport.height):
             self.redraw()
 
     def watch_virtual_size(self) -> None:

@@ -1,3 +1,6 @@
+from string import ascii_lowercase
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
@@ -13,6 +16,12 @@ def test_it_finds_what_comparing_with_every_word_would(words, typed, cut, slip):
     slips = [OSA.distance(typed.casefold(), word) for word in words]
     expected = [(n, place) for place, n in enumerate(slips) if n <= 1 + (len(typed) >= LONG)]
     assert SpellingIndex(words).close_to(typed) == expected
+
+
+@pytest.mark.parametrize("length", [30, 32, 33, 60])
+def test_a_very_long_word_is_found_too(length):
+    word = (ascii_lowercase * 3)[:length]
+    assert SpellingIndex([word[2:], "éß" + word, word[3:]]).close_to(word) == [(2, 0), (2, 1)]
 
 
 def test_places_count_on_across_slices():

@@ -10,7 +10,6 @@ from pathlib import Path
 import regex
 
 from nplm_tui.errors import NplmError
-from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.paths import typed_path
 from nplm_tui.files.text import Reader, can_read, is_named_like_text
 from nplm_tui.language_model import LanguageModel, load
@@ -42,7 +41,7 @@ def is_english_prose(paths: Sequence[Path], loaded: LanguageModel) -> bool | Non
         return None
     if len(words) < SHORTEST_PARAGRAPHS * len(paragraphs):
         return False
-    english = _commonest(loaded) if loaded.path == bundled_path() else _commonest_english()
+    english = _commonest(loaded) if loaded.is_bundled_english else _commonest_english()
     return sum(word in english for word in words) >= LEAST_COMMON * len(words)
 
 
