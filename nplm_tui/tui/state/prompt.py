@@ -8,7 +8,7 @@ from nplm_tui.core.text.context import Context
 from nplm_tui.errors import QueryError
 from nplm_tui.model_text import ModelText
 from nplm_tui.tui.state.changes import Changes
-from nplm_tui.tui.state.draft import Draft, History, with_plain_breaks
+from nplm_tui.tui.state.draft import Draft, History, difference, with_plain_breaks
 from nplm_tui.tui.state.models import Models
 
 
@@ -23,7 +23,7 @@ class Prompt:
         self.draft = Draft(with_plain_breaks(text))
         self.branches: tuple[str, ...] = ()
         self._history = History()
-        self._in_a_word = False
+        self._typing_at: int | None = None  # the place in the text, in the middle of a word
 
     @property
     def text(self) -> str:
@@ -36,10 +36,11 @@ class Prompt:
 
     def type(self, text: str) -> None:
         """A change by hand. Undo takes back a word's worth of typing at a time."""
-        one_key = abs(len(text) - len(self.text)) == 1
-        if not (one_key and self._in_a_word):
+        start, old_end, end = difference(self.text, text)
+        one_key = (old_end - start) + (end - start) == 1
+        if not (one_key and old_end == self._typing_at):
             self.checkpoint()
-        self._in_a_word = one_key and not text[-1:].isspace()
+        self._typing_at = end if one_key and not text[end - 1 : end].isspace() else None
         self._become(self.draft.edited(text))
 
     def replace(self, text: str) -> None:
@@ -63,10 +64,10 @@ class Prompt:
 
     def checkpoint(self) -> None:
         self._history.remember(self.draft)
-        self._in_a_word = False
+        self._typing_at = None
 
     def undo(self) -> None:
-        self._in_a_word = False
+        self._typing_at = None
         self._become(self._history.recall() or self.draft)
 
     def forget_tokens(self) -> None:

@@ -33,6 +33,8 @@ class Editor(TextArea):
     BINDINGS = [
         Binding("super+z", "app.undo", show=False),  # TextArea's has a history of its own
         Binding("ctrl+a", "select_all", show=False),
+        Binding("ctrl+home", "go_to_edge(False)", show=False),
+        Binding("ctrl+end", "go_to_edge(True)", show=False),
     ]
 
     def __init__(self, workspace: Workspace) -> None:
@@ -74,6 +76,13 @@ class Editor(TextArea):
         seen = seen or f"a new {'line' if is_list else 'paragraph'}"
         self._frame.caption = f"the model sees: {seen}{earlier}"
         self.refresh()
+
+    def action_go_to_edge(self, end: bool) -> None:
+        self.move_cursor(self.document.end if end else self.document.start)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.y in (0, self.outer_size.height - 1):
+            event.prevent_default()  # or the cursor would go to a row that is out of sight
 
     async def on_click(self, event: events.Click) -> None:
         if self._frame.is_on_button(event.x, event.y):

@@ -52,6 +52,17 @@ def test_a_model_without_counts_drops_the_mix_and_refuses_another(workspace, bar
     assert workspace.settings.sampling == Sampling(top_k=3)
 
 
+def test_typing_elsewhere_is_undone_by_itself(workspace):
+    prompt = workspace.prompt
+    prompt.replace("a ")
+    for text in ("a c", "a ca", "a cat", "Sa cat", "Soa cat"):
+        prompt.type(text)
+    prompt.undo()
+    assert prompt.text == "a cat"
+    prompt.undo()
+    assert prompt.text == "a "
+
+
 def test_undo_takes_back_a_word_of_typing_at_a_time(workspace):
     for letter in " is here":
         workspace.prompt.type(workspace.prompt.text + letter)

@@ -94,3 +94,10 @@ async def test_the_frame_offers_to_clear_the_text_and_undo_brings_it_back(tiny):
         assert user.text == "" and "king" in user.screen
         await user.press("ctrl+z")
         assert user.text == "The cat is"
+
+
+async def test_only_keys_and_clicks_on_the_text_move_the_cursor(tiny):
+    async with using(tiny, "the cat is walking " * 80) as user:
+        await user.click_on("Context")
+        await user.press("x", "ctrl+home", "y", "ctrl+end", "z")
+        assert user.text.startswith("ythe cat") and user.text.endswith("walking xz")

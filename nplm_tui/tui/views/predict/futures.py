@@ -183,9 +183,8 @@ def _block(future: Continuation, chosen: bool, width: int, is_tall: bool) -> lis
     typical = whole = ""
     if future.tokens:
         typical = f"{percent(future.typical, 7)} per token"
-        whole = (
-            f", {percent(future.probability, width - BESIDE_CHANCE)} for all {len(future.tokens)} "
-        )
+        chance = percent(future.probability, width - BESIDE_CHANCE)
+        whole = f", {chance} for all {len(future.tokens)} " + "tokens " * (width >= 70)
     seed = f" seed {future.seed}"
     heading = line(
         ("▸ " * chosen or "  ", MARK),

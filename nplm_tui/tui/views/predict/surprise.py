@@ -69,6 +69,8 @@ class SurpriseView(View[Passage]):
     BINDINGS = [
         Binding("left", "walk(-1)", "Go to the word before", show=False),
         Binding("right", "walk(1)", "Word", key_display="←→", tooltip="Go to the next word"),
+        Binding("home", f"walk(-{LONGEST})", "Go to the first word", show=False),
+        Binding("end", f"walk({LONGEST})", "Go to the last word", show=False),
         Binding("enter", "branch", "Choose instead", tooltip="Choose another word at this point"),
         Binding("b", "next_branch", "Other branch", tooltip="Return to another branch of the text"),
     ]
