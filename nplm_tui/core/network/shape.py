@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-MEMORY = 128  # how many tokens a memory holds
+MEMORY = 128  # how many tokens a memory holds; a Context must keep as many
 SPANS = (4, 16, 64)  # each of its sums fades by 1 - 1/span with every token
 
 
