@@ -146,7 +146,7 @@ def main() -> None:
         "--rates",
         nargs="+",
         type=float,
-        default=[1e-3, 2e-3, 4e-3],
+        default=[2e-3, 4e-3, 8e-3],
         help="to try for plain PyTorch",
     )
     parser.add_argument(
