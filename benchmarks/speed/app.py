@@ -96,6 +96,7 @@ def _every_view(app: Terminal) -> Iterator[tuple[type[View[Any]], float]]:
     for tab in TABS:
         for place, view in enumerate(tab.views):
             if view.ID != HOME:
+                time.sleep(LULL)  # see `_alone`
                 quiet = LULL if view.ID == "futures" else LULL / 2
                 yield view, app.press(NEXT_VIEW if place else NEXT_TAB, quiet)
 

@@ -149,9 +149,16 @@ class SurpriseMeter:
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
         self._known: dict[bytes, float] = {}  # by mix, history and token
+        self._last: tuple[object, Surprise] | None = None  # a question, and its answer
 
     def measure(self, spans: list[Span], mix: float, before: Context | None = None) -> Surprise:
         """`before` is the context at the first span, if the text starts earlier."""
+        question = tuple(spans), mix, before
+        if self._last is None or self._last[0] != question:
+            self._last = question, self._measure(spans, mix, before)
+        return self._last[1]
+
+    def _measure(self, spans: list[Span], mix: float, before: Context | None) -> Surprise:
         earlier = before.tokens if before else ()
         stream = np.array([*earlier, *(token for span in spans for token in span.tokens)], np.int64)
         reach = max(self._predictor.network.shape.reach, 2)

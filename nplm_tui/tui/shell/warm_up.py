@@ -1,6 +1,7 @@
 """While nobody is typing, get ready what the other views will need."""
 
 import asyncio
+import gc
 from contextlib import suppress
 from functools import partial
 from time import monotonic
@@ -36,6 +37,8 @@ class WarmUp:
         for view_id in VIEWS:
             await self._lull()
             await self._pages.build(view_id)
+        gc.collect()
+        gc.freeze()  # or the collector walks all those widgets again, between two keys
 
     async def _lull(self) -> None:
         await asyncio.sleep(0.005)  # for a key that came during the last step to be read

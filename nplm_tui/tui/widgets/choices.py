@@ -4,11 +4,15 @@ from collections.abc import Sequence
 
 from textual.binding import Binding
 from textual.content import Content
+from textual.geometry import Size
+from textual.reactive import reactive
 from textual.widgets import OptionList
 
 
 class Choices(OptionList):
     BINDINGS = [Binding("enter", "select", "Choose")]
+
+    virtual_size = reactive(Size(0, 0))  # OptionList's lays the screen out for every new list
 
     def __init__(self) -> None:
         super().__init__(compact=True)

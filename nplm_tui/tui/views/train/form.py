@@ -134,7 +134,8 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
     ) -> None:
         """The starting point follows the text, unless the user has picked another."""
         if note != self._note.content:
-            self._note.update(note)
+            width, height = self._note.size
+            self._note.update(note, layout=height != 1 or note.cell_length > width)
         self.files.show(files)
         self.files.can_focus = bool(files)
         chosen = self._start.value
