@@ -51,4 +51,4 @@ def count_orders(
 
 def order_used(trigram: Trigram, context: Context) -> int:
     u, v = last_two(context.window(2))
-    return 3 if trigram.counts((u, v)).any() else 2 if trigram.counts((v,)).any() else 1
+    return 3 if trigram.goes_on_from((u, v)) else 2 if trigram.goes_on_from((v,)) else 1

@@ -36,12 +36,10 @@ class Trigram:
     trigram_counts: NarrowCounts
     discounts: Floats  # (3, 4) by order, for counts of 0, 1, 2 and more
 
-    def counts(self, context: tuple[int, ...]) -> Ints:
-        """How often each token followed zero, one or two tokens; 0 where pruned."""
-        if not context:
-            return self.unigram_counts
-        tokens, counts = self._continuations(context, *self._table(len(context) + 1))
-        return np.bincount(tokens, counts, len(self.unigram_counts)).astype(np.int64)
+    def goes_on_from(self, context: tuple[int, ...]) -> bool:
+        """Was any count kept of what followed these one or two tokens?"""
+        tokens, _ = self._continuations(context, *self._table(len(context) + 1))
+        return len(tokens) > 0
 
     def count(self, ngram: tuple[int, ...]) -> int:
         if len(ngram) == 1:

@@ -66,12 +66,15 @@ class Lexicon:
         """Is this a word of the training text that was too rare for a token of its own?"""
         return f"\n{word.casefold()}\n".encode() in self._tokenizer.rare_words
 
-    def suggestions(self, word: str, rarer: Sequence[str] = ()) -> list[str]:
-        """Up to three words a slip or two away: the nearest first, then the most frequent."""
+    def suggestions(self, word: str, rarer: Sequence[tuple[int, str]] = ()) -> list[str]:
+        """Up to three words a slip or two away: the nearest first, then the most frequent.
+
+        `rarer` are close words that have no token, each after its number of slips.
+        """
         if self.is_of_letters:  # each is one slip from every other
             return []
         found = [(slips, self.words[at]) for slips, at in self._index.close_to(word)]
-        found += [(slips, rarer[at]) for slips, at in SpellingIndex(rarer).close_to(word)]
+        found += rarer
         spellings: dict[str, str] = {}
         for _, spelling in sorted(found, key=lambda each: each[0]):
             spellings.setdefault(spelling.casefold(), spelling)

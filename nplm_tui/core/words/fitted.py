@@ -23,7 +23,7 @@ _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 _LEVELS_IN_BYTE = LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]  # (256, 4)
 
 LANDMARKS = 32
-SAME_TABLE = 0.9  # a cosine: most are about 1 after some teaching, and 0 in another model
+SAME_TABLE = 0.9  # their median cosine: about 1 after some teaching, and 0 in another model
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,8 @@ class FittedWords:
         now = landmarks_of(C)
         if now.shape != self.landmarks.shape:
             return False
-        return bool(np.mean((now * self.landmarks).sum(axis=1) >= SAME_TABLE) >= 0.5)
+        cosines, half = np.sort((now * self.landmarks).sum(axis=1)), LANDMARKS // 2
+        return bool(cosines[half - 1 : half + 1].mean() >= SAME_TABLE)  # np.median loads slowly
 
     def find(self, spelling: str) -> int | None:
         """The number of a word or phrase, in whichever case it is held."""

@@ -28,13 +28,15 @@ class Map:
 def word_map(vectors: WordVectors, query: str, top: int) -> Map:
     """A query among its neighbours, or the items of a list, on two principal components."""
     meanings = [vectors.meaning(item) for item in parse_list(query) or [query]]
-    if len(meanings) == 1:
-        near = vectors.neighbors(meanings[0], top).neighbors
-        meanings += [vectors.meaning(neighbor.word) for neighbor in near]
+    words = [(meaning.form, meaning.source) for meaning in meanings]
     table = np.array([meaning.vector for meaning in meanings])
+    if len(meanings) == 1:
+        neighbors, near = vectors.neighborhood(meanings[0], top)
+        words += [(neighbor.word, neighbor.source) for neighbor in neighbors]
+        table = np.vstack([table, near])
     points, variance = _principal_components(table)
-    places = zip(meanings, points.tolist(), (table @ table[0]).tolist(), strict=True)
-    return Map([Place(m.form, x, y, cosine, m.source) for m, (x, y), cosine in places], variance)
+    places = zip(words, points.tolist(), (table @ table[0]).tolist(), strict=True)
+    return Map([Place(word, x, y, cos, source) for (word, source), (x, y), cos in places], variance)
 
 
 def _principal_components(vectors: Floats) -> tuple[Floats, float]:

@@ -112,6 +112,7 @@ class Meanings:
             typed = typed[2 if pair else 1 :]
 
     def close_spellings(self, word: str) -> list[str]:
-        close = [place for _, place in self._fitted.index.close_to(word)]
-        close.sort(key=lambda place: -self._fitted.counts[place])
-        return self._lexicon.suggestions(word, [self._fitted.spellings[place] for place in close])
+        fitted = self._fitted
+        close = sorted(fitted.index.close_to(word), key=lambda each: -fitted.counts[each[1]])
+        rarer = [(slips, fitted.spellings[place]) for slips, place in close]
+        return self._lexicon.suggestions(word, rarer)

@@ -47,8 +47,12 @@ def test_probabilities_sum_to_one_in_every_context(stream, most_entries):
 def test_pruning_drops_exactly_the_counts_below_its_threshold(stream):
     whole, pruned = ngrams.count_trigrams(stream, V), ngrams.count_trigrams(stream, V, 150)
     for context in [*np.ndindex(V), *np.ndindex(V, V)]:
-        counts = whole.counts(context)
-        assert np.array_equal(pruned.counts(context), counts * (counts >= pruned.min_count))
+        counts, kept = (
+            np.array([trigram.count((*context, token)) for token in range(V)])
+            for trigram in (whole, pruned)
+        )
+        assert np.array_equal(kept, counts * (counts >= pruned.min_count))
+        assert pruned.goes_on_from(context) == kept.any()
 
 
 def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
