@@ -16,9 +16,9 @@ from benchmarks.measuring import matrix_share, seconds
 from benchmarks.plain import PENALTY, PlainTrainer
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.ngrams.trigram import Trigram, count_tokens, count_trigrams
 from nplm_tui.core.predict.scoring import log_probabilities
 from nplm_tui.core.text.stream import histories_in
+from nplm_tui.core.trigram import Trigram, count_tokens, count_trigrams
 from nplm_tui.training.hardware import use_hardware
 from nplm_tui.training.network import untrained
 from nplm_tui.training.recipe import MEDIUM, PAPER, Recipe

@@ -10,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.text.tokenizer import UNKNOWN
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
+from nplm_tui.core.text.tokenizer import UNKNOWN, WholeWordTokenizer
 
 TRAIN, VALID = 800_000, 200_000  # tokens; the rest is the test text
 MIN_COUNT = 4

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nplm_tui.arguments import checking_arguments
-from nplm_tui.core.network import explanation, gradient
+from nplm_tui.core.network import explanation, teaching
 from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.ngrams.counts import Counts, count_orders, order_used
 from nplm_tui.core.predict import generation, line_scores, scoring
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
@@ -28,6 +27,7 @@ from nplm_tui.core.predict.sampling import (
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
+from nplm_tui.core.trigram import Counts, count_orders, order_used
 from nplm_tui.core.words.company import Company, company
 from nplm_tui.core.words.examples import OpeningExamples, opening_examples
 from nplm_tui.core.words.guess import Guess, guess
@@ -290,10 +290,10 @@ class LanguageModel:
             last_text_only=bool(trigram.unigram_counts.sum() < self.stored.token_counts.sum()),
         )
 
-    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", gradient.GradientStep]:
+    def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", teaching.GradientStep]:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
         context = self._context(text)
-        network, step = gradient.teach(
+        network, step = teaching.teach(
             self.network, self.predictor.history(context), self._token(context, word)
         )
         taught = LanguageModel(self.stored.taught(network), self.path, self._files)

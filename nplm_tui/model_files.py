@@ -4,9 +4,9 @@ from functools import cached_property
 from pathlib import Path
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.ngrams import seen
-from nplm_tui.core.ngrams.trigram import Trigram
+from nplm_tui.core.text import seen
 from nplm_tui.core.text.lexicon import Lexicon
+from nplm_tui.core.trigram import Trigram
 from nplm_tui.core.words.fitted import FittedWords, no_fitted_words
 from nplm_tui.core.words.vectors import WordSpace
 from nplm_tui.errors import MissingPartError, QueryError, SettingError

@@ -9,7 +9,6 @@ from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network import explanation
 from nplm_tui.core.network.explanation import ForwardPass, Shares
 from nplm_tui.core.network.model import EVERY_PATH, Paths
-from nplm_tui.core.ngrams.counts import Order, count_orders
 from nplm_tui.core.predict import hidden_units
 from nplm_tui.core.predict.distribution import Distribution
 from nplm_tui.core.predict.hidden_units import HiddenUnit, SampledText, Triggers
@@ -18,6 +17,7 @@ from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.predict.scoring import Surprise, SurpriseMeter
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.text.context import Context, Span
+from nplm_tui.core.trigram import Order, count_orders
 from nplm_tui.core.words import substitutes
 from nplm_tui.core.words.substitutes import Change, Substitutes
 

@@ -10,7 +10,7 @@ from nplm_tui.cli import options
 from nplm_tui.cli.options import number
 from nplm_tui.cli.output import print_json, say
 from nplm_tui.cli.progress import progress
-from nplm_tui.core.predict.generation import MOST_SAMPLES, Sample, new_seed
+from nplm_tui.core.predict.generation import MAX_SAMPLES, Sample, new_seed
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET
 from nplm_tui.display import exp_of, percent, visible
 from nplm_tui.language_model import load
@@ -23,7 +23,7 @@ SEEN = {True: ", seen in training", False: ", new", None: ""}
 def add_generating(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--samples",
-        type=number(int, 1, MOST_SAMPLES),
+        type=number(int, 1, MAX_SAMPLES),
         default=1,
         metavar="N",
         help="write N texts at once, each with a seed of its own (default: 1)",

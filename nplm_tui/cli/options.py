@@ -13,9 +13,9 @@ from nplm_tui.core.predict.sampling import (
     RAW,
     SETTINGS,
     Sampling,
+    Setting,
     sampling_from,
 )
-from nplm_tui.core.predict.setting import Setting
 from nplm_tui.errors import SettingError
 from nplm_tui.files.text import Reader
 

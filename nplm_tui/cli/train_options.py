@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from nplm_tui.cli.options import add_reading, number, reader
-from nplm_tui.core.ngrams.trigram import MOST_ENTRIES
+from nplm_tui.core.trigram import MAX_ENTRIES
 from nplm_tui.files.model_file import bundled_path, model_path
 from nplm_tui.files.paths import user_path
 from nplm_tui.training.job import Job
@@ -116,7 +116,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add(
         "--most-counts",
         type=number(int, 0),
-        default=MOST_ENTRIES,
+        default=MAX_ENTRIES,
         metavar="N",
         help="prune the n-grams to this many; 0 writes none (default: %(default)s)",
     )

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.ngrams import seen
-from nplm_tui.core.ngrams.narrow import NarrowCounts
-from nplm_tui.core.ngrams.trigram import Trigram, key_type
+from nplm_tui.core.text import seen
+from nplm_tui.core.trigram import NarrowCounts, Trigram, key_type
 from nplm_tui.errors import FileError
 from nplm_tui.files.companions import belongs, has_companion, stamp
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside

@@ -10,10 +10,8 @@ import numpy as np
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.text.letters import LetterTokenizer
 from nplm_tui.core.text.pieces import PieceTokenizer
-from nplm_tui.core.text.tokenizer import Tokenizer
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
+from nplm_tui.core.text.tokenizer import LetterTokenizer, Tokenizer, WholeWordTokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.container import Format, Tensors, as_tensor, is_companion
 from nplm_tui.files.paths import PathName, user_path

@@ -3,8 +3,8 @@
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.ngrams import seen
-from nplm_tui.core.ngrams.trigram import Trigram, count_tokens, count_trigrams
+from nplm_tui.core.text import seen
+from nplm_tui.core.trigram import Trigram, count_tokens, count_trigrams
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model
@@ -33,7 +33,7 @@ def count_after(
 
 
 def paragraph_hashes(stream: Ints) -> Ints:
-    return seen.hashes_of(stream) if len(stream) <= seen.MOST_TOKENS else seen.NOTHING
+    return seen.hashes_of(stream) if len(stream) <= seen.MAX_TOKENS else seen.NOTHING
 
 
 def rebuild_counts(job: Job) -> Trigram:

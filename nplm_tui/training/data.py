@@ -12,9 +12,9 @@ import numpy as np
 
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.ngrams.trigram import SLICE, Trigram, count_tokens, count_trigrams
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.trigram import SLICE, Trigram, count_tokens, count_trigrams
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.counts_file import read_seen
 from nplm_tui.files.decisions import NOTE, log

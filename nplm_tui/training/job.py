@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.ngrams.trigram import MOST_ENTRIES
 from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.core.trigram import MAX_ENTRIES
 from nplm_tui.files.safe_write import reporting
 from nplm_tui.files.text import Reader
 from nplm_tui.training.corpus import SpooledText
@@ -26,7 +26,7 @@ class Job:
     init: Path | None = None
     resume: bool = False
     force: bool = False
-    most_counts: int = MOST_ENTRIES  # 0 for no counts file
+    most_counts: int = MAX_ENTRIES  # 0 for no counts file
     device: str = "auto"
     precision: str = "auto"
 

@@ -9,7 +9,7 @@ from threading import Event
 import numpy as np
 
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.ngrams.trigram import count_tokens
+from nplm_tui.core.trigram import count_tokens
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.companions import remove_companions
 from nplm_tui.files.container import header_of

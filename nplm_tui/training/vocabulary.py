@@ -5,7 +5,6 @@ from collections import Counter
 
 from sentencepiece import SentencePieceTrainer
 
-from nplm_tui.core.text.letters import LetterTokenizer
 from nplm_tui.core.text.pieces import PieceTokenizer, units
 from nplm_tui.core.text.tokenizer import (
     PAD,
@@ -13,10 +12,11 @@ from nplm_tui.core.text.tokenizer import (
     SPECIAL_LABELS,
     UNKNOWN,
     Kind,
+    LetterTokenizer,
     Tokenizer,
+    WholeWordTokenizer,
     is_word,
 )
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
 
 LONGEST_TERM = 30  # characters; a longer run, as in Chinese, is a phrase to spell out
 MOST_RARE_WORDS = 120_000

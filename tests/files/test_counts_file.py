@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from nplm_tui.core.ngrams import seen
-from nplm_tui.core.ngrams.trigram import count_trigrams
+from nplm_tui.core.text import seen
+from nplm_tui.core.trigram import count_trigrams
 from nplm_tui.files import counts_file
 
 

@@ -16,7 +16,7 @@ import pytest
 import nplm_tui
 from nplm_tui.cli import main
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
+from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.core.words.fitted import pack, unpack
 from nplm_tui.errors import FileError, QueryError, UnknownWordError
 from nplm_tui.files.model_file import StoredModel, write_model

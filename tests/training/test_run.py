@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import nplm_tui
-from nplm_tui.core.ngrams.trigram import count_tokens
+from nplm_tui.core.trigram import count_tokens
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.training import run
 from nplm_tui.training.data import prepare

@@ -56,7 +56,7 @@ class Shares:
     shares: Floats  # one each; 0 for padding, and for a remembered word that came again later
 
 
-def liveliest(hidden: Floats, groups: int) -> Floats:
+def max_pool(hidden: Floats, groups: int) -> Floats:
     """The highest unit of each of so many groups. Most rest near -1, and would show nothing."""
     return np.array([group.max() for group in np.array_split(hidden, min(groups, len(hidden)))])
 

@@ -6,12 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from nplm_tui.core.network.gradient import gradient
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.network.teaching import gradient
 from nplm_tui.core.text.stream import histories_in
-from nplm_tui.core.text.tokenizer import PARAGRAPH
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
+from nplm_tui.core.text.tokenizer import PARAGRAPH, WholeWordTokenizer
 
 KINDS = {
     "article": ("the", "a"),

@@ -10,16 +10,16 @@ from numbers import Integral
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.ngrams import seen
 from nplm_tui.core.predict.ending import Ending, Progress, up_to
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.core.text import seen
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 from nplm_tui.errors import MissingPartError, QueryError, SettingError
 
 SEEDS = 100_000  # few enough digits to read out to a class
-MOST_SAMPLES = 10_000
+MAX_SAMPLES = 10_000
 BATCH = 64  # samples; the scores of many more would not stay in the cache
 TRIES = 50  # draws for each new line that is asked for, before giving up
 LONGEST_WORD = 20  # tokens
@@ -62,8 +62,8 @@ def seeds_from(seed: int | None, count: int) -> list[int]:
     seed = new_seed() if seed is None else seed
     if not (isinstance(seed, Integral) and seed >= 0):
         raise SettingError(f"seed must be a whole number of 0 or more, not {seed}.")
-    if not (isinstance(count, Integral) and 1 <= count <= MOST_SAMPLES):
-        raise SettingError(f"samples must be from 1 to {MOST_SAMPLES:,}, not {count}.")
+    if not (isinstance(count, Integral) and 1 <= count <= MAX_SAMPLES):
+        raise SettingError(f"samples must be from 1 to {MAX_SAMPLES:,}, not {count}.")
     return list(islice(_all_seeds(seed), count))
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.ngrams.trigram import Trigram
 from nplm_tui.core.predict.distribution import Distribution, distribution, entropy_bits
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.predict.softmax_steps import Scores
@@ -16,6 +15,7 @@ from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer, normalize
+from nplm_tui.core.trigram import Trigram
 from nplm_tui.errors import QueryError, UnknownWordError
 
 LONGEST_PHRASE = 100  # tokens

@@ -11,7 +11,7 @@ from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.parallel import in_batches
 from nplm_tui.core.predict.prediction import Predictor
-from nplm_tui.core.text.context import MOST_KEPT, Context, Span
+from nplm_tui.core.text.context import MAX_CONTEXT, Context, Span
 from nplm_tui.core.text.stream import histories_in, runs_in, without_document_ends
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN
 
@@ -138,7 +138,7 @@ def score(
     for piece in pieces():
         stream = np.concatenate([before, piece])
         tally.add_tokens(stream_bits(predictor, stream, np.arange(len(before), len(stream)), mix))
-        before = stream[-MOST_KEPT:]
+        before = stream[-MAX_CONTEXT:]
         caught_up()
     return tally.score()
 

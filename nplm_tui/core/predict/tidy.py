@@ -3,19 +3,112 @@
 No rule keeps any state, so the bars for a text are the same however that text came about.
 """
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 import regex
 
-from nplm_tui.core.arrays import Ints
+from nplm_tui.core.arrays import Flags, Ints
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.ending import ends_in_full_stop
-from nplm_tui.core.predict.marks import Mark, Marks, OpenMark
-from nplm_tui.core.predict.repeats import Repeats
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.pieces import GLUE
 from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
+
+CLOSERS = dict(zip("\"'([{«‹（「『", "\"')]}»›）」』", strict=True))
+_BRACKETS = regex.escape("".join(o + c for o, c in CLOSERS.items() if o != c))
+# A straight quote opens if it leads up to a word. One before a letter is an apostrophe.
+_MARK = regex.compile(
+    rf"""(?P<opens>(?<=[ \p{{Ps}}])["']|["'](?={GLUE}))|[{_BRACKETS}"]|'(?!\p{{L}})"""
+)
+
+
+@dataclass(frozen=True)
+class Mark:
+    closer: str  # which pair it is of
+    opens: bool
+
+
+@dataclass(frozen=True)
+class OpenMark:
+    closer: str
+    age: int  # in tokens
+
+
+class Marks:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+
+    def still_open(self, context: Context) -> list[OpenMark]:
+        """In the last paragraph, the innermost last. One that no token could close is ignored."""
+        tokens, in_token = context.paragraph, self.in_token
+        found: list[OpenMark] = []
+        for place in [place for place, token in enumerate(tokens) if token in in_token]:
+            for mark in in_token[tokens[place]]:
+                if mark.opens and mark.closer in self.closable:
+                    found.append(OpenMark(mark.closer, len(tokens) - 1 - place))
+                elif found and found[-1].closer == mark.closer:
+                    found.pop()
+        return found
+
+    @cached_property
+    def in_token(self) -> dict[int, tuple[Mark, ...]]:
+        """For each token that has any."""
+        tokens = np.flatnonzero(~self._tokenizer.word_mask).tolist()
+        texts = (self._tokenizer.spelling(token).decode(errors="ignore") for token in tokens)
+        marks = (tuple(map(_mark, _MARK.finditer(text))) for text in texts)
+        return {token: found for token, found in zip(tokens, marks, strict=True) if found}
+
+    @cached_property
+    def closable(self) -> set[str]:
+        return {marks[0].closer for marks in self.in_token.values() if not marks[0].opens}
+
+
+def _mark(match: regex.Match[str]) -> Mark:
+    closer = CLOSERS.get(match[0], match[0])
+    return Mark(closer, opens=closer != match[0] or match["opens"] is not None)
+
+
+UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
+RECENT = 16  # tokens, which may hold an uncommon word once...
+MOST_COMMON = 4  # ...and a common one so many times
+RECENT_NAME = 8  # a story needs its names again sooner
+PHRASE = 4  # tokens; no run this long is written twice
+
+
+class Repeats:
+    def __init__(self, tokenizer: Tokenizer, token_counts: Ints) -> None:
+        self._tokenizer, self._counts = tokenizer, token_counts
+
+    def words(self, tokens: Sequence[int]) -> list[int]:
+        """Those that have been used enough for now."""
+
+        def is_spent(word: int, uses: int) -> bool:
+            if self._is_common[word]:
+                return uses >= MOST_COMMON
+            return word in tokens[-RECENT_NAME:] or not self._tokenizer.label(word)[0].isupper()
+
+        is_word, recent = self._tokenizer.word_mask, Counter(tokens[-RECENT:])
+        return [token for token, uses in recent.items() if is_word[token] and is_spent(token, uses)]
+
+    @staticmethod
+    def phrases(tokens: Sequence[int]) -> list[int]:
+        """The last token, and those that would complete an earlier phrase."""
+        start = tokens[1 - PHRASE :]
+        ends = range(PHRASE - 1, len(tokens))
+        again = [
+            i for i in ends if tokens[i - 1] == start[-1] and tokens[i - len(start) : i] == start
+        ]
+        return [*tokens[-1:], *(tokens[i] for i in again)]
+
+    @cached_property
+    def _is_common(self) -> Flags:
+        is_common: Flags = self._counts >= UNCOMMON * self._counts.sum()
+        return is_common
+
 
 MOST_SPELLED = 0.3  # starts of words for each whole word, in a text that can do without them
 PATIENCE = 12  # tokens; a quote that is older closes with its sentence

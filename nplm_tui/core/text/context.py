@@ -12,7 +12,7 @@ from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.pieces import GLUE
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN, Tokenizer, is_word, normalize
 
-MOST_KEPT = 128  # tokens; no network sees further
+MAX_CONTEXT = 128  # tokens; no network sees further
 LONGEST_CHUNK = 300  # of a longer run with no spaces, only the end is read
 _CHUNK = r"[^\s\x1c-\x1f]+"  # the same spaces as str.split
 _CHUNKS_AND_BREAKS = regex.compile(rf"{_CHUNK}|[\r\n]")
@@ -37,7 +37,7 @@ class Context:
         return np.array(((PAD,) * size + self.tokens)[-size:])
 
     def then(self, token: int) -> "Context":
-        return Context((*self.tokens[1 - MOST_KEPT :], token))
+        return Context((*self.tokens[1 - MAX_CONTEXT :], token))
 
     @property
     def paragraph(self) -> tuple[int, ...]:
@@ -87,7 +87,7 @@ class ContextReader:
         if tokens and not half_typed:
             last = words[0][1].tokens
             tokens[len(tokens) - len(last) :] = self._expecting_word(last)
-        return Context(tuple(tokens[-MOST_KEPT:]), half_typed)
+        return Context(tuple(tokens[-MAX_CONTEXT:]), half_typed)
 
     def sight(self, text: str, context: Context) -> Sight:
         """Which of a text's words are in the window, and which are only remembered."""
@@ -125,7 +125,7 @@ class ContextReader:
             elif spans and gap and end < len(text) and (words or UNKNOWN not in gap):
                 words.append((end, Span(0, 1, gap)))  # a last space, only if the model has one
             words += [(start, span) for span in reversed(spans)]
-            if len(words) > MOST_KEPT:
+            if len(words) > MAX_CONTEXT:
                 break
         return words
 

@@ -5,14 +5,13 @@ import pytest
 import torch
 
 from nplm_tui.core.network.explanation import explain, logits_through, shares
-from nplm_tui.core.network.gradient import gradient, teach
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Paths
+from nplm_tui.core.network.teaching import gradient, teach
 from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
 from nplm_tui.core.predict.scoring import log_probabilities
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, WholeWordTokenizer
 from nplm_tui.training.network import TorchNetwork
 from tests.core.network.equation import log_softmax, the_equation, the_scores, the_x
 from tests.support import SHAPES, random_network

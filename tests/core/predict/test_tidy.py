@@ -5,7 +5,7 @@ import pytest
 import regex
 
 from nplm_tui import LanguageModel
-from nplm_tui.core.predict.repeats import Repeats
+from nplm_tui.core.predict.tidy import Repeats
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 from tests.support import story
 

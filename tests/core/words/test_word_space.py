@@ -5,7 +5,7 @@ import pytest
 
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.whole_words import WholeWordTokenizer
+from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.core.words import vectors as word_space
 from nplm_tui.core.words.fitted import no_fitted_words
 from nplm_tui.core.words.meaning import Meaning

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.ngrams.counts import Counts, Order
 from nplm_tui.core.predict.prediction import Prediction
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
+from nplm_tui.core.trigram import Counts, Order
 from nplm_tui.display import ending, fit, large, short, times
 from nplm_tui.language_model import Info
 from nplm_tui.tui.state.snapshot import Snapshot

@@ -6,7 +6,7 @@ from functools import lru_cache
 from textual.content import Content
 
 from nplm_tui.core.arrays import Floats
-from nplm_tui.core.network.explanation import ForwardPass, liveliest
+from nplm_tui.core.network.explanation import ForwardPass, max_pool
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.prediction import Candidate
 from nplm_tui.display import fit, gauge, percent
@@ -55,7 +55,7 @@ def stage_lines(stages: Stages, width: int, height: int) -> list[Content]:
 
     hidden = [line((fit("hidden layer", NAME), HEADING), "This model has none.")]
     if shape.hidden:
-        z, a = (liveliest(values, strip) for values in (forward.z, forward.hidden))
+        z, a = (max_pool(values, strip) for values in (forward.z, forward.hidden))
         hidden = [stage("d + Hx", heat(z, strip), shape.hidden)] * (height >= SHORT)
         hidden += [stage("a = tanh(d + Hx)", heat(a, strip, 1), shape.hidden, 1 - output_share)]
     y = heat(stages.common_logits - stages.common_logits.mean(), strip)

@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from nplm_tui.core.arrays import largest
-from nplm_tui.core.network.gradient import GradientStep
+from nplm_tui.core.network.teaching import GradientStep
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.substitutes import Change, Substitute
 from nplm_tui.display import bar, ending, factor, fit, percent, shortened, visible

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from nplm_tui.core.network.explanation import liveliest
+from nplm_tui.core.network.explanation import max_pool
 from nplm_tui.core.words.two_uses import TwoUses, Use
 from nplm_tui.display import fit, percent
 from nplm_tui.tui.state.fields import Completion, Field
@@ -57,8 +57,8 @@ class TwoUsesView(View[TwoUses]):
         if len(one.hidden):
             lines += both(
                 f"The hidden layer also sees the context (cosine {result.hidden_cosine:.2f})",
-                [heat(liveliest(one.hidden, half), half, 1)],
-                [heat(liveliest(other.hidden, half), half, 1)],
+                [heat(max_pool(one.hidden, half), half, 1)],
+                [heat(max_pool(other.hidden, half), half, 1)],
             )
         room = max(viewport.height - len(lines) - 3, 4)
         likeliest = room // 3

@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from nplm_tui.core.ngrams import trigram as ngrams
-from nplm_tui.core.ngrams.narrow import NarrowCounts
+from nplm_tui.core import trigram as ngrams
 from nplm_tui.core.text.tokenizer import PARAGRAPH
+from nplm_tui.core.trigram import NarrowCounts
 
 V = 14  # the last token never occurs
 

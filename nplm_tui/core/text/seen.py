@@ -8,7 +8,7 @@ from nplm_tui.core.arrays import Flags, Ints
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 
-MOST_TOKENS = 4_000_000  # of a longer text no hashes are kept
+MAX_TOKENS = 4_000_000  # of a longer text no hashes are kept
 NOTHING = np.empty(0, np.uint64)
 
 

@@ -8,18 +8,46 @@ An n-gram is one integer, its tokens as digits in base V, so that the continuati
 context are one slice of a sorted array.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.ngrams.narrow import NarrowCounts
+from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.stream import without_document_ends
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
 
-MOST_ENTRIES = 3_000_000  # about 25 MB in memory and 10 MB on disk
+LARGE = np.iinfo(np.uint8).max
+
+
+class NarrowCounts:
+    def __init__(self, slices: Iterable[Ints]) -> None:
+        small: list[Ints] = [np.empty(0, np.uint8)]
+        large: list[Ints] = [np.empty(0, np.int64)]
+        for counts in slices:
+            small.append(np.minimum(counts, LARGE).astype(np.uint8))
+            large.append(counts[counts >= LARGE])
+        self._small, self._large = np.concatenate(small), np.concatenate(large)
+        self._places = np.flatnonzero(self._small == LARGE)
+
+    def __len__(self) -> int:
+        return len(self._small)
+
+    def __getitem__(self, places: Ints) -> Ints:
+        counts = self._small[places].astype(np.int64)
+        is_large = counts == LARGE
+        counts[is_large] = self._large[self._places.searchsorted(places[is_large])]
+        return counts
+
+    def astype(self, dtype: str) -> Ints:
+        counts = self._small.astype(dtype)
+        counts[self._places] = self._large
+        return counts
+
+
+MAX_ENTRIES = 3_000_000  # about 25 MB in memory and 10 MB on disk
 SLICE = 4_000_000  # tokens handled at once while counting
 
 
@@ -119,7 +147,7 @@ def last_two(window: Ints) -> tuple[int, int]:
     return u, v
 
 
-def count_trigrams(stream: Ints, V: int, most_entries: int = MOST_ENTRIES) -> Trigram:
+def count_trigrams(stream: Ints, V: int, most_entries: int = MAX_ENTRIES) -> Trigram:
     """Count a stream of tokens, pruning as little as `most_entries` allows."""
     unigram_counts = count_tokens(stream, V)
     unigram_contexts, bigram_totals = np.zeros((2, V), np.int64)
@@ -208,3 +236,50 @@ def _look_up(keys: Ints, values: NarrowCounts, wanted: Ints) -> Ints:
         return np.zeros(len(wanted), np.int64)
     at = np.minimum(_places(keys, wanted), len(keys) - 1)
     return np.where(keys[at] == wanted, values[at], 0)
+
+
+@dataclass(frozen=True)
+class Order:
+    """Counts are None where they were pruned, and so are below `min_count`."""
+
+    n: int
+    context: str  # its last n - 1 tokens
+    context_count: int | None
+    count: int | None  # of the context followed by the token
+
+
+@dataclass(frozen=True)
+class Counts:
+    token: str
+    probability: float  # under the trigram
+    orders: list[Order]  # n = 1, 2, 3
+    order_used: int  # the highest that has any continuation of this context
+    min_count: int  # 1 when nothing was pruned
+    last_text_only: bool  # a model that was trained further has read more than is counted here
+
+
+def count_orders(
+    trigram: Trigram, tokenizer: Tokenizer, context: Context, token: int
+) -> list[Order]:
+    u, v = last_two(context.window(2))
+
+    def known(count: int) -> int | None:
+        return count if count or trigram.min_count == 1 else None
+
+    def name(*tokens: int) -> str:
+        return " ".join(map(tokenizer.label, tokens))
+
+    orders = [
+        Order(1, "", int(trigram.unigram_counts.sum()), trigram.count((token,))),
+        Order(2, name(v), trigram.count((v,)), known(trigram.count((v, token)))),
+    ]
+    if v != PARAGRAPH:  # paragraphs are counted apart, so nothing comes before a start
+        orders.append(
+            Order(3, name(u, v), known(trigram.count((u, v))), known(trigram.count((u, v, token))))
+        )
+    return orders
+
+
+def order_used(trigram: Trigram, context: Context) -> int:
+    u, v = last_two(context.window(2))
+    return 3 if trigram.goes_on_from((u, v)) else 2 if trigram.goes_on_from((v,)) else 1

@@ -1,1 +1,0 @@
-"""The trigram and its counts."""
