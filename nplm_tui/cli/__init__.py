@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from nplm_tui.cli.output import prepare_streams, say, saying_notes
+from nplm_tui.cli.output import as_flag, prepare_streams, say, saying_notes
 from nplm_tui.cli.parser import parse
 from nplm_tui.errors import NplmError, SettingError
 
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             status: int | None = args.run(args)
         sys.stdout.flush()
     except NplmError as error:
-        say(f"nplm-tui: {error}")
+        say(f"nplm-tui: {error.spell(as_flag)}")
         return 2 if isinstance(error, SettingError) else 1
     except MemoryError:
         say("nplm-tui: There is not enough memory for that.")

@@ -13,8 +13,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from nplm_tui.display import TINY, bar, fit, percent, visible
-from nplm_tui.errors import NplmError
-from nplm_tui.files.decisions import hearing_notes
+from nplm_tui.errors import Message, NplmError, Option, redirect_notes
 
 
 def prepare_streams() -> None:
@@ -38,8 +37,23 @@ def say(message: str) -> None:
     sys.stderr.flush()
 
 
+def as_flag(option: Option) -> str:
+    """The command's spelling: `--force`, `--no-memory`, `--column NAME`, `--by "item no"`."""
+    flag = option.name.replace("_", "-")
+    if isinstance(option.value, bool):
+        return f"--{flag}" if option.value else f"--no-{flag}"
+    value = option.metavar if option.value is None else str(option.value)
+    if not all(character.isalnum() or character in "-_.,:/" for character in value):
+        value = f'"{value}"'  # the one kind of quotes that every shell reads
+    return f"--{flag} {value}".rstrip()
+
+
 def saying_notes() -> AbstractContextManager[None]:
-    return hearing_notes(say if is_first_process() else lambda _: None)
+    def say_note(note: Message) -> None:
+        if is_first_process():
+            say(note.spell(as_flag))
+
+    return redirect_notes(say_note)
 
 
 def print_json(result: Any) -> None:

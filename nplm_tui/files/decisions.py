@@ -3,17 +3,17 @@
 Notes go to the `nplm_tui` logger, which Python prints on standard error unless told otherwise.
 """
 
-import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 import regex
 
+from nplm_tui.errors import log as log
+from nplm_tui.errors import redirect_notes
+
 NOTE = "Note: "
 MOST_NAMED = 5  # files with a note of their own; a folder's other files share theirs
-
-log = logging.getLogger("nplm_tui")
 
 
 class Decisions:
@@ -56,19 +56,8 @@ class Notes:
         self._others.clear()
 
 
-@contextmanager
-def hearing_notes(hear: Callable[[str], object]) -> Iterator[None]:
-    """Meanwhile the notes go to `hear`, and to no one who was hearing them before."""
-
-    class Handler(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            hear(record.getMessage())
-
-    before, log.handlers = log.handlers, [Handler()]
-    try:
-        yield
-    finally:
-        log.handlers = before
+def hearing_notes(hear: Callable[[str], object]) -> AbstractContextManager[None]:
+    return redirect_notes(lambda message: hear(message.spell()))
 
 
 def without_options(message: str) -> str:
