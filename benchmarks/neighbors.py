@@ -98,7 +98,7 @@ def everyday_words(model: LanguageModel) -> None:
 
 def _table(model: LanguageModel, words: Iterable[str]) -> Table:
     """Each word as a person would get it by typing it in lower case."""
-    return {word: found.vector for word in words if (found := model.vectors.meanings.word(word))}
+    return {word: found.vector for word in words if (found := model.vectors.find(word))}
 
 
 def _compare(tables: dict[str, Table], sets: Path) -> None:

@@ -108,14 +108,18 @@ class QueryError(NplmError):
 
 
 class UnknownWordError(QueryError):
-    """The model has no vector for a word."""
+    """The model, or a file of vectors, has no vector for a word."""
 
-    def __init__(self, word: str, suggestions: Sequence[str] = (), *, seen: bool = False) -> None:
-        cause = (
-            f'met "{word}" too seldom to give it a vector' if seen else f'does not know "{word}"'
-        )
-        hint = f" Did you mean {suggestions[0]}?" if suggestions else ""
-        super().__init__(f"The model {cause}.{hint}")
+    def __init__(
+        self, word: str, suggestions: Sequence[str] = (), *, seen: bool = False, file: str = ""
+    ) -> None:
+        if file:
+            cause = f'{file} has no vector for "{word}".'
+        elif seen:
+            cause = f'The model met "{word}" too seldom to give it a vector.'
+        else:
+            cause = f'The model does not know "{word}".'
+        super().__init__(f"{cause} Did you mean {suggestions[0]}?" if suggestions else cause)
         self.word = word
         self.suggestions = tuple(suggestions)
 

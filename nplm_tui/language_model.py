@@ -28,15 +28,10 @@ from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.trigram import Counts, count_orders, order_used
-from nplm_tui.core.words.company import Company, company
+from nplm_tui.core.words.contexts import Company, Guess, TwoUses, company, guess, two_uses
 from nplm_tui.core.words.examples import OpeningExamples, opening_examples
-from nplm_tui.core.words.guess import Guess, guess
-from nplm_tui.core.words.map import Map, word_map
-from nplm_tui.core.words.meaning import Meaning
-from nplm_tui.core.words.neighbors import Neighbors, WordVectors
-from nplm_tui.core.words.senses import Senses, senses
-from nplm_tui.core.words.two_uses import TwoUses, two_uses
-from nplm_tui.core.words.vectors import WordSpace, cosine
+from nplm_tui.core.words.model_vectors import ModelVectors
+from nplm_tui.core.words.neighbors import Map, Neighbors, Senses
 from nplm_tui.errors import QueryError
 from nplm_tui.files.exports import Export
 from nplm_tui.files.model_file import StoredModel, bundled_path, model_path, read_model
@@ -99,9 +94,8 @@ class LanguageModel:
         )
 
     @cached_property
-    def vectors(self) -> WordVectors:
-        space = WordSpace(self.network, self.lexicon)
-        return WordVectors(space, self.lexicon, self._files.fitted_words)
+    def vectors(self) -> ModelVectors:
+        return ModelVectors(self.network, self.lexicon, self._files.fitted_words)
 
     @cached_property
     def text(self) -> ModelText:
@@ -225,25 +219,23 @@ class LanguageModel:
 
     def prepare_words(self) -> None:
         """Do now what the first question about a word would have to wait for."""
-        self.vectors.prepare()
+        self.vectors.find("")
 
-    def neighbors(self, query: str, top: int = 10) -> Neighbors:
-        """The whole words nearest to a word, a phrase, or `king - man + woman`."""
-        return self.vectors.neighbors(self.vectors.meaning(query), top)
-
-    def meaning(self, query: str) -> Meaning:
-        """A query as it is understood: its form, and its direction."""
-        return self.vectors.meaning(query)
+    def neighbors(
+        self, query: str, top: int = 10, among: str | Iterable[str] | None = None
+    ) -> Neighbors:
+        """The whole words nearest to a query, or those of `among` in order of nearness."""
+        return self.vectors.neighbors(query, top, among)
 
     def similarity(self, first: str, second: str) -> float:
-        return cosine(self.vectors.meaning(first).vector, self.vectors.meaning(second).vector)
+        return self.vectors.similarity(first, second)
 
     def map(self, query: str, top: int = 20) -> Map:
         """A query among its neighbours, or the items of `cat, dog, car`, in two dimensions."""
-        return word_map(self.vectors, query, top)
+        return self.vectors.map(query, top)
 
     def senses(self, query: str) -> Senses:
-        return senses(self.vectors, self.vectors.meaning(query))
+        return self.vectors.senses(query)
 
     def two_uses(self, first: str, second: str, word: str = "", top: int = 10) -> TwoUses:
         return two_uses(self.predictor, self.reader, (first, second), word, top)
@@ -253,8 +245,7 @@ class LanguageModel:
 
     def company(self, word: str, top: int = 10, by_lift: bool = False) -> Company:
         """The words found near a word: the likeliest, or those most likelier than usual."""
-        meaning = self.vectors.meaning(word)
-        return company(self.predictor, self.stored.token_counts, meaning, top, by_lift)
+        return company(self.predictor, self.vectors, word, top, by_lift)
 
     # Explaining and teaching
 

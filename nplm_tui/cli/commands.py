@@ -8,7 +8,7 @@ from nplm_tui.cli import options
 from nplm_tui.cli.output import chance, print_json, print_rows, say, spreadsheet_safe
 from nplm_tui.cli.progress import progress
 from nplm_tui.core.network.explanation import Explanation
-from nplm_tui.core.words.meaning import Source
+from nplm_tui.core.words.neighbors import Among, Source, WordList
 from nplm_tui.display import percent, rounded_to_sum, times
 from nplm_tui.language_model import LanguageModel, load
 
@@ -30,12 +30,23 @@ def predict(args: Namespace) -> None:
 
 
 def neighbors(args: Namespace) -> None:
-    result = load(args.model).neighbors(args.query, args.top)
+    result = load(args.model).neighbors(args.query, args.top, args.among)
     if args.json:
         return print_json(result)
-    source = _source(result.source, result.composed_from)
-    say(f"Nearest to {result.query}{source}: cosine, training count")
-    rows = [(each.word, f"{each.cosine:.3f}", f"{each.count:,}") for each in result.neighbors]
+    if isinstance(result, Among) and result.unknown:
+        say(f"Left out, with no vector: {', '.join(result.unknown)}")
+    if isinstance(result, WordList):
+        say("Each pair, the nearest first: cosine")
+        pairs = [(f"{each.first} ~ {each.second}", f"{each.cosine:.3f}") for each in result.pairs]
+        print_rows(pairs, [each.cosine for each in result.pairs])
+        return say(f"The odd one out is {result.odd_one_out}.") if result.odd_one_out else None
+    rows = [[each.word, f"{each.cosine:.3f}"] for each in result.neighbors]
+    heading = f"Nearest to {result.query}{_source(result.source, result.composed_from)}: cosine"
+    if any(each.count is not None for each in result.neighbors):
+        heading += ", training count"
+        for row, each in zip(rows, result.neighbors, strict=True):
+            row.append("" if each.count is None else f"{each.count:,}")
+    say(heading)
     return print_rows(rows, [each.cosine for each in result.neighbors])
 
 

@@ -110,8 +110,11 @@ def _build_parser() -> Parser:
         "neighbors", commands.neighbors, "the words nearest to a word, a phrase or a sum", top=True
     )
     sub.add_argument(
-        "query", metavar="QUERY", help='such as bank, "Homo sapiens" or "king - man + woman"'
+        "query",
+        metavar="QUERY",
+        help='such as bank, "king - man + woman", "man is to king as woman is to" or "cat, dog"',
     )
+    sub.add_argument("--among", metavar="WORDS", help='rank only these, such as "nurse, pilot"')
 
     sub = command("similarity", commands.similarity, "the cosine between two words or phrases")
     sub.add_argument("first", metavar="WORD")

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from nplm_tui.core.words.fitted import FittedWords
-from nplm_tui.core.words.word_list import WordList
+from nplm_tui.errors import Hint, Option, note
 from nplm_tui.files.companions import belongs, stamp
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside
-from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel
 
 WORDS = Format("words", version=1)
@@ -32,13 +31,13 @@ def read_words(path: Path, model: StoredModel) -> FittedWords | None:
     if not path.exists():
         return None
     with WORDS.read(path) as (tensors, header):
-        spellings = WordList(zlib.decompress(tensors["spellings"].data))
+        spellings = zlib.decompress(tensors["spellings"].data).decode().split("\n")
         counts = np.frombuffer(zlib.decompress(tensors["counts"].data), "<i4")
         words = FittedWords(
             spellings, counts.reshape(len(spellings)), *(tensors[name] for name in AS_THEY_ARE)
         )
         if belongs(header, model) and words.fit_in(model.network.C):
             return words
-    advice = "(--words-only, with train, rebuilds it.)"
-    log.warning("%s%s belongs to another model, and is not used. %s", NOTE, path, advice)
+    rebuild = Hint(Option("words_only", True), "in training rebuilds it")
+    note(f"{path} belongs to another model, and is not used.", rebuild)
     return None

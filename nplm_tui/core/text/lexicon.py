@@ -1,13 +1,12 @@
 """Finding the model's word for what a person typed."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.text.slips import SpellingIndex
+from nplm_tui.core.text.spellings import close_spellings
 from nplm_tui.core.text.tokenizer import Tokenizer
 
 
@@ -34,7 +33,7 @@ class Lexicon:
         return self._tokenizer.label(token)
 
     def has_token(self, word: str) -> bool:
-        """Exactly as it is spelled?"""
+        """Is there a token for the word, exactly as it is spelled?"""
         return word in self._tokenizer.term_ids
 
     def find(self, word: str) -> int | None:
@@ -45,7 +44,8 @@ class Lexicon:
     def plain_case(self) -> Ints:
         """For each token, its word in lower case or, failing that, in its most frequent case."""
         plain, ids = np.arange(len(self._tokenizer)), self._tokenizer.term_ids
-        plain[self.tokens] = [ids.get(each) or self.commonest_case[each] for each in self._folded]
+        folded = map(str.casefold, self.words)
+        plain[self.tokens] = [ids.get(each) or self.commonest_case[each] for each in folded]
         return plain
 
     def completions(self, prefix: str) -> Ints:
@@ -66,33 +66,15 @@ class Lexicon:
         """Is this a word of the training text that was too rare for a token of its own?"""
         return f"\n{word.casefold()}\n".encode() in self._tokenizer.rare_words
 
-    def suggestions(self, word: str, rarer: Sequence[tuple[int, str]] = ()) -> list[str]:
-        """Up to three words a slip or two away: the nearest first, then the most frequent.
-
-        `rarer` are close words that have no token, each after its number of slips.
-        """
-        if self.is_of_letters:  # each is one slip from every other
-            return []
-        found = [(slips, self.words[at]) for slips, at in self._index.close_to(word)]
-        found += rarer
-        spellings: dict[str, str] = {}
-        for _, spelling in sorted(found, key=lambda each: each[0]):
-            spellings.setdefault(spelling.casefold(), spelling)
-        return list(spellings.values())[:3]
-
-    @cached_property
-    def _index(self) -> SpellingIndex:
-        return SpellingIndex(self._folded)
-
-    @cached_property
-    def _folded(self) -> list[str]:
-        """A word that is in lower case already is not held a second time."""
-        return [word if (folded := word.casefold()) == word else folded for word in self.words]
+    def suggestions(self, word: str) -> list[str]:
+        """Close spellings. A letter has none, since each is one edit from every other."""
+        return [] if self.is_of_letters else close_spellings(word, self.words)
 
     @cached_property
     def commonest_case(self) -> dict[str, int]:
         """From each word, case-folded, to the most frequent of its tokens."""
-        return dict(zip(self._folded[::-1], self.tokens[::-1].tolist(), strict=True))
+        folded = map(str.casefold, reversed(self.words))
+        return dict(zip(folded, self.tokens[::-1].tolist(), strict=True))
 
     @cached_property
     def _alphabetical(self) -> tuple[list[str], Ints]:

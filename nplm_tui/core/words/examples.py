@@ -11,10 +11,10 @@ from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.neighbors import WordVectors
 
 DRAFTS, DRAFT_TOKENS = 24, 7
-TYPICAL = Sampling(min_p=0.2, tidy=True)
+DRAFT_SAMPLING = Sampling(min_p=0.2, tidy=True)
 LENGTH = {"word": 4, "letter": 3}  # of the best context, in tokens
-COMMONEST = 100  # words that say little
-MAPPED = 30  # letters
+WORD_RANK = 100  # of the example word; commoner ones say little
+MAX_LETTERS = 30  # on the example map
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ def opening_examples(predictor: Predictor, vectors: WordVectors) -> OpeningExamp
         return OpeningExamples("", "", "", "", "", [], ("", ""))
 
     def near(word: str, top: int) -> list[str]:
-        return [each.word for each in vectors.neighbors(vectors.meaning(word), top).neighbors]
+        return [each.word for each in vectors.neighbors(word, top).neighbors]
 
     if lexicon.is_of_letters:
-        word, words = lexicon.words[0], sorted(lexicon.words[:MAPPED])
+        word, words = lexicon.words[0], sorted(lexicon.words[:MAX_LETTERS])
     else:
-        word = lexicon.words[min(COMMONEST, len(lexicon.words) // 4)]
+        word = lexicon.words[min(WORD_RANK, len(lexicon.words) // 4)]
         words = [word, *near(word, 11)]
 
     starts = _starts(predictor) or [(tokenizer.term_ids[word],)]
@@ -63,7 +63,7 @@ def opening_examples(predictor: Predictor, vectors: WordVectors) -> OpeningExamp
 def _starts(predictor: Predictor) -> list[tuple[int, ...]]:
     """Beginnings of lines that the model writes, the nearest to LENGTH first."""
     tokenizer, is_word = predictor.tokenizer, predictor.tokenizer.word_mask
-    request = Request(predictor, Context(), TYPICAL, Ending(DRAFT_TOKENS, stop=("\n",)))
+    request = Request(predictor, Context(), DRAFT_SAMPLING, Ending(DRAFT_TOKENS, stop=("\n",)))
     starts = []
     for sample in request.samples(range(DRAFTS)):
         tokens = tuple(tokenizer.encode(sample.text))
@@ -78,18 +78,18 @@ def _starts(predictor: Predictor) -> list[tuple[int, ...]]:
 def _with_a_neighbour(
     tokens: tuple[int, ...], predictor: Predictor, vectors: WordVectors
 ) -> list[int]:
-    """The rarest word is the one to change, since it has the most meaning."""
+    """Replace the rarest word, which has the most meaning, with its nearest neighbour."""
     tokenizer, lexicon = predictor.tokenizer, predictor.lexicon
     rarest = min(
         (t for t in tokens if tokenizer.word_mask[t]), key=lexicon.token_counts.__getitem__
     )
-    near = vectors.neighbors(vectors.meaning(tokenizer.label(rarest)), 10).neighbors
+    near = vectors.neighbors(tokenizer.label(rarest), 10).neighbors
     other = next((tokenizer.term_ids[each.word] for each in near if each.source == "token"), rarest)
     return [other if token == rarest else token for token in tokens]
 
 
 def _two_uses(starts: list[tuple[int, ...]], predictor: Predictor) -> tuple[str, str]:
-    """Of the words that end two unlike starts, the rarest."""
+    """Pick two starts that differ but end in the same word, and prefer a rare word."""
     by_last: defaultdict[int, dict[int, tuple[int, ...]]] = defaultdict(dict)
     for start in starts:
         if len(start) > 2:

@@ -7,15 +7,13 @@ read it, in a taught model too. It is held in two bits for each number.
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nplm_tui.core.arrays import Floats, Ints
-from nplm_tui.core.text.slips import SpellingIndex
-from nplm_tui.core.words.vectors import in_slices, unit
+from nplm_tui.core.words.vectors import unit
 
 # The four values that stand best for a standard normal variable (Max, 1960).
 LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
@@ -23,7 +21,7 @@ _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 _LEVELS_IN_BYTE = LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]  # (256, 4)
 
 LANDMARKS = 32
-SAME_TABLE = 0.9  # their median cosine: about 1 after some teaching, and 0 in another model
+MIN_LANDMARK_COSINE = 0.9  # the median is about 1 after some teaching, and 0 in another model
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +35,17 @@ class FittedWords:
     landmarks: Floats  # a few rows of the C that these were fitted to
 
     def fit_in(self, C: Floats) -> bool:
-        """Is this still that table, or near enough?"""
+        """Is this the table that the rows were fitted to, or near enough?"""
         now = landmarks_of(C)
         if now.shape != self.landmarks.shape:
             return False
-        cosines, half = np.sort((now * self.landmarks).sum(axis=1)), LANDMARKS // 2
-        return bool(cosines[half - 1 : half + 1].mean() >= SAME_TABLE)  # np.median loads slowly
+        return bool(np.median(np.vecdot(now, self.landmarks)) >= MIN_LANDMARK_COSINE)
 
     def find(self, spelling: str) -> int | None:
-        """The number of a word or phrase, in whichever case it is held."""
+        """Return the index of a word or phrase, in whichever case it is held."""
         folded = spelling.casefold()
         at = bisect_left(self.spellings, folded, key=str.casefold)
         return at if at < len(self.spellings) and self.spellings[at].casefold() == folded else None
-
-    @cached_property
-    def index(self) -> SpellingIndex:
-        return SpellingIndex(self.spellings)
 
     def without(self, spellings: Iterable[str]) -> "FittedWords":
         kept = np.ones(len(self.spellings), bool)
@@ -68,12 +61,6 @@ class FittedWords:
     def rows(self, words: Ints | int) -> Floats:
         return self.origin + unpack(self.codes[words], len(self.origin)) @ self.basis
 
-    def dots(self, words: Ints, direction: Floats) -> Floats:
-        """`rows(words) @ direction`, without making the rows."""
-        m, among_levels = len(self.origin), self.basis @ direction
-        dots = in_slices(lambda at: unpack(self.codes[words[at]], m) @ among_levels, len(words))
-        return self.origin @ direction + dots
-
 
 def no_fitted_words(m: int) -> FittedWords:
     none, zeros = np.empty(0, np.int64), np.zeros((m, m), np.float32)
@@ -85,7 +72,7 @@ def landmarks_of(C: Floats) -> Floats:
 
 
 def pack(standard: Floats) -> NDArray[np.uint8]:
-    """Numbers with a mean of 0 and a variance of 1, as their nearest levels, four to a byte."""
+    """Quantize numbers with a mean of 0 and a variance of 1 to two bits each."""
     nearest = np.digitize(standard, (LEVELS[1:] + LEVELS[:-1]) / 2).astype(np.uint8)
     nearest = np.pad(nearest, ((0, 0), (0, -nearest.shape[1] % 4)))
     fours = nearest.reshape(len(nearest), nearest.shape[1] // 4, 4)

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.words.vectors import in_slices, unit
+from nplm_tui.core.words.vectors import unit
 
-COMMONEST = 5000  # the words from which substitutes are drawn
-SURVEYED = 41  # of those, evenly spaced from the nearest to the farthest, for the median
+POOL_SIZE = 5000  # the commonest words, from which substitutes are drawn
+SAMPLE_SIZE = 41  # of those, evenly spaced from the nearest to the farthest, for the median
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ def swappable(predictor: Predictor, context: Context) -> list[int]:
 
 
 def changes(before: Network, after: Network, histories: Ints, target: int) -> list[Change]:
+    """The probability of `target` after each history, in two networks."""
+
     def probabilities(network: Network) -> list[float]:
         logs = network.log_probabilities(network.x(histories), np.full(len(histories), target))
         return list(np.exp(np.maximum(logs, -700)).tolist())  # never 0, so there is a ratio
@@ -65,19 +67,15 @@ def changes(before: Network, after: Network, histories: Ints, target: int) -> li
 def substitutes(
     loaded: Predictor, taught: Network, context: Context, swapped: int, target: int, count: int
 ) -> Substitutes:
-    """`count` of them: a few of the nearest, and then ever farther ones, to the last."""
-    C, common = loaded.network.C, loaded.lexicon.tokens[:COMMONEST]
+    """Measure what teaching did for `count` substitutes: the nearest, and ever farther ones."""
+    C, common = loaded.network.C, loaded.lexicon.tokens[:POOL_SIZE]
     others = common[common != swapped]
-
-    def nearness_of(part: slice) -> Floats:
-        rows = C[others[part]]
-        return rows @ C[swapped] / np.sqrt(np.vecdot(rows, rows) + 1e-24)
-
-    nearness = in_slices(nearness_of, len(others))
+    nearness = unit(C[others]) @ C[swapped]
     words = np.append(swapped, others[np.argsort(-nearness, kind="stable")])
     listed = words[[0, *_widening(len(others), count)]]
-    # A model that has learned nothing gains nothing, and needs no survey to say so.
-    ranks = np.linspace(1, len(others), min(SURVEYED, len(others)) * (taught is not loaded.network))
+    # A model that has learned nothing gains nothing, and needs no sample to say so.
+    sample_size = 0 if taught is loaded.network else min(SAMPLE_SIZE, len(others))
+    ranks = np.linspace(1, len(others), sample_size)
     contexts = [
         Context(tuple(word if token == swapped else token for token in context.tokens))
         for word in [*listed.tolist(), *words[ranks.astype(int)].tolist()]

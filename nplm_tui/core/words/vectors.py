@@ -17,10 +17,10 @@ from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.lexicon import Lexicon
 
 OWN_CASE = 1.5  # how much more a word's own row counts, if its two cases are equally common
-SURVEYED = 10_000  # the commonest words, whose spread is measured
+SAMPLE_SIZE = 10_000  # the commonest words, whose mean and covariance are measured
 STRETCH = 0.25  # the power of a direction's strength; 0.5 would factor the company scores
 GRAMMAR = 0.5  # what is kept of a direction in which like repels like, as noun does noun
-SLICE = 512  # vectors worked out at once
+SLICE = 2048  # vectors worked out at once
 
 
 def unit(vectors: Floats) -> Floats:
@@ -28,12 +28,13 @@ def unit(vectors: Floats) -> Floats:
 
 
 def cosine(one: Floats, other: Floats) -> float:
-    return float(unit(one) @ unit(other))
+    """Worked out in double precision and then rounded, so that a word's with itself is 1."""
+    return float(np.float32(unit(one.astype(float)) @ unit(other.astype(float))))
 
 
 def in_slices(work: Callable[[slice], NDArray[Any]], count: int) -> NDArray[Any]:
-    """`work(slice(count))`, without the memory that its steps would take all at once."""
-    empty = work(slice(0))
+    """Compute `work(slice(0, count))` a slice at a time, to keep its temporary arrays small."""
+    empty = work(slice(0, 0))
     result = np.empty((count, *empty.shape[1:]), empty.dtype)
     for start in range(0, count, SLICE):
         part = slice(start, min(start + SLICE, count))
@@ -42,7 +43,7 @@ def in_slices(work: Callable[[slice], NDArray[Any]], count: int) -> NDArray[Any]
 
 
 class WordSpace:
-    """The vectors are worked out as they are needed, so that no second table is held."""
+    """The linear map from a model's rows of C to its word vectors."""
 
     def __init__(self, network: Network, lexicon: Lexicon) -> None:
         self.C, self._plain = network.C, lexicon.plain_case.copy()
@@ -50,53 +51,33 @@ class WordSpace:
         self._plain[acronyms] = acronyms
         weights = np.sqrt(lexicon.token_counts + 1, dtype=np.float32)
         self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE * weights)
-        tokens = np.arange(len(self.C))
-        surveyed = lexicon.tokens[:SURVEYED] if len(lexicon.tokens) else tokens
-        self._mean, covariance = _moments(self.C, surveyed)
+        sample = self.C[lexicon.tokens[:SAMPLE_SIZE]] if len(lexicon.tokens) else self.C
+        self._mean = sample.mean(axis=0)
+        centred = sample - self._mean
         # Letters that are alike seldom stand together, so their company would part them.
         A = None if lexicon.is_of_letters else network.A
-        self._lens = _lens(covariance, A)  # (m, m)
-        self._lengths = in_slices(lambda at: np.linalg.norm(self[tokens[at]], axis=1), len(tokens))
+        self._projection = _projection(centred.T @ centred / len(sample), A)  # (m, m)
 
     def __getitem__(self, tokens: Ints | list[int]) -> Floats:
         own, plain = self.C[tokens], self.C[self._plain[tokens]]
         return self.of_rows(own + self._share[tokens, None] * (plain - own))
 
     def of_rows(self, rows: Floats) -> Floats:
-        return (rows - self._mean) @ self._lens
+        return (rows - self._mean) @ self._projection
 
     def in_rows(self, origin: Floats, basis: Floats) -> tuple[Floats, Floats]:
-        """The way back: a point and some directions among the vectors, as ones among the rows."""
-        inverse = np.linalg.pinv(self._lens)
+        """Invert the map: take a point and some directions from the vectors back to the rows."""
+        inverse = np.linalg.pinv(self._projection)
         return self._mean + origin @ inverse, basis @ inverse
 
-    def dots(self, of_rows: Callable[[Floats], Floats], direction: Floats) -> Floats:
-        """Of some rows' vectors with a direction, given the way to multiply the rows themselves."""
-        among_rows = self._lens @ direction
-        return of_rows(among_rows) - self._mean @ among_rows
-
-    def cosines(self, direction: Floats) -> Floats:
-        """Of every token's vector with a direction of length 1."""
-        dots = self.dots(self.C.dot, direction)
-        dots += self._share * (dots[self._plain] - dots)
-        return dots / np.maximum(self._lengths, 1e-12)
-
     def weighted_sum(self, weights: Floats) -> Floats:
-        """Of every token's vector: (V,) -> (m,)."""
+        """Add up every token's vector, each times its weight: (V,) -> (m,)."""
         lent = weights * self._share
         by_row = (weights - lent + np.bincount(self._plain, lent, len(lent))).astype(np.float32)
-        return (by_row @ self.C - by_row.sum() * self._mean) @ self._lens
+        return (by_row @ self.C - by_row.sum() * self._mean) @ self._projection
 
 
-def _moments(C: Floats, tokens: Ints) -> tuple[Floats, Floats]:
-    """The mean and the covariance of some rows, with no copy of them all."""
-    parts = np.split(tokens, range(SLICE, len(tokens), SLICE))
-    mean = sum(C[part].sum(axis=0) for part in parts) / len(tokens)
-    centred = (C[part] - mean for part in parts)
-    return np.asarray(mean), np.asarray(sum(rows.T @ rows for rows in centred) / len(tokens))
-
-
-def _lens(covariance: Floats, A: Floats | None) -> Floats:
+def _projection(covariance: Floats, A: Floats | None) -> Floats:
     """The map from centred rows to the eigenvectors of their company scores, `rows·A·rowsᵀ`.
 
     Each is scaled by a low power of its eigenvalue, so that a few broad topics do not drown

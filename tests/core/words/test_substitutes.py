@@ -12,7 +12,7 @@ def chance(model, context, token):
 
 
 def test_substitutes_run_from_the_nearest_word_to_the_farthest(remembering, monkeypatch):
-    monkeypatch.setattr(substitutes, "SURVEYED", 10_000)  # every word
+    monkeypatch.setattr(substitutes, "SAMPLE_SIZE", 10_000)  # every word
     loaded, context = remembering, remembering.text.read("The cat is")
     (the, cat, verb), (king,) = context.tokens, loaded.text.tokens_of("king")
     taught, _ = loaded.teach(context, king)

@@ -8,9 +8,8 @@ from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.core.words import vectors as word_space
 from nplm_tui.core.words.fitted import no_fitted_words
-from nplm_tui.core.words.meaning import Meaning
-from nplm_tui.core.words.neighbors import WordVectors
-from nplm_tui.core.words.senses import senses
+from nplm_tui.core.words.model_vectors import ModelVectors
+from nplm_tui.core.words.neighbors import Meaning, senses_among
 from nplm_tui.core.words.vectors import unit
 from tests.support import random_network
 
@@ -23,7 +22,7 @@ def build(words=WORDS, *, company=True, m=6, **weights):
     network, counts = replace(network, **weights), np.full(len(tokenizer), 9)
     lexicon = Lexicon(tokenizer, counts)
     space = word_space.WordSpace(network, lexicon)
-    return network, lexicon.tokens, space, WordVectors(space, lexicon, no_fitted_words(m))
+    return network, lexicon.tokens, space, ModelVectors(network, lexicon, no_fitted_words(m))
 
 
 def test_the_vectors_are_the_scaled_eigenvectors_of_the_whole_company_table():
@@ -48,14 +47,10 @@ def test_a_capital_borrows_from_lower_case_and_not_the_reverse():
 
 
 @pytest.mark.parametrize("words", [[*WORDS, "Ab", "CD"], ["one", "two"], ["one"], ["1", "2"]])
-def test_the_short_cuts_give_what_the_whole_table_would(words):
+def test_a_weighted_sum_is_that_of_the_whole_table(words):
     network, _, space, _ = build(words)
     table, rng = space[np.arange(len(network.C))], np.random.default_rng(0)
-    direction, weights = unit(rng.normal(size=6)), rng.random(len(table))
-    known = np.linalg.norm(table, axis=1) > 1e-6
-    assert space.cosines(direction)[known] == pytest.approx(
-        unit(table)[known] @ direction, abs=1e-4
-    )
+    weights = rng.random(len(table))
     assert space.weighted_sum(weights) == pytest.approx(weights @ table, rel=1e-3, abs=1e-3)
 
 
@@ -66,7 +61,7 @@ def test_a_rarer_sense_is_found_behind_all_the_words_of_the_commoner():
     C[33:45] += rare
     C[45:] -= (30 * common + 12 * rare) / 22
     *_, vectors = build(company=False, m=20, C=C.astype(np.float32))
-    result = senses(vectors, Meaning("query", unit(2 * common + rare)))
+    result = senses_among(vectors.nearest(Meaning("query", unit(2 * common + rare)), 300))
     assert {each.word for each in result.groups[0][:12]} <= set(WORDS[:30])
     assert {each.word for each in result.groups[1][:12]} == set(WORDS[30:42])
     assert result.within > result.between
@@ -76,9 +71,17 @@ def test_a_rare_name_is_listed_for_a_name_and_not_for_an_ordinary_word():
     tokenizer = WholeWordTokenizer(["photo", "camera", "Paris", "Rome", "Miroslav"])
     lexicon = Lexicon(tokenizer, np.array([0, 0, 0, 90, 80, 90, 80, 5]))
     network = random_network(Shape(2, 6, 3, True, True, False), len(tokenizer))
-    vectors = WordVectors(word_space.WordSpace(network, lexicon), lexicon, no_fitted_words(6))
+    vectors = ModelVectors(network, lexicon, no_fitted_words(6))
 
     def near(query):
-        return {each.word for each in vectors.neighbors(vectors.meaning(query), 9).neighbors}
+        return {each.word for each in vectors.neighbors(query, 9).neighbors}
 
     assert near("photo") == {"camera", "Paris", "Rome"} and "Miroslav" in near("Paris")
+
+
+def test_only_the_chosen_words_are_listed_though_any_can_be_asked_about():
+    tokenizer = WholeWordTokenizer(WORDS)
+    lexicon = Lexicon(tokenizer, np.full(len(tokenizer), 9))
+    network = random_network(Shape(2, 6, 3, True, True, False), len(tokenizer))
+    vectors = ModelVectors(network, lexicon, no_fitted_words(6), only={"ab", "cd", "ef"})
+    assert {each.word for each in vectors.neighbors("gh").neighbors} == {"ab", "cd", "ef"}

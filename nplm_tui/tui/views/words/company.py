@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from textual.binding import Binding
 
-from nplm_tui.core.words.company import Company
+from nplm_tui.core.words.contexts import Company
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY, RETYPE, described, offering_a_guess
 from nplm_tui.tui.widgets.painting import Painting, Viewport

@@ -1,6 +1,6 @@
 """A vector for a word that the model has never met."""
 
-from nplm_tui.core.words.guess import Guess
+from nplm_tui.core.words.contexts import Guess
 from nplm_tui.tui.state.fields import Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import require_words

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from textual.binding import Binding
 
-from nplm_tui.core.words.map import Map, Place
+from nplm_tui.core.words.neighbors import Map, Place
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import QUERY, RETYPE, described, offering_a_guess
 from nplm_tui.tui.widgets.drawing import HEADING, MARK

@@ -1,15 +1,13 @@
 """The nearest whole words, and a walk from one to the next."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 from textual.binding import Binding
 
-from nplm_tui.core.words.neighbors import Neighbors
-from nplm_tui.core.words.query import parse_list
+from nplm_tui.core.words.neighbors import Neighbors, WordList
+from nplm_tui.core.words.query import respell
 from nplm_tui.display import bar, fit
-from nplm_tui.errors import QueryError, UnknownWordError
-from nplm_tui.language_model import LanguageModel
+from nplm_tui.errors import UnknownWordError
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.guess import SENTENCE, GuessView
 from nplm_tui.tui.views.words.query import QUERY, RETYPE, STAR, described, starred
@@ -28,7 +26,6 @@ from nplm_tui.tui.widgets.painting import Painting, Rows, Viewport
 from nplm_tui.tui.widgets.view import View
 from nplm_tui.tui.widgets.wording import worded
 
-MOST_COMPARED = 8
 ALSO_TRY = "Also try: king - man + woman  ·  human, Homo sapiens"
 ALSO_TRY_LETTERS = "Also try: several letters, with commas between them."
 CAPTIONS = {
@@ -58,7 +55,7 @@ class Spellings:
 
 @dataclass(frozen=True)
 class Similarities:
-    pairs: list[tuple[float, str, str]]  # the nearest first
+    found: WordList
     rows: Rows
 
 
@@ -99,16 +96,15 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
     def compute(self, state: Snapshot, viewport: Viewport) -> Nearest | Spellings | Similarities:
         model, query, room = state.model, state[QUERY], viewport.height - 2
         try:
-            if len(items := parse_list(query)) > 1:
-                pairs = _pairs(model, items)
-                return Similarities(pairs, viewport.rows(len(pairs), viewport.height))
-            found = model.neighbors(query.strip(", "), viewport.wanted(room))
+            found = model.neighbors(query, viewport.wanted(room))
         except UnknownWordError as error:
             if model.unit == "letter":  # no spelling is near, and there is nothing to guess
                 raise
-            queries = [query.replace(error.word, word) for word in error.suggestions]
+            queries = [respell(query, error.word, word) for word in error.suggestions]
             rows = viewport.rows(len(queries) + 1, len(queries) + 1)
             return Spellings(error.word, str(error), queries, rows)
+        if isinstance(found, WordList):
+            return Similarities(found, viewport.rows(len(found.pairs), viewport.height))
         return Nearest(found, viewport.rows(len(found.neighbors), room), self.trail, model.unit)
 
     def paint(self, result: Nearest | Spellings | Similarities, viewport: Viewport) -> Painting:
@@ -150,20 +146,6 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
             self.workspace.fields[QUERY] = query
 
 
-def _pairs(model: LanguageModel, items: list[str]) -> list[tuple[float, str, str]]:
-    if len(items) > MOST_COMPARED:
-        raise QueryError(
-            f"Compare up to {MOST_COMPARED} {model.unit}s here; the Map view takes more."
-        )
-    meanings = {item: model.meaning(item) for item in items}
-    names = {
-        item: each.form if each.source == "token" else f"{each.form} ({each.source})"
-        for item, each in meanings.items()
-    }
-    pairs = [(model.similarity(a, b), names[a], names[b]) for a, b in combinations(items, 2)]
-    return sorted(pairs, reverse=True)
-
-
 def _paint_nearest(result: Nearest, width: int) -> Painting:
     found = result.found
     caption = worded(CAPTIONS[found.source], result.unit)
@@ -190,8 +172,14 @@ def _paint_spellings(result: Spellings, width: int) -> Painting:
 def _paint_similarities(result: Similarities, width: int) -> Painting:
     room = width // 2
     lines = [
-        line(fit(f"  {a} ~ {b}", room), (bar(cosine, width - room - 6), BAR), f" {cosine:5.2f}")
-        for cosine, a, b in (result.pairs[i] for i in result.rows.shown)
+        line(
+            fit(f"  {p.first} ~ {p.second}", room),
+            (bar(p.cosine, width - room - 6), BAR),
+            f" {p.cosine:5.2f}",
+        )
+        for p in (result.found.pairs[i] for i in result.rows.shown)
     ]
     caption = "A cosine of 1 is the same direction; 0 is unrelated."
+    if result.found.unknown:
+        caption = f"Left out, with no vector: {', '.join(result.found.unknown)}"
     return Painting("Similarity", lines, caption, result.rows)

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from textual.binding import Binding
 
-from nplm_tui.core.words.meaning import Source
-from nplm_tui.core.words.neighbors import Neighbor
+from nplm_tui.core.words.neighbors import Neighbor, Source
 from nplm_tui.errors import QueryError, UnknownWordError
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.fields import Completion, Field
@@ -28,7 +27,7 @@ STAR = "* no token: fitted to its contexts"
 
 
 def described(form: str, source: Source, parts: Sequence[str] = ()) -> str:
-    return f"{form} ({KINDS[source]}{' from ' * bool(parts)}{' + '.join(parts)})"
+    return f"{form} ({KINDS[source]}{' from ' * bool(parts)}{', '.join(parts)})"
 
 
 def starred(neighbor: Neighbor) -> Neighbor:

@@ -1,6 +1,6 @@
 """One vector, two meanings: a word's neighbours in two groups."""
 
-from nplm_tui.core.words.senses import Senses
+from nplm_tui.core.words.neighbors import Senses
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.views.words.query import (
     QUERY,

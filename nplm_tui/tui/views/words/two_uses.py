@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from nplm_tui.core.network.explanation import max_pool
-from nplm_tui.core.words.two_uses import TwoUses, Use
+from nplm_tui.core.words.contexts import TwoUses, Use
 from nplm_tui.display import fit, percent
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
