@@ -21,7 +21,6 @@ _NAMES: dict[Any, str] = {
     int: "a whole number of 0 or more",
     float: "a number",
     bool: "True or False",
-    NoneType: "None",
     PathLike: "a path",
     Callable: "a function",
 }
@@ -40,6 +39,9 @@ def _checked(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def checked(*arguments: Any, **named: Any) -> Any:
         signature, hints = describe()
+        if unknown := named.keys() - signature.parameters.keys():
+            known = [name for name in signature.parameters if name not in ("self", "files")]
+            raise SettingError(f"{min(unknown)} is not a setting; try {', '.join(known)}.")
         for name, given in signature.bind(*arguments, **named).arguments.items():
             is_several = signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL
             for value in given if is_several else [given]:
@@ -69,7 +71,7 @@ def _fits(value: Any, hint: Any) -> bool:
 def _named(hint: Any) -> str:
     kind, parts = get_origin(hint) or hint, get_args(hint)
     if kind in (Union, UnionType):
-        return " or ".join(map(_named, parts))
+        return " or ".join(_named(part) for part in parts if part is not NoneType)
     if kind is Literal:
         return " or ".join(map(repr, parts))
     if kind in (Iterable, Sequence):

@@ -1,48 +1,39 @@
-"""The public face of a model: text in, plain dataclasses out.
+"""The public face of a model: text in, plain dataclasses out."""
 
-What only the app needs is under `model.text` and `model.inside`.
-"""
-
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from nplm_tui.arguments import checking_arguments
+from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network import explanation, teaching
-from nplm_tui.core.network.model import Paths
-from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.predict import generation, line_scores, scoring
+from nplm_tui.core.predict import line_scores, scoring
 from nplm_tui.core.predict.ending import Ending
+from nplm_tui.core.predict.generation import Generation, Progress, TextGenerator, seeds_from
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
-from nplm_tui.core.predict.sampling import (
-    DEFAULT,
-    LIST_PRESET,
-    PRESETS,
-    RAW,
-    Sampling,
-    sampling_from,
-)
+from nplm_tui.core.predict.sampling import PRESETS, RAW, SETTINGS, Sampling, sampling_from
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.trigram import Counts, count_orders, order_used
+from nplm_tui.core.trigram import Counts, Trigram, count_orders, order_used
 from nplm_tui.core.words.contexts import Company, Guess, TwoUses, company, guess, two_uses
 from nplm_tui.core.words.examples import OpeningExamples, opening_examples
+from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.model_vectors import ModelVectors
 from nplm_tui.core.words.neighbors import Map, Neighbors, Senses
-from nplm_tui.errors import QueryError
-from nplm_tui.files.exports import Export
+from nplm_tui.core.words.vectors import WordSpace
+from nplm_tui.errors import QueryError, SettingError
+from nplm_tui.files import exports
+from nplm_tui.files.companions import Companions, UnsavedCompanions, check_replaceable
 from nplm_tui.files.model_file import StoredModel, bundled_path, model_path, read_model
 from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, user_path
 from nplm_tui.files.text import Documents, Reader
-from nplm_tui.model_files import ModelFiles
-from nplm_tui.model_inside import ModelInside
-from nplm_tui.model_text import ModelText
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
+Strings = str | Iterable[str]  # one, or several
 
 
 @dataclass(frozen=True)
@@ -71,83 +62,95 @@ def load(path: PathName | None = None) -> "LanguageModel":
     return LanguageModel(read_model(path), path.absolute())  # its companions are read later
 
 
+def unsaved_model(
+    stored: StoredModel, trigram: Trigram | None, paragraphs: Ints, words: FittedWords | None
+) -> "LanguageModel":
+    """A newly trained model that has no files, just as it would be if read from them."""
+    stored = stored.rounded()
+    companions = UnsavedCompanions(stored, trigram, paragraphs, words)
+    return LanguageModel(stored, Path("model.safetensors"), companions)
+
+
 @checking_arguments
 class LanguageModel:
-    """Where a method takes `**settings`, they are `preset` and the fields of `Sampling`."""
+    """A trained network and its vocabulary. Get one from `load` or `train`.
 
-    def __init__(self, stored: StoredModel, path: Path, files: ModelFiles | None = None) -> None:
+    The methods that sample start from a `preset`, or from a whole `Sampling`. Each other
+    sampling keyword changes one setting of that.
+    """
+
+    def __init__(
+        self, stored: StoredModel, path: Path, companions: Companions | None = None
+    ) -> None:
         self.stored, self.path = stored, path
-        self._files = files = files or ModelFiles(path, stored)
-        self.network, self.tokenizer = stored.network, stored.tokenizer
-        shape = self.network.shape
-        self.memory = shape.reach * shape.memory  # in tokens; 0 for none
+        self.name = path.name.removesuffix(".safetensors")
+        self.kind, self.network, self.tokenizer = stored.kind, stored.network, stored.tokenizer
+        self.companions = companions or Companions(path, stored)
         self.lexicon = Lexicon(self.tokenizer, stored.token_counts)
+        shape = self.network.shape
         self.reader = ContextReader(
-            self.tokenizer, self.lexicon, stored.token_counts, shape.context, self.memory
+            self.tokenizer, self.lexicon, shape.context, shape.memory_length
         )
         self.predictor = Predictor(
+            self.kind,
             self.network,
             self.tokenizer,
             self.lexicon,
             Tidier(self.tokenizer, stored.token_counts, shape),
-            lambda: files.trigram,
+            self.companions.trigram,
+            self.companions.seen_lines,
         )
 
     @cached_property
     def vectors(self) -> ModelVectors:
-        return ModelVectors(self.network, self.lexicon, self._files.fitted_words)
-
-    @cached_property
-    def text(self) -> ModelText:
-        return ModelText(self.reader, self.predictor)
-
-    @cached_property
-    def inside(self) -> ModelInside:
-        return ModelInside(self.predictor)
+        return ModelVectors(self.network, self.lexicon, self.companions.fitted_words())
 
     @cached_property
     def examples(self) -> OpeningExamples:
         """Texts and words to try first, which the model writes itself."""
         return opening_examples(self.predictor, self.vectors)
 
-    @property
-    def unit(self) -> Literal["word", "letter"]:
-        """What its tokens mostly are."""
-        return "letter" if self.tokenizer.kind == "letters" else "word"
-
-    @property
-    def is_list(self) -> bool:
-        """Was it trained on short items, a line each? Then it writes one line at a time."""
-        return self.stored.is_list
-
-    @property
-    def default_sampling(self) -> Sampling:
-        """How it writes when no setting is given."""
-        return PRESETS[LIST_PRESET] if self.is_list else DEFAULT
-
-    @property
-    def shape(self) -> Shape:
-        return self.network.shape
-
-    @property
-    def parameters(self) -> int:
-        return self.network.parameters
-
     # Predicting and writing
 
     def predict(
-        self, text: Text, top: int = 10, words: Iterable[str] = (), **settings: Any
+        self,
+        text: Text,
+        top: int = 10,
+        words: Strings = (),
+        *,
+        preset: str | None = None,
+        temperature: float | None = None,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        mix: float | None = None,
+        tidy: bool | None = None,
+        sampling: Sampling | None = None,
     ) -> Prediction:
         """The likeliest next tokens, and the probability of each of `words`."""
-        words = [words] if isinstance(words, str) else words
-        return self.predictor.predict(self._context(text), sampling_from(**settings), top, words)
+        sampling = _sampling(sampling or RAW, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        return self.predictor.predict(self._context(text), sampling, top, _several(words))
 
     def compare(
-        self, first: Text, second: Text, top: int = 10, words: Iterable[str] = (), **settings: Any
+        self,
+        first: Text,
+        second: Text,
+        top: int = 10,
+        words: Strings = (),
+        *,
+        preset: str | None = None,
+        temperature: float | None = None,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        mix: float | None = None,
+        tidy: bool | None = None,
+        sampling: Sampling | None = None,
     ) -> Comparison:
-        words = [words] if isinstance(words, str) else list(words)
+        """The predictions after two texts, and the tokens that gain and lose the most."""
+        sampling = _sampling(sampling or RAW, preset, temperature, top_k, top_p, min_p, mix, tidy)
         contexts = self._context(first), self._context(second)
-        return self.predictor.compare(*contexts, sampling_from(**settings), top, words)
+        return self.predictor.compare(*contexts, sampling, top, _several(words))
 
     def generate(
         self,
@@ -155,38 +158,53 @@ class LanguageModel:
         tokens: int | None = None,
         seed: int | None = None,
         *,
+        sentences: int | None = None,
+        stop: Strings | None = None,
         samples: int = 1,
         new: bool = False,
-        progress: Callable[[float], None] | None = None,
-        **settings: Any,
-    ) -> generation.Generation:
+        progress: Progress | None = None,
+        preset: str | None = None,
+        temperature: float | None = None,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        mix: float | None = None,
+        tidy: bool | None = None,
+        sampling: Sampling | None = None,
+    ) -> Generation:
         """A few sentences after `text`. To end elsewhere, give `tokens`, `sentences` or `stop`.
 
         A model of a list finishes one line. With `new`, it draws again for any that it has seen.
         """
-        request = self._request(text, tokens, **settings)
-        draw = request.new_samples if new else request.samples
-        written = draw(generation.seeds_from(seed, samples), progress)
-        return generation.Generation(written[0].text, written[0].seed, written)
+        sampling = sampling or PRESETS[self.kind.preset]
+        sampling = _sampling(sampling, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        generator = self._generator(text, sampling, Ending(tokens, sentences, _several(stop)))
+        write = generator.new_samples if new else generator.samples
+        written = write(seeds_from(seed, samples), progress)
+        return Generation(written[0].text, written[0].seed, written)
 
     def stream(
-        self, text: Text = "", tokens: int | None = None, seed: int | None = None, **settings: Any
+        self,
+        text: Text = "",
+        tokens: int | None = None,
+        seed: int | None = None,
+        *,
+        sentences: int | None = None,
+        stop: Strings | None = None,
+        preset: str | None = None,
+        temperature: float | None = None,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        mix: float | None = None,
+        tidy: bool | None = None,
+        sampling: Sampling | None = None,
     ) -> Iterator[str]:
         """The text that `generate` gives, piece by piece as it is written."""
-        return self._request(text, tokens, **settings).stream(*generation.seeds_from(seed, 1))
-
-    def write(
-        self, text: Text, seeds: Sequence[int], **settings: Any
-    ) -> Iterator[list[generation.Written | None]]:
-        """A text for each seed, side by side: a token of each at every step, or None at its end."""
-        return self._request(text, **settings).steps(seeds)
-
-    def write_word(self, text: Text, seed: int, **settings: Any) -> list[generation.Written]:
-        return self._request(text, **settings).word(seed)
-
-    def was_seen(self, text: Text, rest: str = "") -> bool | None:
-        """Was the text's last line, with `rest` after it, in its training text? None if unknown."""
-        return self._request(text).was_seen(rest)
+        sampling = sampling or PRESETS[self.kind.preset]
+        sampling = _sampling(sampling, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        generator = self._generator(text, sampling, Ending(tokens, sentences, _several(stop)))
+        return generator.stream(*seeds_from(seed, 1))
 
     # Scoring a text
 
@@ -217,10 +235,6 @@ class LanguageModel:
 
     # Words
 
-    def prepare_words(self) -> None:
-        """Do now what the first question about a word would have to wait for."""
-        self.vectors.find("")
-
     def neighbors(
         self, query: str, top: int = 10, among: str | Iterable[str] | None = None
     ) -> Neighbors:
@@ -249,29 +263,19 @@ class LanguageModel:
 
     # Explaining and teaching
 
-    def explain(
-        self, text: Text, word: str | int | None = None, paths: Paths | None = None
-    ) -> explanation.Explanation:
+    def explain(self, text: Text, word: str | int | None = None) -> explanation.Explanation:
         """The score of a word's first token, or of the likeliest, split by path and by word."""
         context = self._context(text)
-        token = self._token(context, word)
-        return explanation.explain(
-            self.network,
-            self.tokenizer,
-            self.predictor.history(context),
-            token,
-            paths or Paths(),
-        )
-
-    def require_counts(self) -> None:
-        """Read the n-gram counts, or refuse because there are none."""
-        self.predictor.trigram()
+        if word is None:
+            word = int(self.predictor.distribution(context, RAW).top(1)[0])
+        history = self.predictor.history(context)
+        return explanation.explain(self.network, self.tokenizer, history, self._token(word))
 
     def counts(self, text: Text, word: str | int | None = None) -> Counts:
         """How often the text's end was seen, and followed by a word's first token."""
         context, trigram = self._context(text), self.predictor.trigram()
         counted = self.predictor.counted(context)
-        token = int(counted.top(1)[0]) if word is None else self._token(context, word)
+        token = int(counted.top(1)[0]) if word is None else self._token(word)
         return Counts(
             token=self.tokenizer.label(token),
             probability=float(counted.probabilities[token]),
@@ -283,11 +287,10 @@ class LanguageModel:
 
     def teach(self, text: Text, word: str | int) -> tuple["LanguageModel", teaching.GradientStep]:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
-        context = self._context(text)
-        network, step = teaching.teach(
-            self.network, self.predictor.history(context), self._token(context, word)
-        )
-        taught = LanguageModel(self.stored.taught(network), self.path, self._files)
+        history = self.predictor.history(self._context(text))
+        network, step = teaching.teach(self.network, history, self._token(word))
+        taught = LanguageModel(self.stored.taught(network), self.path, self.companions)
+        # What was worked out from the vocabulary still holds.
         taught.lexicon, taught.reader = self.lexicon, self.reader
         taught.predictor = replace(self.predictor, network=network)
         return taught, step
@@ -295,64 +298,87 @@ class LanguageModel:
     # Files
 
     def save(self, path: PathName, force: bool = False) -> None:
-        """Write the model, and a copy of each of its companion files beside it."""
-        self._files.save(self.stored, path, force)
+        """Write the model, and each of its companion files beside it."""
+        path = user_path(path)
+        self.companions.refuse_own_file(path)
+        check_replaceable(path, force=force)
+        self.companions.save_with(self.stored, path)
 
-    def export(self, format: str, out: PathName, force: bool = False) -> Export:
-        return self._files.export(self.stored, self.lexicon, format, out, force)
+    def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
+        """Write the word vectors, or the weights, for other programs."""
+        if format not in exports.FORMATS:
+            raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
+        path = user_path(out)
+        self.companions.refuse_own_file(path)
+        # Only a bundled model, as it came, holds nothing of anybody's own text.
+        is_bundled = self.path.parent == bundled_path().parent
+        private = not is_bundled or "taught_steps" in self.stored.training
+        if format == "npz":
+            return exports.write_npz(
+                path, self.network, self.tokenizer, force=force, private=private
+            )
+        write = exports.write_word2vec if format == "word2vec" else exports.write_projector
+        vectors = WordSpace(self.network, self.lexicon)[self.lexicon.tokens]
+        return write(path, self.lexicon.words, vectors, force=force, private=private)
 
     def info(self) -> Info:
-        shape: dict[str, Any] = vars(self.network.shape) | {"memory": self.memory}
+        """The model's shape and size, and how it was trained."""
+        shape: dict[str, Any] = vars(self.network.shape).copy()
+        shape["memory"] = self.network.shape.memory_length
         return Info(
             name=self.name,
             vocabulary=len(self.tokenizer),
-            whole_words=int(self.tokenizer.word_mask.sum()) * (self.unit == "word"),
-            letters=self.unit == "letter",
+            whole_words=0 if self.kind.is_letters else len(self.lexicon.tokens),
+            letters=self.kind.is_letters,
             **shape,
-            counts=self._files.has_counts,
+            counts=self.companions.has("counts"),
             parameters=self.network.parameters,
             training_tokens=int(self.stored.token_counts.sum()),
             format_version=self.stored.format_version,
             training=self.stored.training,
         )
 
+    # Still used by the trainer and its form
+
     @property
-    def name(self) -> str:
-        return self.path.name.removesuffix(".safetensors")
+    def unit(self) -> str:
+        return self.kind.unit
+
+    @property
+    def is_list(self) -> bool:
+        return self.kind.is_list
 
     @property
     def is_bundled_english(self) -> bool:
         return self.path.resolve() == bundled_path()
 
+    @property
+    def text(self) -> Any:
+        from types import SimpleNamespace
+
+        return SimpleNamespace(
+            label=self.tokenizer.label, commonest_words=lambda count: self.lexicon.tokens[:count]
+        )
+
     def _context(self, text: Text) -> Context:
         return self.reader.read(text) if isinstance(text, str) else text
 
-    def _request(
-        self,
-        text: Text,
-        tokens: int | None = None,
-        sentences: int | None = None,
-        stop: str | Iterable[str] | None = None,
-        sampling: Sampling | None = None,
-        **settings: Any,
-    ) -> generation.Request:
-        is_several = isinstance(stop, Iterable) and not isinstance(stop, str)
-        stops: Any = tuple(stop or ()) if is_several or stop is None else (stop,)
-        sampling = self.default_sampling if sampling is None else sampling
-        return generation.Request(
-            self.predictor,
-            self._context(text),
-            sampling_from(sampling=sampling, **settings),
-            Ending(tokens, sentences, stops, by_line=self.is_list),
-            ends_in_space=isinstance(text, str) and text[-1:].isspace(),
-            lines_read=lambda: self._files.lines_read,
-        )
+    def _generator(self, text: Text, sampling: Sampling, ending: Ending) -> TextGenerator:
+        ends_in_space = isinstance(text, str) and text[-1:].isspace()
+        return TextGenerator(self.predictor, self._context(text), sampling, ending, ends_in_space)
 
-    def _token(self, context: Context, word: str | int | None) -> int:
-        if word is None:
-            return int(self.predictor.distribution(context, RAW).top(1)[0])
+    def _token(self, word: str | int) -> int:
         if isinstance(word, str):
             return self.predictor.tokens_of(word)[0]
         if word >= len(self.tokenizer):
             raise QueryError(f"Token ids end at {len(self.tokenizer) - 1:,}, so {word} is not one.")
         return int(word)
+
+
+def _sampling(base: Sampling, preset: str | None, *values: float | None) -> Sampling:
+    """`values` are in the order of the fields of `Sampling`."""
+    return sampling_from(preset, base, **dict(zip(SETTINGS, values, strict=True)))
+
+
+def _several(strings: Strings | None) -> tuple[str, ...]:
+    return (strings,) if isinstance(strings, str) else tuple(() if strings is None else strings)

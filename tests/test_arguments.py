@@ -9,12 +9,10 @@ import pytest
 
 import nplm_tui
 from nplm_tui import LanguageModel, NplmError
-from nplm_tui.core.network.model import Paths
 
 METHODS = [name for name, each in vars(LanguageModel).items() if inspect.isfunction(each)]
-GOOD = {"seeds": [1], "seed": 1, "paths": Paths(), "format": "npz", "sentence": "The ___ is"}
+GOOD = {"format": "npz", "sentence": "The ___ is"}
 ODD = [None, -1, 2.5, float("nan"), b"cat", "", "\ud800", ["cat", 3], {}, object()]
-SETTINGS = ["preset", "sampling", "temperature", "top_k", "tidy", "stop", "sentences", "colour"]
 
 
 @pytest.mark.parametrize("name", [name for name in METHODS if not name.startswith("_")])
@@ -28,8 +26,7 @@ def test_no_value_gets_a_raw_error(tiny, name):
         for key, each in parameters.items()
         if each.default is each.empty and each.kind is each.POSITIONAL_OR_KEYWORD
     }
-    keys = [*parameters.keys() - {"files", "settings"}, *SETTINGS * ("settings" in parameters)]
-    for key in keys:
+    for key in [*parameters.keys() - {"files"}, "colour"]:
         for value in ODD:
             try:
                 result = method(*files, **good | {key: value})

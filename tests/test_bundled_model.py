@@ -118,7 +118,7 @@ def test_tidy_leaves_it_no_word_to_invent_and_none_to_repeat_at_once(english):
 
     assert invented() and not invented(tidy=True)
     assert english.predict("the big river, the", 0, ["river"], tidy=True).words[0].removed_by
-    half_typed = english.text.read("Wednesday or Wednesda", typing=True)
+    half_typed = english.reader.read("Wednesday or Wednesda", typing=True)
     assert english.predict(half_typed, tidy=True).candidates[0].probability > 0.5
 
 

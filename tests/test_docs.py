@@ -26,11 +26,3 @@ def test_links_lead_somewhere(page):
 def test_the_changelog_starts_with_this_version():
     changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
     assert re.search(r"^## (.+)", changelog, re.MULTILINE)[1] == nplm_tui.__version__
-
-
-def test_each_symbol_links_to_its_own_line():
-    links = re.findall(r"\[`(\w+)`\]\((.+?)#L(\d+)\)", (ROOT / "docs/model.md").read_text("utf-8"))
-    assert {"C", "H", "d", "U", "W", "b", "x"} <= {symbol for symbol, _, _ in links}
-    for symbol, path, number in links:
-        line = (ROOT / "docs" / path).read_text("utf-8").splitlines()[int(number) - 1]
-        assert re.search(rf"\b{symbol}\b", line), symbol

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nplm_tui.core.network.model import TILE, Network
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.predict.scoring import TILE
 
 
 def every_product(network: Network, rows: int = 1) -> Callable[[], object]:

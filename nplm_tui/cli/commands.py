@@ -171,8 +171,8 @@ def _source(source: Source, parts: Sequence[str]) -> str:
 
 
 def _note_first_token(model: LanguageModel, word: str | None) -> None:
-    if word is not None and len(tokens := model.text.tokens_of(word)) > 1:
+    if word is not None and len(tokens := model.predictor.tokens_of(word)) > 1:
         say(
             f"{word} takes {len(tokens)} tokens; this is about the first,"
-            f" {model.text.label(tokens[0])}"
+            f" {model.tokenizer.label(tokens[0])}"
         )

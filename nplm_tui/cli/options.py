@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
+from nplm_tui.core.kind import ModelKind
 from nplm_tui.core.predict.sampling import (
     DEFAULT_PRESET,
-    LIST_PRESET,
     PRESETS,
     RAW,
     SETTINGS,
@@ -80,7 +80,9 @@ def reader(args: argparse.Namespace) -> Reader:
 
 def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:
     """`preset` is the default that the help names. A model of a list writes with another."""
-    default = preset + f", or {LIST_PRESET} for a model of a list" * (preset == DEFAULT_PRESET)
+    default = preset
+    if preset == DEFAULT_PRESET:
+        default += f", or {ModelKind(is_list=True).preset} for a model of a list"
     group = parser.add_argument_group("sampling")
     group.add_argument(
         "--preset",

@@ -12,7 +12,7 @@ from nplm_tui.cli.generate import add_generating, generate
 from nplm_tui.cli.options import Parser, add_reading, add_sampling, add_setting, number
 from nplm_tui.cli.score import score
 from nplm_tui.cli.train_options import add_training
-from nplm_tui.core.predict.sampling import DEFAULT_PRESET
+from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.files.lesson_file import BUNDLED
@@ -185,5 +185,5 @@ def _open_app(args: argparse.Namespace) -> int | None:
             gc.freeze()
             gc.enable()
 
-    sampling = options.sampling(args, model.result().default_sampling)
+    sampling = options.sampling(args, PRESETS[model.result().kind.preset])
     return open_app(model.result(), args.context, sampling, args.seed, lesson)

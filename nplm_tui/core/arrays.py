@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the package passes around, and what all of it asks of them."""
+"""Names for the kinds of array that the package passes around, the softmax, and top-k."""
 
 from typing import Any
 
@@ -15,10 +15,7 @@ def largest(values: Floats, count: int) -> Ints:
     count = min(count, len(values))
     if count == 0:
         return np.empty(0, np.int64)
-    # That many values of any sample reach its own cut-off, so nothing below it can win.
-    sample = values[:: max(len(values) // (64 * count), 1)]
-    least = np.partition(sample, -count)[-count]
-    chosen = np.flatnonzero(values >= least)
+    chosen = np.flatnonzero(values >= np.partition(values, -count)[-count])
     return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
 
 
@@ -42,5 +39,12 @@ def softmax(scores: Floats, temperature: float = 1.0) -> Floats:
     return p
 
 
+def log_softmax(scores: Floats) -> Floats:
+    """The log of the softmax over the last axis, which stays finite for the unlikeliest token."""
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
 def within_float32(temperature: float) -> float:
+    """The nearest temperature that float32 can divide by."""
     return min(max(temperature, 1e-30), 1e30)

@@ -8,7 +8,7 @@ An n-gram is one integer, its tokens as digits in base V, so that the continuati
 context are one slice of a sorted array.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,35 +19,7 @@ from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
 
-LARGE = np.iinfo(np.uint8).max
-
-
-class NarrowCounts:
-    def __init__(self, slices: Iterable[Ints]) -> None:
-        small: list[Ints] = [np.empty(0, np.uint8)]
-        large: list[Ints] = [np.empty(0, np.int64)]
-        for counts in slices:
-            small.append(np.minimum(counts, LARGE).astype(np.uint8))
-            large.append(counts[counts >= LARGE])
-        self._small, self._large = np.concatenate(small), np.concatenate(large)
-        self._places = np.flatnonzero(self._small == LARGE)
-
-    def __len__(self) -> int:
-        return len(self._small)
-
-    def __getitem__(self, places: Ints) -> Ints:
-        counts = self._small[places].astype(np.int64)
-        is_large = counts == LARGE
-        counts[is_large] = self._large[self._places.searchsorted(places[is_large])]
-        return counts
-
-    def astype(self, dtype: str) -> Ints:
-        counts = self._small.astype(dtype)
-        counts[self._places] = self._large
-        return counts
-
-
-MAX_ENTRIES = 3_000_000  # about 25 MB in memory and 10 MB on disk
+MAX_ENTRIES = 3_000_000  # about 40 MB in memory and 10 MB on disk
 SLICE = 4_000_000  # tokens handled at once while counting
 
 
@@ -57,11 +29,11 @@ class Trigram:
     unigram_counts: Ints  # (V,)
     unigram_contexts: Ints  # (V,) how many different tokens came before each token
     bigrams: Ints  # sorted keys
-    bigram_counts: NarrowCounts
-    bigram_contexts: NarrowCounts  # how many different tokens came before each pair
+    bigram_counts: Ints
+    bigram_contexts: Ints  # how many different tokens came before each pair
     bigram_totals: Ints  # (V,) bigram_contexts summed by first token, before pruning
     trigrams: Ints  # sorted keys
-    trigram_counts: NarrowCounts
+    trigram_counts: Ints
     discounts: Floats  # (3, 4) by order, for counts of 0, 1, 2 and more
 
     def goes_on_from(self, context: tuple[int, ...]) -> bool:
@@ -97,11 +69,11 @@ class Trigram:
             p = own / divisor + (1 - self._kept(order, keys, counts, context) / divisor) * p
         return p
 
-    def _kept(self, order: int, keys: Ints, counts: NarrowCounts, contexts: Ints) -> Floats:
+    def _kept(self, order: int, keys: Ints, counts: Ints, contexts: Ints) -> Floats:
         """For each context, the sum of its continuations' discounted counts."""
         V = len(self.unigram_counts)
         different, which = np.unique(contexts, return_inverse=True)
-        first, last = _places(keys, np.array([different * V, (different + 1) * V]))
+        first, last = np.searchsorted(keys, np.array([different * V, (different + 1) * V]))
         owners = np.repeat(np.arange(len(different)), last - first)
         at = np.arange(len(owners)) + (last - np.cumsum(last - first))[owners]
         sums = np.bincount(owners, self._discounted(order, counts[at]), len(different))
@@ -123,19 +95,19 @@ class Trigram:
     def _discounted(self, order: int, counts: Ints) -> Floats:
         return counts - self.discounts[order - 1, np.minimum(counts, 3)]
 
-    def _table(self, order: int) -> tuple[Ints, NarrowCounts]:
+    def _table(self, order: int) -> tuple[Ints, Ints]:
         if order == 2:
             return self.bigrams, self.bigram_counts
         return self.trigrams, self.trigram_counts
 
     def _continuations(
-        self, context: tuple[int, ...], keys: Ints, values: NarrowCounts
+        self, context: tuple[int, ...], keys: Ints, values: Ints
     ) -> tuple[Ints, Ints]:
         """The tokens that were seen after one or two tokens, and the value of each."""
         V = len(self.unigram_counts)
         start = self._key((*context, 0))
-        first, last = _places(keys, np.array([start, start + V]))
-        return keys[first:last] - start, values[np.arange(first, last)]
+        first, last = np.searchsorted(keys, np.array([start, start + V]))
+        return keys[first:last] - start, values[first:last]
 
     def _key(self, ngram: tuple[int, ...]) -> int:
         return int(np.ravel_multi_index(ngram, (len(self.unigram_counts),) * len(ngram)))
@@ -147,11 +119,11 @@ def last_two(window: Ints) -> tuple[int, int]:
     return u, v
 
 
-def count_trigrams(stream: Ints, V: int, most_entries: int = MAX_ENTRIES) -> Trigram:
-    """Count a stream of tokens, pruning as little as `most_entries` allows."""
+def count_trigrams(stream: Ints, V: int, max_entries: int = MAX_ENTRIES) -> Trigram:
+    """Count a stream of tokens, pruning as little as `max_entries` allows."""
     unigram_counts = count_tokens(stream, V)
     unigram_contexts, bigram_totals = np.zeros((2, V), np.int64)
-    spectra = np.zeros((3, 6), np.int64)  # by order: how many n-grams have each small count
+    counts_of_counts = np.zeros((3, 6), np.int64)  # by order
     pairs, triples = np.empty((3, 0), np.int64), np.empty((2, 0), np.int64)  # key, count, ...
     min_count = 1
 
@@ -165,26 +137,26 @@ def count_trigrams(stream: Ints, V: int, most_entries: int = MAX_ENTRIES) -> Tri
 
         unigram_contexts += np.bincount(bigrams % V, minlength=V)
         bigram_totals += np.bincount(bigrams // V, contexts, V).astype(np.int64)
-        spectra[1:] += [_spectrum(contexts), _spectrum(new_triples[1])]
+        counts_of_counts[1:] += [_count_of_counts(contexts), _count_of_counts(new_triples[1])]
         pairs = np.hstack([pairs, [bigrams, bigram_counts, contexts]])
         triples = np.hstack([triples, new_triples])
-        while (pairs[1] >= min_count).sum() + (triples[1] >= min_count).sum() > most_entries:
+        while (pairs[1] >= min_count).sum() + (triples[1] >= min_count).sum() > max_entries:
             min_count += 1
         pairs, triples = pairs[:, pairs[1] >= min_count], triples[:, triples[1] >= min_count]
 
-    spectra[0] = _spectrum(unigram_contexts)
+    counts_of_counts[0] = _count_of_counts(unigram_contexts)
     triples = triples[:, np.argsort(triples[0])]
     return Trigram(
         min_count=min_count,
         unigram_counts=unigram_counts,
         unigram_contexts=unigram_contexts,
         bigrams=pairs[0],
-        bigram_counts=NarrowCounts([pairs[1]]),
-        bigram_contexts=NarrowCounts([pairs[2]]),
+        bigram_counts=pairs[1],
+        bigram_contexts=pairs[2],
         bigram_totals=bigram_totals,
         trigrams=triples[0],
-        trigram_counts=NarrowCounts([triples[1]]),
-        discounts=np.array([_discounts(spectrum) for spectrum in spectra]),
+        trigram_counts=triples[1],
+        discounts=np.array([_discounts(count_of_counts) for count_of_counts in counts_of_counts]),
     )
 
 
@@ -211,31 +183,27 @@ def _trigrams_by_middle_token(stream: Ints, counts: Ints) -> Iterator[Ints]:
         yield np.concatenate(keys)
 
 
-def _spectrum(counts: Ints) -> Ints:
+def _count_of_counts(counts: Ints) -> Ints:
+    """How many n-grams were seen 0, 1, 2, 3, 4 and more times."""
     return np.bincount(np.minimum(counts, 5), minlength=6)
 
 
-def _discounts(spectrum: Ints) -> list[float]:
+def _discounts(count_of_counts: Ints) -> list[float]:
     """Chen and Goodman's estimates, held in range for texts too small to give them."""
-    n = np.maximum(spectrum, 1)
+    n = np.maximum(count_of_counts, 1)
     Y = n[1] / (n[1] + 2 * n[2])
     return [0.0, *(np.clip(c - (c + 1) * Y * n[c + 1] / n[c], 0.1, c - 0.05) for c in (1, 2, 3))]
 
 
-def key_type(V: int, n: int) -> type[np.int32 | np.int64]:
-    """The narrowest that holds every n-gram's key, and the one after the last."""
-    return np.int32 if V**n <= np.iinfo(np.int32).max else np.int64
-
-
-def _places(keys: Ints, wanted: Ints) -> Ints:
-    return np.searchsorted(keys, wanted.astype(keys.dtype))  # or NumPy widens all the keys
-
-
-def _look_up(keys: Ints, values: NarrowCounts, wanted: Ints) -> Ints:
+def _look_up(keys: Ints, values: Ints, wanted: Ints) -> Ints:
+    """The value of each wanted key, or 0."""
     if not len(keys):
         return np.zeros(len(wanted), np.int64)
-    at = np.minimum(_places(keys, wanted), len(keys) - 1)
+    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[at] == wanted, values[at], 0)
+
+
+# What the counts have to say about one context
 
 
 @dataclass(frozen=True)
@@ -261,6 +229,7 @@ class Counts:
 def count_orders(
     trigram: Trigram, tokenizer: Tokenizer, context: Context, token: int
 ) -> list[Order]:
+    """How often a token was seen after anything, after the last token, and after the last two."""
     u, v = last_two(context.window(2))
 
     def known(count: int) -> int | None:

@@ -1,5 +1,6 @@
 """A model as one file: weights, tokenizer, word counts and how it was trained."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
+from nplm_tui.core.kind import ModelKind
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.pieces import PieceTokenizer
@@ -30,8 +32,16 @@ class StoredModel:
     format_version: int = MODEL.version  # of the file that it was read from
 
     @property
-    def is_list(self) -> bool:
-        return bool(self.training.get("is_list"))
+    def kind(self) -> ModelKind:
+        return ModelKind(self.tokenizer.kind == "letters", bool(self.training.get("is_list")))
+
+    def rounded(self) -> "StoredModel":
+        """With its weights rounded to float16, as training stores them."""
+        weights = {
+            name: weight.astype(np.float16).astype(np.float32)
+            for name, weight in self.network.weights.items()
+        }
+        return replace(self, network=Network(self.network.shape, **weights))
 
     def taught(self, network: Network) -> "StoredModel":
         """After one gradient step by hand. The validation figure no longer describes it."""
@@ -59,11 +69,17 @@ def models_in(folder: Path) -> list[Path]:
     return [path for path in found if not is_companion(path)]
 
 
-def write_model(path: Path, model: StoredModel) -> None:
-    weights = model.network.weights
-    if not all((np.abs(weight) <= np.finfo(np.float16).max).all() for weight in weights.values()):
-        raise FileError(f"Cannot write {path}: the weights have diverged.")
-    tensors: Tensors = {name: weight.astype(np.float16) for name, weight in weights.items()}
+def write_model(path: Path, model: StoredModel, *, exact: bool = False) -> None:
+    """Write the weights as float16 or, if `exact`, as float32 wherever that would round them.
+
+    Rounding costs a trained model nothing, but most of a step of teaching is smaller than it.
+    """
+    tensors: Tensors = {}
+    for name, weight in model.network.weights.items():
+        if not (np.abs(weight) <= np.finfo(np.float16).max).all():
+            raise FileError(f"Cannot write {path}: the weights have diverged.")
+        half = weight.astype(np.float16)
+        tensors[name] = weight if exact and not np.array_equal(half, weight) else half
     tensors |= pack_tokenizer(model.tokenizer) | {"token_counts": model.token_counts}
     MODEL.write(path, tensors, {"shape": asdict(model.network.shape), "training": model.training})
 
@@ -83,6 +99,20 @@ def read_model(path: Path) -> StoredModel:
             header["training"],
             header["format_version"],
         )
+
+
+def stamp(model: StoredModel) -> dict[str, int]:
+    """What a companion's header says of its model.
+
+    Each save of a run, and a model taught since, has the same tokens counted in the same text.
+    """
+    text = zlib.crc32(np.ascontiguousarray(model.token_counts, "<i8").data)
+    return {"tokenizer": model.tokenizer.fingerprint, "token_counts": text}
+
+
+def belongs(header: Mapping[str, Any], model: StoredModel) -> bool:
+    """Is this the header of a companion of the model? Version 1 counts name only a tokenizer."""
+    return "tokenizer" in header and all(header.get(k, v) == v for k, v in stamp(model).items())
 
 
 def pack_tokenizer(tokenizer: Tokenizer) -> Tensors:

@@ -7,9 +7,8 @@ import numpy as np
 
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.errors import Hint, Option, note
-from nplm_tui.files.companions import belongs, stamp
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside
-from nplm_tui.files.model_file import StoredModel
+from nplm_tui.files.model_file import StoredModel, belongs, stamp
 
 WORDS = Format("words", version=1)
 AS_THEY_ARE = ("familiar", "codes", "origin", "basis", "landmarks")

@@ -198,7 +198,7 @@ class NplmApp(App[None]):
             await self.main.open(first.ID, typing=typing)
 
     def action_help(self) -> None:
-        self.push_screen(Help(type(self.pages.view), self.workspace.model.unit))
+        self.push_screen(Help(type(self.pages.view), self.workspace.model.kind.unit))
 
     async def action_quit(self) -> None:
         """Asked again over the question, or with no room to ask it, the app just quits."""
@@ -241,7 +241,7 @@ class NplmApp(App[None]):
 
     async def action_generate(self) -> None:
         """One item of a list is little to see, so it gives a screenful."""
-        if not self.workspace.model.is_list:
+        if not self.workspace.model.kind.is_list:
             await self.main.show_text()
             self.streamer.paragraph()
             return

@@ -5,7 +5,6 @@ import pytest
 
 from nplm_tui.core import trigram as ngrams
 from nplm_tui.core.text.tokenizer import PARAGRAPH
-from nplm_tui.core.trigram import NarrowCounts
 
 V = 14  # the last token never occurs
 
@@ -34,10 +33,10 @@ def test_unpruned_counts_equal_a_brute_force_count(stream, slice_size, monkeypat
         assert all(trigram.count(ngram) == expected[ngram] for ngram in np.ndindex((V,) * n))
 
 
-@pytest.mark.parametrize("most_entries", [10**6, 150, 1])
-def test_probabilities_sum_to_one_in_every_context(stream, most_entries):
-    trigram = ngrams.count_trigrams(stream, V, most_entries)
-    assert len(trigram.bigrams) + len(trigram.trigrams) <= most_entries
+@pytest.mark.parametrize("max_entries", [10**6, 150, 1])
+def test_probabilities_sum_to_one_in_every_context(stream, max_entries):
+    trigram = ngrams.count_trigrams(stream, V, max_entries)
+    assert len(trigram.bigrams) + len(trigram.trigrams) <= max_entries
     for context in np.ndindex(V, V):
         p = trigram.probabilities(np.array(context))
         assert p.sum() == pytest.approx(1) and p.min() > 0
@@ -62,10 +61,3 @@ def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
     ]
     p = ngrams.count_trigrams(np.array(text), V).probabilities(np.array([new, new]))
     assert p[glasses] > p[francisco]
-
-
-def test_counts_too_large_for_a_byte_are_held_exactly():
-    counts = np.array([0, 254, 255, 256, 3, 70_000, 255, 2**31 - 1])
-    narrow, places = NarrowCounts([counts[:3], counts[3:]]), np.array([7, 1, 2, 5, 5, 4, 3, 6, 0])
-    assert narrow[places].tolist() == counts[places].tolist()
-    assert narrow.astype("<i4").tolist() == counts.tolist()

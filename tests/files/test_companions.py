@@ -57,7 +57,7 @@ def test_all_that_is_made_from_a_text_is_private(train, stop_early):
 
 
 def test_only_the_bundled_models_own_exports_are_public(tiny, monkeypatch):
-    monkeypatch.setattr("nplm_tui.model_files.bundled_path", lambda: tiny.path)
+    monkeypatch.setattr("nplm_tui.language_model.bundled_path", lambda: tiny.path)
     Path("usual").touch()
     tiny.export("npz", "bundled")
     tiny.teach("My password is", "cat")[0].export("npz", "taught")

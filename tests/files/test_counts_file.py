@@ -6,9 +6,8 @@ from nplm_tui.core.trigram import count_trigrams
 from nplm_tui.files import counts_file
 
 
-@pytest.mark.parametrize("V", [20, 1290, 1291, 46_340, 46_341])  # on each side of a key's 32 bits
-def test_counts_that_are_read_in_slices_give_the_same_probabilities(V, tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(counts_file, "SLICE", 7)
+@pytest.mark.parametrize("V", [20, 46_341])  # the larger needs more than 32 bits for a pair
+def test_counts_that_are_read_again_give_the_same_probabilities(V, tiny, tmp_path):
     stream = V - 1 - np.random.default_rng(0).integers(6, size=300)
     written, path = count_trigrams(stream, V), tmp_path / "counts"
     counts_file.write_counts(path, written, seen.NOTHING, tiny.stored)

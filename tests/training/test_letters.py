@@ -47,7 +47,7 @@ def train(cli, lines, *options):
 def test_a_list_gets_letters_and_is_told_so(cli):
     model, said = train(cli, NAMES[:500])
     assert "list of short items" in said and "--no-letters" in said
-    assert model.info().letters and model.is_list and not model.memory
+    assert model.info().letters and model.kind.is_list and not model.network.shape.memory_length
     assert model.tokenizer.terms == sorted(set("".join(NAMES)))
 
 
@@ -63,7 +63,7 @@ def test_a_list_gets_letters_and_is_told_so(cli):
 )
 def test_letters_are_not_forced_on_anything_else(cli, lines, options, unit, is_list):
     model, said = train(cli, lines, *options)
-    assert (model.unit, model.is_list) == (unit, is_list)
+    assert (model.kind.unit, model.kind.is_list) == (unit, is_list)
     assert "list of short items" not in said
 
 
@@ -76,9 +76,9 @@ def test_letters_and_whole_words_are_refused_together(cli, corpus):
 def test_every_reader_gives_the_same_letters(names, text):
     tokens, plain = names.tokenizer.encode(text), normalize(text)
     assert len(tokens) == len(plain) and names.tokenizer.decode(tokens) == plain
-    assert [token for span in names.text.spans(text) for token in span.tokens] == tokens
+    assert [token for span in names.reader.spans(text) for token in span.tokens] == tokens
     typed = plain + " " * (bool(plain) and text.endswith(" "))
-    assert names.tokenizer.decode(names.text.read(text, typing=True).tokens) == typed
+    assert names.tokenizer.decode(names.reader.read(text, typing=True).tokens) == typed
 
 
 def test_another_case_is_read_and_another_letter_is_unknown(names):
@@ -140,7 +140,7 @@ def test_new_leaves_out_what_was_seen_and_each_seed_replays(names, cli):
     assert not {each["text"] for each in result["samples"]} & set(NAMES)
     last = result["samples"][-1]
     assert names.generate(seed=last["seed"]).text == last["text"]
-    with pytest.raises(QueryError, match="Every line"):
+    with pytest.raises(QueryError, match="lines of its training text"):
         names.generate(NAMES[0], new=True, tokens=0)
 
 

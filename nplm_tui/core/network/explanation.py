@@ -1,4 +1,4 @@
-"""Opening one prediction up: each stage, each term of a score, each word's share of it."""
+"""Opening one prediction up: each stage, each term of a score, and each word's share of it."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,21 @@ import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import read
-from nplm_tui.core.network.model import Network, Paths
+from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.tokenizer import PAD, Tokenizer
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Which parts of the equation are switched on."""
+
+    bias: bool = True
+    direct: bool = True
+    hidden: bool = True
+    tanh: bool = True  # off is a straight line: U(d + Hx)
+
+
+EVERY_PATH = Paths()
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +35,19 @@ class ForwardPass:
     logits: Floats
     output_share: float  # of the multiplications, for y; the rest are for Hx
     paper_output_share: float  # the same, were U and W stored whole
+
+
+@dataclass(frozen=True, eq=False)
+class Attribution:
+    """A score, split exactly in two ways: by path, and among the tokens that the network sees."""
+
+    logit: float
+    bias: float
+    direct: float
+    hidden: float
+    baseline: float  # the score after an empty text
+    tokens: Ints  # in reading order, with any padding in the window
+    shares: Floats  # one each; 0 for padding, and for a remembered word that came again later
 
 
 @dataclass(frozen=True)
@@ -43,30 +69,13 @@ class Explanation:
     context: list[Contribution]  # the window and all that is remembered, in reading order
 
 
-@dataclass(frozen=True, eq=False)
-class Shares:
-    """A score, split exactly in two ways: by path, and among the tokens that the network sees."""
-
-    logit: float
-    bias: float
-    direct: float
-    hidden: float
-    baseline: float  # the score after an empty text
-    tokens: Ints  # in reading order, with any padding in the window
-    shares: Floats  # one each; 0 for padding, and for a remembered word that came again later
-
-
-def max_pool(hidden: Floats, groups: int) -> Floats:
-    """The highest unit of each of so many groups. Most rest near -1, and would show nothing."""
-    return np.array([group.max() for group in np.array_split(hidden, min(groups, len(hidden)))])
-
-
 def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> ForwardPass:
+    """Every stage of one prediction, for drawing."""
     shape, inputs = network.shape, read(network.shape, history[None])
     stages = network.forward(inputs.x(network.C)[0, 0])
     window = inputs.window[0, 0, ::-1]
     output = sum(part.size for part in (network.E, network.P_U, network.P_W) if part is not None)
-    whole_output = len(network.b) * (shape.hidden + len(stages.x) * shape.direct)
+    paper_output = len(network.b) * shape.paper_columns
     return ForwardPass(
         tokens=[tokenizer.label(token) for token in window.tolist()],
         rows=network.C[window],
@@ -75,48 +84,76 @@ def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> Forwa
         x=stages.x,
         z=stages.z,
         hidden=stages.a,
-        logits=network.scores(stages.v),
+        logits=stages.y,
         output_share=output / (output + network.H.size),
-        paper_output_share=whole_output / (whole_output + network.H.size),
+        paper_output_share=paper_output / (paper_output + network.H.size),
     )
 
 
+def max_pool(hidden: Floats, groups: int) -> Floats:
+    """The highest unit of each of so many groups. Most rest near -1, and would show nothing."""
+    return np.array([group.max() for group in np.array_split(hidden, min(groups, len(hidden)))])
+
+
 def logits_through(network: Network, history: Ints, paths: Paths) -> Floats:
-    v = network.forward(network.x(history), paths).v
-    return network.scores(v) if paths.bias else network.E @ v
+    """The scores, with some paths switched off."""
+    x = network.x(history)
+    _, a = _hidden_layer(network, x, paths)
+    y = network.E @ network.join_paths(x if paths.direct else np.zeros_like(x), a)
+    return network.b + y if paths.bias else y
 
 
-def shares(network: Network, history: Ints, token: int, paths: Paths) -> Shares:
-    """Between an empty text and this one, each hidden unit moves along a chord of tanh. With
+def attribute(
+    network: Network, history: Ints, token: int, paths: Paths = EVERY_PATH
+) -> Attribution:
+    """Split a token's score exactly among the tokens of the text.
+
+    Between an empty text and this one, each hidden unit moves along a chord of tanh. With
     the chords' slopes the score is linear in x, so it splits as x does. This equals integrated
-    gradients (Sundararajan and others, 2017)."""
-    tokens, _, changes = _parts_of_x(network, history)
-    blank = np.full_like(history, PAD)
-    empty, now = (network.forward(network.x(h), paths) for h in (blank, history))
-    z0, z, a0, a = np.array([empty.z, now.z, empty.a, now.a], np.float64)
+    gradients (Sundararajan and others, 2017).
+    """
+    x0, x = network.x(np.full_like(history, PAD)), network.x(history)
+    z0, a0 = np.array(_hidden_layer(network, x0, paths), np.float64)
+    z, a = np.array(_hidden_layer(network, x, paths), np.float64)
     # A unit that has hardly moved adds next to nothing, and its chord would be all rounding.
     slopes = np.divide(a - a0, z - z0, out=np.zeros_like(z), where=np.abs(z - z0) > 1e-6)
-    U, W = network.U(token), (network.W(token) * paths.direct).astype(np.float64)
-    split = changes @ ((U * slopes).astype(U.dtype) @ network.H + W)
-    bias = float(network.b[token] * paths.bias)
-    baseline = bias + float(W @ empty.x + U @ a0)
-    terms = bias, float(W @ now.x), float(U @ a)
-    return Shares(sum(terms), *terms, baseline, tokens, split)
+
+    U, W = network.U(token), _direct_weights(network, token, paths)
+    tokens, _, changes = _parts_of_x(network, history)
+    shares = changes @ ((U * slopes).astype(U.dtype) @ network.H + W)
+
+    bias = float(network.b[token]) if paths.bias else 0.0
+    direct, hidden = float(W @ x), float(U @ a)
+    baseline = bias + float(W @ x0 + U @ a0)
+    return Attribution(bias + direct + hidden, bias, direct, hidden, baseline, tokens, shares)
 
 
 def explain(
-    network: Network, tokenizer: Tokenizer, history: Ints, token: int, paths: Paths
+    network: Network, tokenizer: Tokenizer, history: Ints, token: int, paths: Paths = EVERY_PATH
 ) -> Explanation:
-    """The shares, and beside each what that token does to the direct and the hidden term."""
-    score = shares(network, history, token, paths)
+    """The attribution, and what each token does to the direct and to the hidden term."""
+    score = attribute(network, history, token, paths)
     tokens, parts, changes = _parts_of_x(network, history)
-    direct = parts @ (network.W(token) * paths.direct).astype(np.float64)
-    hiddens = network.forward(parts.sum(axis=0) - changes, paths).a @ network.U(token)
-    blanked = np.where(changes.any(axis=1), hiddens - score.hidden, 0)
+    direct = parts @ _direct_weights(network, token, paths)
+    _, without_each = _hidden_layer(network, parts.sum(axis=0) - changes, paths)
+    blanked = np.where(changes.any(axis=1), without_each @ network.U(token) - score.hidden, 0)
     labels = map(tokenizer.label, tokens.tolist())
     context = map(Contribution, labels, direct.tolist(), blanked.tolist(), score.shares.tolist())
     terms = score.bias, score.direct, score.hidden
     return Explanation(tokenizer.label(token), score.logit, *terms, score.baseline, list(context))
+
+
+def _hidden_layer(network: Network, x: Floats, paths: Paths) -> tuple[Floats, Floats]:
+    """z and a, with the layer or its tanh switched off."""
+    z = network.d + x @ network.H.T
+    if not paths.hidden:
+        return z, np.zeros_like(z)
+    return z, np.tanh(z) if paths.tanh else z
+
+
+def _direct_weights(network: Network, token: int, paths: Paths) -> Floats:
+    W = network.W(token).astype(np.float64)
+    return W if paths.direct else np.zeros_like(W)
 
 
 def _parts_of_x(network: Network, history: Ints) -> tuple[Ints, Floats, Floats]:

@@ -38,11 +38,11 @@ class Inputs:
             slots = np.concatenate([slots, sums.reshape(*slots.shape[:2], len(SPANS), -1)], axis=2)
         return slots.reshape(*slots.shape[:2], -1)
 
-    def gradient(self, d_x: Floats) -> tuple[Ints, Floats]:
+    def backward(self, d_x: Floats) -> tuple[Ints, Floats]:
         """`x` backwards: the different tokens that were read, and the gradient of each row."""
         runs, length, k = self.window.shape
-        in_slots = k + len(SPANS) * (self.remembered is not None)
-        d_slots = d_x.reshape(runs, length, in_slots, -1)
+        slots = k if self.remembered is None else k + len(SPANS)
+        d_slots = d_x.reshape(runs, length, slots, -1)
         m = d_slots.shape[-1]
         tokens, d_rows = self.window.ravel(), d_slots[:, :, :k].reshape(-1, m)
         if self.remembered is not None:
@@ -55,18 +55,22 @@ class Inputs:
         return different, total
 
     def memory_weights(self) -> Floats:
-        """Of each token in each sum: (runs, length × spans, tokens)."""
+        """The weight of each token in each sum: (runs, length × spans, tokens)."""
         assert self.remembered is not None
         runs, length, tokens = self.remembered.shape
         return (fading(length) * self.remembered[:, :, None]).reshape(runs, -1, tokens)
 
 
 def read(shape: Shape, tokens: Ints, at_most: Ints | None = None) -> Inputs:
-    """`at_most`, (runs, length), cuts each position's text down to so many tokens."""
+    """Work out what is in sight at each position of some runs of tokens.
+
+    `at_most`, (runs, length), cuts each position's text down to so many tokens.
+    """
     places = np.arange(tokens.shape[1], dtype=np.int16)
     latest = places[shape.reach - 1 :, None]  # (length, 1)
     is_barrier = tokens <= (PAD if shape.memory else PARAGRAPH)
-    first = np.maximum.accumulate(is_barrier * (places + 1), axis=1)[:, shape.reach - 1 :]
+    after_barrier = np.where(is_barrier, places + 1, 0)
+    first = np.maximum.accumulate(after_barrier, axis=1)[:, shape.reach - 1 :]
     if at_most is not None:
         first = np.maximum(first, latest.T + 1 - at_most, dtype=np.int16)
     first = first[:, :, None]  # (runs, length, 1) the earliest place in sight

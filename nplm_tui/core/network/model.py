@@ -2,39 +2,23 @@
 
     y = b + Wx + U tanh(d + Hx)
 
-V is the size of the vocabulary, m of a word's vector, h of the hidden layer, and the
-window holds k = n - 1 tokens (`inputs.py` says how they become x).
+V is the size of the vocabulary, m of a word's vector, and h of the hidden layer. x is the
+context's rows of C, end to end (see `inputs.py`), and y has a score for every token.
 
-U and W have a row for every token, so they are kept as one table E of output vectors, and
-each score is one dot product: y_i = b_i + v·E_i.
+U and W have a row for every token, so they are kept as one table E of output vectors. Then
+Wx + Ua is a single product, Ev, where a is the hidden layer:
 
     free table   E = [U W]    v = [a x]              as in the paper
     tied table   E = C        v = P_U a + P_W x      so U = C P_U and W = C P_W
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Floats, Ints, log_softmax
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.shape import Shape
-
-TILE = 1024  # tokens scored at once, so that their scores stay in the cache
-SAFE_EXP = 50  # float32 holds e to this power, and to minus it, with room to spare
-
-
-@dataclass(frozen=True)
-class Paths:
-    """Which parts of the equation are switched on."""
-
-    bias: bool = True
-    direct: bool = True
-    hidden: bool = True
-    tanh: bool = True  # off is a straight line: U(d + Hx)
-
-
-EVERY_PATH = Paths()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +26,8 @@ class Activations:
     x: Floats  # (..., slots × m) the context
     z: Floats  # (..., h) d + Hx
     a: Floats  # (..., h) tanh(z), the hidden layer
-    v: Floats  # both paths, ready to meet the output table
+    v: Floats  # (..., columns of E) the context vector
+    y: Floats  # (..., V) the scores, or logits
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,54 +43,81 @@ class Network:
     A: Floats | None = None  # (m, m), company head
     b_company: Floats | None = None  # (V,), company head
 
-    @property
-    def E(self) -> Floats:
-        return self.C if self.UW is None else self.UW
+    def forward(self, x: Floats) -> Activations:
+        """The equation, for one x or for a batch of them."""
+        z = self.d + x @ self.H.T
+        a = np.tanh(z)
+        v = self.join_paths(x, a)
+        y = self.b + v @ self.E.T  # b + Wx + Ua
+        return Activations(x, z, a, v, y)
 
-    def logits(self, history: Ints) -> Floats:
-        """A score for every token that could follow: (..., reach) -> (..., V)."""
-        return self.scores(self.forward(self.x(history)).v)
+    def backward(self, stages: Activations, d_y: Floats) -> tuple[dict[str, Floats], Floats]:
+        """Backpropagation for a batch: the gradient of each weight, and of x.
+
+        `d_q` is the derivative of the loss by `q`. The steps are those of `forward`, last first.
+        """
+        x, a, v, h = stages.x, stages.a, stages.v, self.shape.hidden
+
+        # y = b + Ev
+        gradients = {"b": d_y.sum(axis=0), "C" if self.shape.tied else "UW": np.dot(d_y.T, v)}
+        d_v = d_y @ self.E
+
+        d_x = np.zeros_like(x)
+        if self.P_U is None:  # v = [a x]
+            d_a = d_v[:, :h]
+            if self.shape.direct:
+                d_x += d_v[:, h:]
+        else:  # v = P_U a + P_W x
+            gradients["P_U"] = np.dot(d_v.T, a)
+            d_a = d_v @ self.P_U
+            if self.P_W is not None:
+                gradients["P_W"] = np.dot(d_v.T, x)
+                d_x += d_v @ self.P_W
+
+        # a = tanh(z)
+        d_z = d_a * (1 - a**2)
+
+        # z = d + Hx
+        gradients["d"] = d_z.sum(axis=0)
+        gradients["H"] = np.dot(d_z.T, x)
+        d_x += d_z @ self.H
+        return gradients, d_x
+
+    def join_paths(self, x: Floats, a: Floats) -> Floats:
+        """The vector v for which Ev = Wx + Ua."""
+        if self.P_U is None:
+            return np.concatenate([a, x], axis=-1) if self.shape.direct else a
+        return a @ self.P_U.T if self.P_W is None else a @ self.P_U.T + x @ self.P_W.T
+
+    # From tokens
 
     def x(self, history: Ints) -> Floats:
-        """From the last `shape.reach` tokens of a text, padded on the left."""
+        """The input for the last `shape.reach` tokens of a text, padded on the left."""
         inputs = read(self.shape, history.reshape(-1, self.shape.reach))
         return inputs.x(self.C).reshape(*history.shape[:-1], -1)
 
-    def forward(self, x: Floats, paths: Paths = EVERY_PATH) -> Activations:
-        z = self.d + x @ self.H.T
-        a = np.tanh(z) if paths.tanh else z
-        a = a if paths.hidden else np.zeros_like(a)
-        direct = x if paths.direct else np.zeros_like(x)
-        if self.P_U is None:
-            v = np.concatenate([a, direct], axis=-1) if self.shape.direct else a
-        else:
-            v = a @ self.P_U.T if self.P_W is None else a @ self.P_U.T + direct @ self.P_W.T
-        return Activations(x, z, a, v)
-
-    def scores(self, v: Floats) -> Floats:
-        y: Floats = v @ self.E.T
-        y += self.b
-        return y
+    def logits(self, history: Ints) -> Floats:
+        """A score for every token that could follow: (..., reach) -> (..., V)."""
+        return self.forward(self.x(history)).y
 
     def log_probabilities(self, x: Floats, tokens: Ints) -> Floats:
-        """ln P(token | x) for each row, under the exact softmax with nothing masked."""
-        v = self.forward(x).v
-        y = self.b[tokens] + np.einsum("ij,ij->i", v, self.E[tokens])
-        return np.minimum(y - self._log_partition(v), 0)
+        """ln P(token | x) for each row of a batch."""
+        return log_softmax(self.forward(x).y)[np.arange(len(tokens)), tokens]
 
-    def _log_partition(self, v: Floats) -> Floats:
-        """ln Σ exp(b + v·E), as Σ exp(b) exp(v·E): two matrix products with one pass between."""
-        Z, tile = np.zeros(len(v)), np.empty((TILE, len(v)), v.dtype)
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            for start in range(0, len(self.b), TILE):
-                E, b = self.E[start : start + TILE], self.b[start : start + TILE]
-                y = np.matmul(E, v.T, out=tile[: len(E)])
-                Z += np.exp(b) @ np.exp(y, out=y)
-            log_Z = np.log(Z)
-        # Scores too far from zero for float32's exp are rare, and take the slow way.
-        for row in np.flatnonzero(~(np.abs(log_Z) < SAFE_EXP)):
-            log_Z[row] = np.logaddexp.reduce(self.scores(v[row]), dtype=np.float64)
-        return log_Z
+    def context_vector(self, x: Floats) -> Floats:
+        """`forward` as far as v, for a batch whose scores would not all fit in memory."""
+        return self.join_paths(x, np.tanh(self.d + x @ self.H.T))
+
+    def company_logits(self, centre: Floats) -> Floats:
+        """A score for every token that could stand near a word: (m,) -> (V,)."""
+        assert self.A is not None and self.b_company is not None
+        return self.b_company + self.C @ (centre @ self.A)
+
+    # The weights
+
+    @property
+    def E(self) -> Floats:
+        return self.C if self.UW is None else self.UW
 
     def U(self, tokens: int | slice = slice(None)) -> Floats:
         """Rows of the paper's U, (V, h) in all."""
@@ -119,19 +131,16 @@ class Network:
             return np.zeros((*rows.shape[:-1], self.H.shape[1]), rows.dtype)
         return rows[..., self.shape.hidden :] if self.P_W is None else rows @ self.P_W
 
-    def company_logits(self, centre: Floats) -> Floats:
-        """A score for every token that could stand near a word: (m,) -> (V,)."""
-        assert self.A is not None and self.b_company is not None
-        return self.b_company + self.C @ (centre @ self.A)
-
     @property
     def weights(self) -> dict[str, Floats]:
-        parts = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+        return {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
 
     @property
     def parameters(self) -> int:
         return sum(weight.size for weight in self.weights.values())
+
+    def scores(self, v: Floats) -> Floats:
+        return self.b + v @ self.E.T
 
 
 def centre_U(shape: Shape, weights: dict[str, Floats]) -> None:

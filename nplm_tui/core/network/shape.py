@@ -17,14 +17,24 @@ class Shape:
     memory: bool = False  # does x end in fading sums of the text so far?
 
     @property
+    def memory_length(self) -> int:
+        """How many tokens the memory holds; 0 without one."""
+        return MEMORY if self.memory else 0
+
+    @property
     def reach(self) -> int:
         """How many tokens back the network can see."""
-        return max(self.context, MEMORY * self.memory)
+        return max(self.context, self.memory_length)
 
     @property
     def slots(self) -> int:
         """How many vectors stand end to end in x."""
-        return self.context + len(SPANS) * self.memory
+        return self.context + (len(SPANS) if self.memory else 0)
+
+    @property
+    def paper_columns(self) -> int:
+        """The width of U and W side by side."""
+        return self.hidden + (self.slots * self.embedding if self.direct else 0)
 
     def tensors(self, vocabulary: int) -> dict[str, tuple[int, ...]]:
         """The name and size of each weight in a network of this shape."""
@@ -35,7 +45,7 @@ class Shape:
         if self.tied and self.direct:
             sizes["P_W"] = (m, x)
         if not self.tied:
-            sizes["UW"] = (V, h + x * self.direct)
+            sizes["UW"] = (V, self.paper_columns)
         if self.company:
             sizes |= {"A": (m, m), "b_company": (V,)}
         return sizes

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints, softmax
+from nplm_tui.core.arrays import Floats, Ints, log_softmax
 from nplm_tui.core.network.inputs import read
-from nplm_tui.core.network.model import Network, centre_U
+from nplm_tui.core.network.model import Activations, Network, centre_U
 
 
 @dataclass(frozen=True, eq=False)
 class Gradient:
     loss: float  # mean of -ln P(target | history)
     weights: dict[str, Floats]
-    read: Ints  # the different tokens whose rows are in x
-    inputs: Floats  # (read, m) the part of C's gradient that came through x
-    errors: Floats  # (batch, V) by each score: predicted minus observed
-    v: Floats  # (batch, width); the output table's gradient is errors.T @ v
+    input_tokens: Ints  # the different tokens whose rows are in x
+    input_rows: Floats  # (input tokens, m) the part of C's gradient that came through x
+    d_y: Floats  # (batch, V) predicted minus observed, over the size of the batch
+    activations: Activations
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,38 +31,23 @@ class GradientStep:
 
 
 def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
-    """Backpropagation. `d_q` is the derivative of the loss by `q`."""
-    batch, h = np.arange(len(targets)), network.shape.hidden
+    """The gradient of the cross-entropy loss on a batch, by every weight."""
+    batch = np.arange(len(targets))
     inputs = read(network.shape, histories)
-    stages = network.forward(inputs.x(network.C)[:, 0])
-    x, a, v = stages.x, stages.a, stages.v
-    d_y = softmax(network.scores(v))
-    loss = -float(np.log(np.maximum(d_y[batch, targets], 1e-38)).mean())
+    activations = network.forward(inputs.x(network.C)[:, 0])
+    log_p = log_softmax(activations.y)
+    loss = -float(log_p[batch, targets].mean())
 
+    d_y = np.exp(log_p)
     d_y[batch, targets] -= 1
     d_y /= len(targets)
-    d_v = d_y @ network.E
-    weights = {"b": d_y.sum(axis=0), "C" if network.shape.tied else "UW": np.dot(d_y.T, v)}
+    weights, d_x = network.backward(activations, d_y)
 
-    d_x = np.zeros_like(x)
-    if network.P_U is None:
-        d_a = d_v[:, :h]
-        d_x += d_v[:, h:] if network.shape.direct else 0
+    tokens, d_rows = inputs.backward(d_x[:, None])
+    if not network.shape.tied:
         weights["C"] = np.zeros_like(network.C)
-    else:
-        d_a = d_v @ network.P_U
-        weights["P_U"] = np.dot(d_v.T, a)
-    if network.P_W is not None:
-        d_x += d_v @ network.P_W
-        weights["P_W"] = np.dot(d_v.T, x)
-
-    d_z = d_a * (1 - a**2)  # through tanh
-    d_x += d_z @ network.H
-    weights |= {"H": np.dot(d_z.T, x), "d": d_z.sum(axis=0)}
-
-    tokens, d_rows = inputs.gradient(d_x[:, None])
     weights["C"][tokens] += d_rows
-    return Gradient(loss, weights, tokens, d_rows, d_y, v)
+    return Gradient(loss, weights, tokens, d_rows, d_y, activations)
 
 
 def teach(network: Network, history: Ints, target: int) -> tuple[Network, GradientStep]:
@@ -71,26 +56,24 @@ def teach(network: Network, history: Ints, target: int) -> tuple[Network, Gradie
     found = gradient(network, histories, targets)
     centre_U(network.shape, found.weights)
     if network.shape.tied:
-        output_slopes = np.abs(found.errors[0]) * np.linalg.norm(found.v)
+        output_slopes = np.abs(found.d_y[0]) * np.linalg.norm(found.activations.v)
     else:
         output_slopes = np.linalg.norm(found.weights["UW"], axis=1)
 
-    # To first order a step lowers the loss by rate × slope². Aim for one nat, or half of it.
-    slope_squared = sum(float(np.vdot(g, g)) for g in found.weights.values())
+    # To first order a step lowers the loss by rate × slope². Aim for one nat, or half the loss.
+    slope_squared = sum(float(np.vdot(slope, slope)) for slope in found.weights.values())
     rate = min(min(1, found.loss / 2) / max(slope_squared, 1e-12), 1)
 
-    for name, step in found.weights.items():
+    for name, step in found.weights.items():  # in place, as these are as large as the network
         step *= -rate
         step += network.weights[name]
     taught = replace(network, **found.weights)  # type: ignore[arg-type]
 
+    distances = rate * np.linalg.norm(found.input_rows, axis=1)
     return taught, GradientStep(
         rate=rate,
         loss_before=found.loss,
         loss_after=-float(taught.log_probabilities(taught.x(histories), targets)[0]),
-        as_inputs={
-            token: rate * float(np.linalg.norm(row))
-            for token, row in zip(found.read.tolist(), found.inputs, strict=True)
-        },
+        as_inputs=dict(zip(found.input_tokens.tolist(), distances.tolist(), strict=True)),
         as_outputs=rate * output_slopes,
     )

@@ -5,26 +5,25 @@ it at -1, where most units rest. The contexts are sought in text that the model 
 purpose, so none of its training text is needed.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.network.explanation import ForwardPass
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.predict.distribution import Distribution
 from nplm_tui.core.predict.ending import Ending
-from nplm_tui.core.predict.generation import Request
+from nplm_tui.core.predict.generation import TextGenerator
 from nplm_tui.core.predict.prediction import Predictor, Shift
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PAD
 
 RESTING = -0.5  # a unit below this is off, and one between this and 0 is partly on
-LIKELY, FAVOURED = 100, 12  # how many tokens are in the running, and how many a unit may favour
+LIKELY, MAX_FAVOURED = 100, 12  # how many tokens are in the running, and how many are listed
 TEXTS, LENGTH, BATCH = 256, 32, 32  # how much the model writes, and how many texts at a time
-READ = 4  # texts searched at a time; more would take memory and save no time
 VARIED = Sampling(min_p=0.01, tidy=True)  # it must range widely, and still be worth reading
 
 
@@ -33,22 +32,12 @@ class HiddenUnit:
     number: int  # its row of H, counted from 0
     activation: float
     favoured: list[Shift]  # each token's probability with the unit on, and with it off
-    # Worked out again when asked for: many units are listed, and at most one is opened.
-    _on_and_off: Callable[[], tuple[Distribution, Distribution]]
+    on: Distribution  # as the unit is or, if it is off, with it held at 1
+    off: Distribution  # as the unit is or, unless it is off, with it held at -1
 
     @property
     def is_off(self) -> bool:
         return self.activation < RESTING
-
-    @property
-    def on(self) -> Distribution:
-        """As the unit is or, if it is off, with it held at 1."""
-        return self._on_and_off()[0]
-
-    @property
-    def off(self) -> Distribution:
-        """As the unit is or, unless it is off, with it held at -1."""
-        return self._on_and_off()[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,65 +66,61 @@ class Triggers:
     searched: int  # tokens
 
 
-def highest(hidden: Floats, at_least: int) -> list[int]:
+def most_active(hidden: Floats, at_least: int) -> list[int]:
     """The units that are on, the highest first. If they are few, the next highest follow."""
-    return list(largest(hidden, max(int((hidden > 0).sum()), at_least)).tolist())
+    return largest(hidden, max(int((hidden > 0).sum()), at_least)).tolist()
 
 
-def units(
-    predictor: Predictor, context: Context, hidden: Floats, logits: Floats, numbers: list[int]
+def inspect_units(
+    predictor: Predictor, context: Context, forward: ForwardPass, numbers: list[int]
 ) -> list[HiddenUnit]:
     """Switch each unit over alone. The scores move by its column of U, times its change."""
-    network = predictor.network
-    E, P_U = network.E, network.P_U
+    E, P_U = predictor.network.E, predictor.network.P_U
     columns = E.T[numbers] if P_U is None else P_U.T[numbers] @ E.T  # (units, V)
-    now = predictor.distribution(context, RAW, logits)
-
-    def unit(number: int, column: Floats) -> HiddenUnit:
-        activation = float(hidden[number])
+    now = predictor.distribution(context, RAW, forward.logits)
+    units = []
+    for number, column in zip(numbers, columns, strict=True):
+        activation = float(forward.hidden[number])
         is_off = activation < RESTING
         change = (1 if is_off else -1) - activation
-
-        def on_and_off() -> tuple[Distribution, Distribution]:
-            switched = predictor.distribution(context, RAW, logits + change * column)
-            return (switched, now) if is_off else (now, switched)
-
-        return HiddenUnit(number, activation, _favoured(predictor, *on_and_off()), on_and_off)
-
-    return list(map(unit, numbers, columns))
+        switched = predictor.distribution(context, RAW, forward.logits + change * column)
+        on, off = (switched, now) if is_off else (now, switched)
+        units.append(HiddenUnit(number, activation, _favoured(predictor, on, off), on, off))
+    return units
 
 
 def _favoured(predictor: Predictor, on: Distribution, off: Distribution) -> list[Shift]:
     """Of the likely tokens, those that the unit raises by the largest factor."""
     p, q, likely = on.probabilities, off.probabilities, on.top(LIKELY)
-    tokens = likely[largest(on.logits[likely] - off.logits[likely], FAVOURED)].tolist()
+    tokens = likely[largest(on.logits[likely] - off.logits[likely], MAX_FAVOURED)].tolist()
     label = predictor.tokenizer.label
     return [Shift(label(t), p.item(t), q.item(t)) for t in tokens if p[t] > q[t] > 0]
 
 
-def write_more(predictor: Predictor, so_far: SampledText) -> SampledText:
-    """One more batch. The seeds are fixed, so a model always writes the same."""
+def sample_more(predictor: Predictor, so_far: SampledText) -> SampledText:
+    """Write one more batch. The seeds are fixed, so a model always writes the same."""
     seeds = range(len(so_far.tokens), len(so_far.tokens) + BATCH)
     tokens = np.full((BATCH, LENGTH), PAD)
-    steps = Request(predictor, Context(), VARIED, Ending(tokens=LENGTH)).steps(seeds)
+    steps = TextGenerator(predictor, Context(), VARIED, Ending(tokens=LENGTH)).steps(seeds)
     for place, step in enumerate(steps):
         tokens[:, place] = [each.token if each else PAD for each in step]
     return SampledText(np.vstack([so_far.tokens, tokens]))
 
 
-def triggers(network: Network, text: SampledText, number: int, top: int) -> Triggers:
-    """The highest place in each text where the unit is on, with no two ending alike."""
+def find_triggers(network: Network, text: SampledText, number: int, top: int) -> Triggers:
+    """The highest place in each text where a unit is on, with no two ending alike."""
     z = np.empty(text.tokens.shape)
     padded = np.pad(text.tokens, ((0, 0), (network.shape.reach - 1, 0)), constant_values=PAD)
-    for start in range(0, len(z), READ):
-        x = read(network.shape, padded[start : start + READ]).x(network.C)  # (READ, LENGTH, len(x))
-        z[start : start + READ] = network.d[number] + x @ network.H[number]
+    for row, tokens in enumerate(padded):
+        x = read(network.shape, tokens[None]).x(network.C)[0]  # (LENGTH, len(x))
+        z[row] = network.d[number] + x @ network.H[number]
     z[text.tokens == PAD] = -np.inf
 
     by_ending: dict[tuple[int, ...], Trigger] = {}
-    for row in np.argsort(-z.max(axis=1), kind="stable"):
-        if z[row, place := z[row].argmax()] > 0:
-            tokens = tuple(text.tokens[row, : place + 1].tolist())
-            trigger = Trigger(Context(tokens), float(np.tanh(z[row, place])))
-            by_ending.setdefault(tokens[-2:], trigger)
+    for row in np.argsort(-z.max(axis=1), kind="stable").tolist():
+        place = z[row].argmax()
+        if z[row, place] > 0:
+            context = Context(tuple(text.tokens[row, : place + 1].tolist()))
+            trigger = Trigger(context, float(np.tanh(z[row, place])))
+            by_ending.setdefault(context.tokens[-2:], trigger)
     return Triggers([*by_ending.values()][:top], int((z > 0).sum()), int(np.isfinite(z).sum()))

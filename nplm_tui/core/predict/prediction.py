@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints, largest
+from nplm_tui.core.kind import ModelKind
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.predict.distribution import Distribution, distribution, entropy_bits
 from nplm_tui.core.predict.sampling import RAW, Sampling
@@ -18,8 +18,7 @@ from nplm_tui.core.text.tokenizer import PARAGRAPH, UNKNOWN, Tokenizer, normaliz
 from nplm_tui.core.trigram import Trigram
 from nplm_tui.errors import QueryError, UnknownWordError
 
-LONGEST_PHRASE = 100  # tokens
-RECENT = 4  # contexts whose scores are kept
+MAX_PHRASE = 100  # tokens
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,11 @@ class Prediction:
         return len(self.distribution.kept)
 
     @property
+    def masked(self) -> int:
+        """How many tokens cannot be written here at all, and so have no bar."""
+        return int(np.count_nonzero(self.distribution.scores == -np.inf))
+
+    @property
     def kept_share(self) -> float:
         """The probability that those tokens held before the filters."""
         return min(float(self.distribution.unfiltered[self.distribution.kept].sum()), 1.0)
@@ -85,6 +89,8 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Shift:
+    """A token's probability in each of two distributions."""
+
     token: str
     first: float
     second: float
@@ -100,19 +106,20 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
+    """A network, with all that is needed to turn its scores into words."""
+
+    kind: ModelKind
     network: Network
     tokenizer: Tokenizer
     lexicon: Lexicon
     tidier: Tidier
-    trigram: Callable[[], Trigram]  # read from disk on first use
+    # These two are read from disk on first use.
+    trigram: Callable[[], Trigram]
+    seen_lines: Callable[[], Ints]  # hashes of the lines that a model of a list was trained on
 
     def history(self, context: Context) -> Ints:
         """What the network is given: as many tokens as it can see, padded on the left."""
         return context.window(self.network.shape.reach)
-
-    def logits(self, contexts: Sequence[Context]) -> Floats:
-        """(contexts, V)"""
-        return self.network.logits(np.array([*map(self.history, contexts)]))
 
     def distribution(
         self,
@@ -121,48 +128,44 @@ class Predictor:
         logits: Floats | None = None,
         allow: int | None = None,
     ) -> Distribution:
-        """For the next token. `logits` stand in for the network's own in an experiment."""
+        """The distribution of the next token.
+
+        `logits` stand in for the network's own. `allow` is a token that is not to be masked.
+        """
         if logits is None:
-            logits = self._recent_logits(tuple(self.history(context).tolist()))
+            logits = self.network.logits(self.history(context))
         masked = self.tokenizer.unwritable
         if context.half_typed:
             masked = np.delete(np.arange(len(logits)), self.lexicon.completions(context.half_typed))
         if allow is not None:
             masked = masked[masked != allow]
         ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
-        is_tidied = sampling.tidy and not context.half_typed
+        is_tidied = sampling.tidy and not (context.half_typed or self.kind.is_letters)
         barred = self.tidier.barred(context, int(logits.argmax())) if is_tidied else None
         return distribution(logits, sampling, masked, ngram, barred)
 
     def counted(self, context: Context) -> Distribution:
-        """The trigram's own, for which the network need not run."""
+        """The trigram's own distribution, for which the network need not run."""
         logs = np.log(self.trigram().probabilities(context.window(2)))
         return self.distribution(context, RAW, logs)
 
-    @cached_property
-    def _recent_logits(self) -> Callable[[tuple[int, ...]], Floats]:
-        """Most keys leave the tokens as they were: a letter of a word, an arrow, a setting."""
-        network = self.network  # and not `self`, or a cycle would keep a taught model in memory
-
-        @lru_cache(RECENT)
-        def logits(history: tuple[int, ...]) -> Floats:
-            scores = network.logits(np.array(history))
-            scores.flags.writeable = False  # as they are shared
-            return scores
-
-        return logits
-
     def predict(
-        self, context: Context, sampling: Sampling, top: int, words: Iterable[str] = ()
+        self,
+        context: Context,
+        sampling: Sampling,
+        top: int,
+        words: Iterable[str] = (),
+        logits: Floats | None = None,
     ) -> Prediction:
-        result = self.distribution(context, sampling)
-        return self.listing(
-            result, top, [self._follow(context, sampling, word, result) for word in words]
-        )
+        """The `top` likeliest next tokens, and the probability of each of `words`."""
+        result = self.distribution(context, sampling, logits)
+        asked = [self._word_probability(context, word, result) for word in words]
+        return self.listing(result, top, asked)
 
     def listing(
         self, result: Distribution, top: int, words: Sequence[WordProbability] = ()
     ) -> Prediction:
+        """The likeliest tokens of a distribution, as people read them."""
         tokens = result.top(top)
         return Prediction(
             self.candidates(result, tokens),
@@ -194,24 +197,25 @@ class Predictor:
         return Comparison(one, other, greatest(q - p), greatest(p - q))
 
     def scores(self, result: Distribution, bias: Floats) -> Scores:
+        """What the softmax is given, for following it step by step."""
         return Scores(result.scores, result.logits - bias, self.tokenizer.label)
 
     def tokens_of(self, word: str) -> list[int]:
-        """A word or phrase that someone asks about, as it would follow a context."""
+        """The tokens of a word or phrase as it would follow a context, or a refusal."""
         tokens = [PARAGRAPH] if word.strip() == "¶" else self.tokenizer.encode_following(word)
-        if not 0 < len(tokens) <= LONGEST_PHRASE:
-            raise QueryError(f"Name a word, or a phrase of up to {LONGEST_PHRASE} tokens.")
+        if not 0 < len(tokens) <= MAX_PHRASE:
+            raise QueryError(f"Name a word, or a phrase of up to {MAX_PHRASE} tokens.")
         if UNKNOWN in tokens:
             missing = next(iter(self.tokenizer.unknown_in(normalize(word))), " ")
             raise UnknownWordError(missing, self.lexicon.suggestions(missing))
         return tokens
 
-    def _follow(
-        self, context: Context, sampling: Sampling, word: str, first: Distribution
+    def _word_probability(
+        self, context: Context, word: str, first: Distribution
     ) -> WordProbability:
         """The chain rule. A token that generation may not write still has its probability."""
         tokens, probability, unfiltered, plain = self.tokens_of(word), 1.0, 1.0, 1.0
-        removed_by = None
+        sampling, removed_by = first.sampling, None
         for place, token in enumerate(tokens):
             result = first
             if token in self.tokenizer.unwritable and not context.half_typed:

@@ -5,16 +5,19 @@ from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
+from nplm_tui.core.kind import ModelKind
 from nplm_tui.errors import SettingError
 
 
 @dataclass(frozen=True)
 class Setting:
+    """One sampling setting. Its option, its control in the app and its check follow from this."""
+
     name: str  # in Python and in saved work
     off: float  # the value that changes nothing; its type is the setting's: float, int or bool
     about: str  # one plain sentence
     stops: tuple[float, ...]  # the values that an arrow key steps through
-    most: float = math.inf
+    maximum: float = math.inf
     takes_zero: bool = True  # none is ever negative
 
     @property
@@ -31,9 +34,9 @@ class Setting:
         if self.is_switch:
             return "on or off"
         noun = "a whole number" if isinstance(self.off, int) else "a number"
-        if self.most == math.inf:
+        if self.maximum == math.inf:
             return f"{noun} of 0 or more"
-        return f"{noun} {'from 0 to' if self.takes_zero else 'above 0, up to'} {self.most:g}"
+        return f"{noun} {'from 0 to' if self.takes_zero else 'above 0, up to'} {self.maximum:g}"
 
     def check(self, value: object) -> None:
         if not self._allows(value):
@@ -72,7 +75,7 @@ class Setting:
         kind: Any = Integral if isinstance(self.off, int) else Real
         if not isinstance(value, kind):
             return False
-        return bool(0 < value <= min(self.most, 1e308) or (value == 0 and self.takes_zero))
+        return bool(0 < value <= min(self.maximum, 1e308) or (value == 0 and self.takes_zero))
 
     def _refusal(self, shown: str) -> SettingError:
         return SettingError(f"{self.label} must be {self.allowed}, not {shown}.")
@@ -101,20 +104,20 @@ class Sampling:
         1.0,
         "Keeps the fewest tokens that together hold this much probability; 1 is off.",
         stops=(0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1),
-        most=1,
+        maximum=1,
         takes_zero=False,
     )
     min_p: float = _setting(
         0.0,
         "Keeps the tokens that have at least this share of the best one's chance; 0 is off.",
         stops=(0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5),
-        most=1,
+        maximum=1,
     )
     mix: float = _setting(
         0.0,
         "Takes this share of each probability from the n-gram's counts; 0 is off.",
         stops=tuple(tenths / 10 for tenths in range(11)),
-        most=1,
+        maximum=1,
     )
     tidy: bool = _setting(
         False,
@@ -145,12 +148,11 @@ SETTINGS = {
 }
 
 RAW = Sampling()
-DEFAULT_PRESET = "readable"  # for writing; a prediction is unfiltered unless asked
-LIST_PRESET = "varied"  # for writing the items of a list
+DEFAULT_PRESET = ModelKind().preset  # for writing; a prediction is unfiltered unless asked
 PRESETS = {
-    DEFAULT_PRESET: Sampling(min_p=0.2, tidy=True),
+    "readable": Sampling(min_p=0.2, tidy=True),
     "raw": RAW,
-    LIST_PRESET: Sampling(min_p=0.02),
+    "varied": Sampling(min_p=0.02),
     "prose": Sampling(temperature=0.8, top_k=40, tidy=True),
     "careful": Sampling(temperature=0.65, top_k=25, tidy=True),
     "wild": Sampling(temperature=1.25, top_k=1000, tidy=True),
@@ -160,12 +162,10 @@ DEFAULT = PRESETS[DEFAULT_PRESET]
 
 
 def sampling_from(preset: str | None = None, sampling: Sampling = RAW, **settings: Any) -> Sampling:
-    """A preset, or else `sampling`, with any single settings laid over it."""
+    """A preset, or else `sampling`, with each setting that is not None laid over it."""
     if unknown := settings.keys() - SETTINGS.keys():
         raise SettingError(f"{min(unknown)} is not a setting; try {', '.join(SETTINGS)}.")
-    if not isinstance(sampling, Sampling):
-        raise SettingError(f"sampling must be a Sampling, not {sampling!r}.")
     if preset not in [None, *PRESETS]:
         raise SettingError(f"preset must be one of {', '.join(PRESETS)}, not {preset}.")
-    base = PRESETS[preset] if preset else sampling
-    return replace(base, **settings) if settings else base
+    given = {name: value for name, value in settings.items() if value is not None}
+    return replace(PRESETS[preset] if preset else sampling, **given)

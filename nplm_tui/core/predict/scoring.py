@@ -16,7 +16,8 @@ from nplm_tui.core.text.stream import histories_in, runs_in, without_document_en
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN
 
 BATCH = 1024  # positions scored at once
-IN_THE_APP = 128  # fewer, as it has less memory to spare
+TILE = 1024  # tokens of the vocabulary scored at once, so that their scores stay in the cache
+MAX_EXPONENT = 50  # float32 holds e to this power, and to minus it, with room to spare
 RUN = 32  # consecutive positions, whose memories share their rows
 PIECE = 16 * BATCH  # tokens scored before more text is read
 
@@ -32,7 +33,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class SurprisingWord:
+class WordSurprisal:
     span: Span
     context: Context  # just before it
     bits: float
@@ -40,13 +41,13 @@ class SurprisingWord:
 
 @dataclass(frozen=True)
 class Surprise:
-    words: list[SurprisingWord]
+    words: list[WordSurprisal]
     perplexity: float
 
 
 @dataclass
 class Tally:
-    """What a `Score` is made from, as it adds up."""
+    """The running totals from which a `Score` is made."""
 
     paragraphs: int = 0
     tokens: int = 0
@@ -90,13 +91,31 @@ def log_probabilities(network: Network, stream: Ints, positions: Ints) -> Floats
     def of_batch(some: Ints) -> Floats:
         runs, which = np.unique(some // length, return_inverse=True)
         x = read(shape, runs_in(stream, runs * length, length, shape.reach)).x(network.C)
+        v = network.context_vector(x[which, some % length])
         tokens = without_document_ends(stream[some])
-        return network.log_probabilities(x[which, some % length], tokens)
+        y = network.b[tokens] + np.vecdot(v, network.E[tokens])
+        return np.minimum(y - _log_partition(network, v), 0)
 
     return in_batches(of_batch, positions, BATCH)
 
 
+def _log_partition(network: Network, v: Floats) -> Floats:
+    """ln Z for each row, as Σ exp(b) exp(v·E): two matrix products, with one pass between."""
+    Z, tile = np.zeros(len(v)), np.empty((TILE, len(v)), v.dtype)
+    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+        for start in range(0, len(network.b), TILE):
+            E, b = network.E[start : start + TILE], network.b[start : start + TILE]
+            y = np.matmul(E, v.T, out=tile[: len(E)])
+            Z += np.exp(b) @ np.exp(y, out=y)
+        log_Z = np.log(Z)
+    # Scores too far from zero for float32's exp are rare, and take the slow way.
+    for row in np.flatnonzero(~(np.abs(log_Z) < MAX_EXPONENT)):
+        log_Z[row] = np.logaddexp.reduce(network.b + network.E @ v[row], dtype=np.float64)
+    return log_Z
+
+
 def stream_bits(predictor: Predictor, stream: Ints, positions: Ints, mix: float) -> Floats:
+    """The surprisal of the token at each position, with a share `mix` from the trigram."""
     log_p: Floats = np.zeros(len(positions))
     if mix < 1:
         log_p = log_probabilities(predictor.network, stream, positions)
@@ -148,38 +167,27 @@ class SurpriseMeter:
 
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
-        self._known: dict[bytes, float] = {}  # by mix, history and token
-        self._last: tuple[object, Surprise] | None = None  # a question, and its answer
+        # The bits of each token of the last text, by the mix, its history and itself.
+        self._known: dict[tuple[float, bytes], float] = {}
 
     def measure(self, spans: list[Span], mix: float, before: Context | None = None) -> Surprise:
         """`before` is the context at the first span, if the text starts earlier."""
-        question = tuple(spans), mix, before
-        if self._last is None or self._last[0] != question:
-            self._last = question, self._measure(spans, mix, before)
-        return self._last[1]
-
-    def _measure(self, spans: list[Span], mix: float, before: Context | None) -> Surprise:
         earlier = before.tokens if before else ()
-        stream = np.array([*earlier, *(token for span in spans for token in span.tokens)], np.int64)
-        reach = max(self._predictor.network.shape.reach, 2)
-        histories = histories_in(stream, np.arange(len(stream)), reach).astype(np.int32)
-        setting = np.float64(mix).tobytes()
-        rows = np.column_stack([histories, stream.astype(np.int32)])[len(earlier) :]
-        keys = [setting + row.tobytes() for row in rows]
-        unknown = [position for position, key in enumerate(keys) if key not in self._known]
-        for start in range(0, len(unknown), IN_THE_APP):
-            new = unknown[start : start + IN_THE_APP]
-            bits = stream_bits(self._predictor, stream, len(earlier) + np.array(new), mix)
-            self._known.update(
-                zip((keys[position] for position in new), bits.tolist(), strict=True)
-            )
-        self._known = {key: self._known[key] for key in keys}
-
-        words, position, tokens = [], 0, tuple(stream.tolist())
+        tokens = (*earlier, *(token for span in spans for token in span.tokens))
+        bits = self._bits(np.array(tokens, np.int64), np.arange(len(earlier), len(tokens)), mix)
+        words, start = [], 0
         for span in spans:
-            end = len(earlier) + position
-            context = Context(tokens[max(end - reach, 0) : end])
-            own = keys[position : position + len(span.tokens)]
-            words.append(SurprisingWord(span, context, sum(self._known[key] for key in own)))
-            position += len(span.tokens)
-        return Surprise(words, 2 ** (sum(word.bits for word in words) / max(len(keys), 1)))
+            context = Context(tokens[: len(earlier) + start][-MAX_CONTEXT:])
+            words.append(WordSurprisal(span, context, sum(bits[start : start + len(span.tokens)])))
+            start += len(span.tokens)
+        return Surprise(words, 2 ** (sum(bits) / max(len(bits), 1)))
+
+    def _bits(self, stream: Ints, positions: Ints, mix: float) -> list[float]:
+        histories = histories_in(stream, positions, max(self._predictor.network.shape.reach, 2))
+        keys = [(mix, row.tobytes()) for row in np.column_stack([histories, stream[positions]])]
+        known = dict(self._known)  # a copy, as the app may measure in two threads at once
+        new = [place for place, key in enumerate(keys) if key not in known]
+        bits = stream_bits(self._predictor, stream, positions[new], mix)
+        known.update(zip([keys[place] for place in new], bits.tolist(), strict=True))
+        self._known = {key: known[key] for key in keys}
+        return [known[key] for key in keys]

@@ -6,17 +6,26 @@ No rule keeps any state, so the bars for a text are the same however that text c
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import regex
 
 from nplm_tui.core.arrays import Flags, Ints
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.core.predict.ending import ends_in_full_stop
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.pieces import GLUE
 from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer
+
+COMMON = 1 / 2000  # of all tokens; in English, the first two hundred words or so
+RECENT = 16  # tokens, which may hold an uncommon word once...
+MAX_COMMON_USES = 4  # ...and a common one so many times
+RECENT_NAME = 8  # a story needs its names again sooner
+PHRASE = 4  # tokens; no run this long is written twice
+MAX_SPELLED = 0.3  # starts of words for each whole word, in a text that can do without them
+MAX_QUOTE_AGE = 12  # tokens; a quote that is older closes with its sentence
+LONG_SENTENCE, SHORT_PARAGRAPH = 20, 50  # tokens
+MIN_SENTENCES = 1.25  # for each paragraph, in a text that is prose
 
 CLOSERS = dict(zip("\"'([{«‹（「『", "\"')]}»›）」』", strict=True))
 _BRACKETS = regex.escape("".join(o + c for o, c in CLOSERS.items() if o != c))
@@ -24,6 +33,14 @@ _BRACKETS = regex.escape("".join(o + c for o, c in CLOSERS.items() if o != c))
 _MARK = regex.compile(
     rf"""(?P<opens>(?<=[ \p{{Ps}}])["']|["'](?={GLUE}))|[{_BRACKETS}"]|'(?!\p{{L}})"""
 )
+_JOINT = regex.compile(rf" ?[\p{{P}}\p{{S}}]{GLUE}")
+_FULL_STOP = regex.compile(r"""\p{Sentence_Terminal}[\p{Pe}\p{Pf}"']*$""", regex.REVERSE)
+# An initial, or a title, which has no vowels: J., U.S., Mr., Dr., St.
+_ABBREVIATION = regex.compile(r"\b(?:(?!I)\p{Lu}[b-df-hj-np-tv-xz]*|vs|\p{L}\.\p{L})\.$")
+
+
+def ends_in_full_stop(text: str) -> bool:
+    return _FULL_STOP.match(text) is not None and not _ABBREVIATION.search(text)
 
 
 @dataclass(frozen=True)
@@ -39,11 +56,13 @@ class OpenMark:
 
 
 class Marks:
+    """Quotes and brackets: which are open in a text, and which tokens open and close them."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
 
     def still_open(self, context: Context) -> list[OpenMark]:
-        """In the last paragraph, the innermost last. One that no token could close is ignored."""
+        """The marks open in the last paragraph, the innermost last, if a token could close them."""
         tokens, in_token = context.paragraph, self.in_token
         found: list[OpenMark] = []
         for place in [place for place, token in enumerate(tokens) if token in in_token]:
@@ -56,7 +75,7 @@ class Marks:
 
     @cached_property
     def in_token(self) -> dict[int, tuple[Mark, ...]]:
-        """For each token that has any."""
+        """The marks in each token that has any."""
         tokens = np.flatnonzero(~self._tokenizer.word_mask).tolist()
         texts = (self._tokenizer.spelling(token).decode(errors="ignore") for token in tokens)
         marks = (tuple(map(_mark, _MARK.finditer(text))) for text in texts)
@@ -72,72 +91,43 @@ def _mark(match: regex.Match[str]) -> Mark:
     return Mark(closer, opens=closer != match[0] or match["opens"] is not None)
 
 
-UNCOMMON = 1 / 2000  # of all tokens; in English, any word but the first two hundred or so
-RECENT = 16  # tokens, which may hold an uncommon word once...
-MOST_COMMON = 4  # ...and a common one so many times
-RECENT_NAME = 8  # a story needs its names again sooner
-PHRASE = 4  # tokens; no run this long is written twice
-
-
-class Repeats:
-    def __init__(self, tokenizer: Tokenizer, token_counts: Ints) -> None:
-        self._tokenizer, self._counts = tokenizer, token_counts
-
-    def words(self, tokens: Sequence[int]) -> list[int]:
-        """Those that have been used enough for now."""
-
-        def is_spent(word: int, uses: int) -> bool:
-            if self._is_common[word]:
-                return uses >= MOST_COMMON
-            return word in tokens[-RECENT_NAME:] or not self._tokenizer.label(word)[0].isupper()
-
-        is_word, recent = self._tokenizer.word_mask, Counter(tokens[-RECENT:])
-        return [token for token, uses in recent.items() if is_word[token] and is_spent(token, uses)]
-
-    @staticmethod
-    def phrases(tokens: Sequence[int]) -> list[int]:
-        """The last token, and those that would complete an earlier phrase."""
-        start = tokens[1 - PHRASE :]
-        ends = range(PHRASE - 1, len(tokens))
-        again = [
-            i for i in ends if tokens[i - 1] == start[-1] and tokens[i - len(start) : i] == start
-        ]
-        return [*tokens[-1:], *(tokens[i] for i in again)]
-
-    @cached_property
-    def _is_common(self) -> Flags:
-        is_common: Flags = self._counts >= UNCOMMON * self._counts.sum()
-        return is_common
-
-
-MOST_SPELLED = 0.3  # starts of words for each whole word, in a text that can do without them
-PATIENCE = 12  # tokens; a quote that is older closes with its sentence
-LONG_SENTENCE, SHORT_PARAGRAPH = 20, 50  # tokens
-FEWEST_SENTENCES = 1.25  # for each paragraph, in a text that is prose
 QUOTE = Mark('"', opens=True)
-_JOINT = regex.compile(rf" ?[\p{{P}}\p{{S}}]{GLUE}")
 
 
 class Tidier:
     def __init__(self, tokenizer: Tokenizer, token_counts: Ints, shape: Shape) -> None:
         self._tokenizer, self._counts, self._shape = tokenizer, token_counts, shape
-        self.marks, self._repeats = Marks(tokenizer), Repeats(tokenizer, token_counts)
-        self._misfits = cache(self._marks_that_do_not_fit)
-        self._not_closing = cache(self._all_but_closers)
+        self.marks = Marks(tokenizer)
 
     def barred(self, context: Context, likeliest: int) -> Ints:
-        if self._tokenizer.kind == "letters":  # these rules are about words
-            return np.empty(0, np.int64)
+        """The tokens that may not come next."""
         innermost = next(reversed(self.marks.still_open(context)), None)
         if innermost and self._is_due(innermost, context):
-            return self._not_closing(innermost.closer)
+            return self._all_but_closers(innermost.closer)
         tokens = context.tokens if self._shape.memory else context.paragraph
-        few = self._repeats.words(tokens) + self._pauses(context.paragraph)
+        few = self._echoes(tokens) + self._pauses(context.paragraph)
         if not self._spells_its_words:
-            few += self._repeats.phrases(tokens)
+            few += loops(tokens)
         pieces = self._pieces(tokens[-1] if tokens else PARAGRAPH, likeliest)
-        misfits = self._misfits(innermost.closer if innermost else None)
+        misfits = self._misfits[innermost.closer if innermost else None]
         return np.concatenate([pieces, misfits, np.array(few, np.int64)])
+
+    # Repeats
+
+    def _echoes(self, tokens: Sequence[int]) -> list[int]:
+        """The words that have been used enough for now. Left alone, a word calls for itself."""
+
+        def is_spent(word: int, uses: int) -> bool:
+            if self._is_common[word]:
+                return uses >= MAX_COMMON_USES
+            return word in tokens[-RECENT_NAME:] or not self._tokenizer.label(word)[0].isupper()
+
+        is_word, recent = self._tokenizer.word_mask, Counter(tokens[-RECENT:])
+        return [token for token, uses in recent.items() if is_word[token] and is_spent(token, uses)]
+
+    @cached_property
+    def _is_common(self) -> Flags:
+        return self._counts >= COMMON * self._counts.sum()
 
     # Sentences and paragraphs
 
@@ -149,16 +139,19 @@ class Tidier:
         if not (paragraph and self._writes_prose):
             return []
         latest = paragraph[-LONG_SENTENCE:]
-        is_long = len(latest) == LONG_SENTENCE and self._full_stops.isdisjoint(latest)
+        barred = []
+        if len(latest) == LONG_SENTENCE and self._full_stops.isdisjoint(latest):
+            barred += self._commas
         is_short = self._shape.memory and len(paragraph) < SHORT_PARAGRAPH
-        is_question = b"?" in self._tokenizer.spelling(paragraph[-1])
-        return self._commas * is_long + [PARAGRAPH] * (is_short and not is_question)
+        if is_short and b"?" not in self._tokenizer.spelling(paragraph[-1]):
+            barred.append(PARAGRAPH)
+        return barred
 
     @cached_property
     def _writes_prose(self) -> bool:
         """Paragraphs of several sentences, where a list, a poem or a script has lines."""
         sentences = self._counts[list(self._full_stops)].sum()
-        return bool(sentences >= FEWEST_SENTENCES * self._counts[PARAGRAPH])
+        return bool(sentences >= MIN_SENTENCES * self._counts[PARAGRAPH])
 
     @cached_property
     def _full_stops(self) -> set[int]:
@@ -170,7 +163,7 @@ class Tidier:
 
     @cached_property
     def _punctuation(self) -> dict[int, str]:
-        """Among the frequent tokens that are not words."""
+        """The text of each frequent token that is not a word."""
         is_frequent = self._counts > self._counts[PARAGRAPH] / 100
         tokens = np.flatnonzero(is_frequent & ~self._tokenizer.word_mask).tolist()
         return {token: self._tokenizer.decode([token]) for token in tokens}
@@ -192,9 +185,9 @@ class Tidier:
 
     @cached_property
     def _spells_its_words(self) -> bool:
-        """As a model of names or of Chinese does."""
+        """Are most of its words spelled in pieces, as in a model of Chinese?"""
         whole_words = self._counts[self._tokenizer.pieces.stop :].sum()
-        return bool(self._counts[self._starts].sum() >= MOST_SPELLED * whole_words)
+        return bool(self._counts[self._starts].sum() >= MAX_SPELLED * whole_words)
 
     @cached_property
     def _starts(self) -> Ints:
@@ -213,14 +206,23 @@ class Tidier:
 
     # Quotes and brackets
 
-    def _marks_that_do_not_fit(self, closer: str | None) -> Ints:
-        """A quotation may open when nothing is open. What is open may close, before the ¶."""
-        if closer is None:
-            fits, also = (QUOTE,) * (QUOTE.closer in self.marks.closable), []
-        else:
-            fits, also = (Mark(closer, opens=False),), [PARAGRAPH]
-        misfits = [token for token, marks in self.marks.in_token.items() if marks != fits]
-        return np.array(misfits + also, np.int64)
+    @cached_property
+    def _misfits(self) -> dict[str | None, Ints]:
+        """The tokens that do not fit, by the closer that is awaited, if any.
+
+        A quotation may open when nothing is open. What is open may close, before the ¶.
+        """
+        marks = self.marks
+
+        def all_but(*fitting: Mark) -> Ints:
+            return np.array([t for t, each in marks.in_token.items() if each != fitting], np.int64)
+
+        misfits: dict[str | None, Ints] = {
+            closer: np.append(all_but(Mark(closer, opens=False)), PARAGRAPH)
+            for closer in marks.closable
+        }
+        misfits[None] = all_but(QUOTE) if QUOTE.closer in marks.closable else all_but()
+        return misfits
 
     def _all_but_closers(self, closer: str) -> Ints:
         spelling = self._tokenizer.spelling
@@ -229,5 +231,13 @@ class Tidier:
 
     def _is_due(self, mark: OpenMark, context: Context) -> bool:
         """A bracket closes with its sentence. A quotation may have a short one or two first."""
-        may_wait = mark.closer == QUOTE.closer and mark.age < PATIENCE
+        may_wait = mark.closer == QUOTE.closer and mark.age < MAX_QUOTE_AGE
         return not may_wait and ends_in_full_stop(self._tokenizer.decode(context.tokens[-4:]))
+
+
+def loops(tokens: Sequence[int]) -> list[int]:
+    """The last token, and those that would complete an earlier phrase."""
+    start = tokens[1 - PHRASE :]
+    ends = range(PHRASE - 1, len(tokens))
+    again = [i for i in ends if tokens[i - 1] == start[-1] and tokens[i - len(start) : i] == start]
+    return [*tokens[-1:], *(tokens[i] for i in again)]

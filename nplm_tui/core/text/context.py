@@ -1,8 +1,6 @@
 """What the model sees of a text, and where in the text that is."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import regex
@@ -13,7 +11,7 @@ from nplm_tui.core.text.pieces import GLUE
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNKNOWN, Tokenizer, is_word, normalize
 
 MAX_CONTEXT = 128  # tokens; no network sees further
-LONGEST_CHUNK = 300  # of a longer run with no spaces, only the end is read
+MAX_CHUNK = 300  # of a longer run with no spaces, only the end is read
 _CHUNK = r"[^\s\x1c-\x1f]+"  # the same spaces as str.split
 _CHUNKS_AND_BREAKS = regex.compile(rf"{_CHUNK}|[\r\n]")
 _BACKWARDS = regex.compile(_CHUNKS_AND_BREAKS.pattern, regex.REVERSE)
@@ -47,68 +45,72 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Sight:
-    """Where in a text the network's view begins."""
+class Window:
+    """Where in a text the network's context window lies."""
 
-    window: int  # the offset of the window's first word
-    words: str  # the window, as text
+    start: int  # the offset of its first word
+    text: str
     remembered: tuple[int, ...]  # the offset of each earlier word in memory, the latest first
 
 
 class ContextReader:
+    """Reads the end of a text as a Context, and finds the place of each word in the text."""
+
     def __init__(
-        self,
-        tokenizer: Tokenizer,
-        lexicon: Lexicon,
-        token_counts: Ints,
-        window: int,
-        memory: int = 0,
+        self, tokenizer: Tokenizer, lexicon: Lexicon, window: int, memory: int = 0
     ) -> None:
         """With a `memory` of so many tokens, earlier paragraphs are read too."""
-        self._tokenizer, self._lexicon, self._token_counts = tokenizer, lexicon, token_counts
+        self._tokenizer, self._lexicon = tokenizer, lexicon
         self._window, self._memory = window, memory
-        self._spans_of = lru_cache(maxsize=2048)(self._spans_in)  # a key changes one chunk
-        self._last_words = lru_cache(maxsize=1)(self._words_at_end)  # `sight` follows `read`
 
     def read(self, text: str, *, typing: bool = False) -> Context:
         """The context at a text's end. While `typing`, its last word may be unfinished."""
-        words = self._last_words(text)
-        half_typed = ""
-        if typing and words and words[0][0] + words[0][1].end == len(text):
-            word = normalize(text[words[0][0] + words[0][1].start :])
-            if (
-                is_word(word)
-                and word not in self._tokenizer.term_ids
-                and self._lexicon.completions(word).size
-            ):
-                half_typed = word
-                words = words[1:]
-        tokens = [token for _, span in reversed(words) for token in span.tokens]
+        spans, half_typed = self._last_spans(text), ""
+        if typing and spans and spans[0].end == len(text):
+            word = normalize(text[spans[0].start :])
+            is_unknown = is_word(word) and word not in self._tokenizer.term_ids
+            if is_unknown and self._lexicon.completions(word).size:
+                spans, half_typed = spans[1:], word
+        tokens = [token for span in reversed(spans) for token in span.tokens]
         if tokens and not half_typed:
-            last = words[0][1].tokens
+            last = spans[0].tokens
             tokens[len(tokens) - len(last) :] = self._expecting_word(last)
         return Context(tuple(tokens[-MAX_CONTEXT:]), half_typed)
 
-    def sight(self, text: str, context: Context) -> Sight:
+    def window(self, text: str, context: Context) -> Window:
         """Which of a text's words are in the window, and which are only remembered."""
         tokens = (context.tokens if self._memory else context.paragraph)[-self._window :]
-        start, needed, remembered = len(text) - len(context.half_typed), len(tokens), []
+        spans = self._last_spans(text)[1 if context.half_typed else 0 :]
+        start, remembered = len(text) - len(context.half_typed), []
         age, is_cut = 0, False
-        for offset, span in self._last_words(text)[bool(context.half_typed) :]:
-            if age < needed:
-                start, is_cut = offset + span.start, age + len(span.tokens) > needed
+        for span in spans:
+            if age < len(tokens):
+                start, is_cut = span.start, age + len(span.tokens) > len(tokens)
             elif age < self._memory:
-                remembered.append(offset + span.start)
+                remembered.append(span.start)
             age += len(span.tokens)
-        words = self._tokenizer.decode(tokens).replace("\n", " ¶ ").strip()
-        return Sight(start, "…" * is_cut + words, tuple(remembered))
+        words = self._tokenizer.one_line(tokens)
+        return Window(start, "…" + words if is_cut else words, tuple(remembered))
 
-    def _words_at_end(self, text: str) -> list[tuple[int, Span]]:
-        """All that the network can see and one word more, the latest first.
+    def spans(self, text: str) -> list[Span]:
+        """All of a text, with a span for the line break that ends each paragraph."""
+        spans: list[Span] = []
+        in_paragraph, gap = False, self._tokenizer.gap
+        for chunk in _CHUNKS_AND_BREAKS.finditer(text):
+            if chunk[0] not in "\r\n":
+                words = self._spans_in(chunk[0], chunk.start())
+                if words and in_paragraph and gap:
+                    spans.append(Span(chunk.start() - 1, chunk.start(), gap))
+                in_paragraph = in_paragraph or bool(words)
+                spans += words
+            elif in_paragraph:
+                in_paragraph = False
+                spans.append(Span(*chunk.span(), (PARAGRAPH,)))
+        return spans
 
-        Each span is measured from the offset beside it.
-        """
-        words: list[tuple[int, Span]] = []
+    def _last_spans(self, text: str) -> list[Span]:
+        """All that the network can see and one word more, the latest first."""
+        spans: list[Span] = []
         paragraph_end, gap = None, self._tokenizer.gap
         for chunk in _BACKWARDS.finditer(text):
             start, end = chunk.span()
@@ -117,33 +119,19 @@ class ContextReader:
                     break
                 paragraph_end = start  # of several breaks in a row, only the first counts
                 continue
-            start = max(start, end - LONGEST_CHUNK)
-            spans = self._spans_of(text[start:end])
-            if spans and paragraph_end is not None:
-                words.append((paragraph_end, Span(0, 1, (PARAGRAPH,))))
+            start = max(start, end - MAX_CHUNK)
+            words = self._spans_in(text[start:end], start)
+            if words and paragraph_end is not None:
+                spans.append(Span(paragraph_end, paragraph_end + 1, (PARAGRAPH,)))
                 paragraph_end = None
-            elif spans and gap and end < len(text) and (words or UNKNOWN not in gap):
-                words.append((end, Span(0, 1, gap)))  # a last space, only if the model has one
-            words += [(start, span) for span in reversed(spans)]
-            if len(words) > MAX_CONTEXT:
+            elif words and gap and end < len(text) and (spans or UNKNOWN not in gap):
+                spans.append(Span(end, end + 1, gap))  # a last space, only if the model has one
+            spans += reversed(words)
+            if len(spans) > MAX_CONTEXT:
                 break
-        return words
+        return spans
 
-    def spans(self, text: str) -> Iterator[Span]:
-        """All of a text, with a span for the line break that ends each paragraph."""
-        in_paragraph = False
-        for chunk in _CHUNKS_AND_BREAKS.finditer(text):
-            if chunk[0] not in "\r\n":
-                spans = self._spans_in(chunk[0], chunk.start())
-                if spans and in_paragraph and self._tokenizer.gap:
-                    yield Span(chunk.start() - 1, chunk.start(), self._tokenizer.gap)
-                in_paragraph |= bool(spans)
-                yield from spans
-            elif in_paragraph:
-                in_paragraph = False
-                yield Span(*chunk.span(), (PARAGRAPH,))
-
-    def _spans_in(self, chunk: str, start: int = 0) -> list[Span]:
+    def _spans_in(self, chunk: str, start: int) -> list[Span]:
         if whole := self._tokenizer.term_ids.get(chunk):
             return [Span(start, start + len(chunk), (whole,))]
         plain = normalize(chunk)
@@ -159,7 +147,7 @@ class ContextReader:
 
     def _expecting_word(self, tokens: tuple[int, ...]) -> tuple[int, ...]:
         """Read final punctuation as touching the next word if it usually does, like `(`."""
-        tokenizer, counts = self._tokenizer, self._token_counts
+        tokenizer, counts = self._tokenizer, self._lexicon.token_counts
         if not (tokens and tokens[-1] in tokenizer.pieces):
             return tokens
         for start in (0, len(tokens) - 1):  # a small vocabulary may spell ` (` in two pieces

@@ -5,8 +5,9 @@ SentencePiece spells out the rest: rarer words, punctuation, any character at al
 `cat` is never the start of `catalysis`, and its bar and its vector are the animal's.
 """
 
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Self
 
@@ -60,8 +61,14 @@ class PieceTokenizer(Tokenizer):
         self._speller = SentencePieceProcessor(model_proto=sentencepiece)
         super().__init__(terms, self._speller.vocab_size() - len(SPECIAL_LABELS))
         self.rare_words = rare_words
-        self._tokens_of_chunk = lru_cache(maxsize=1 << 19)(self._encode_chunk)
+        # With a bound method, the cache would make a cycle and keep a closed model in memory.
+        encode_chunk = partial(PieceTokenizer._encode_chunk, weakref.proxy(self))
+        self._tokens_of_chunk = lru_cache(maxsize=1 << 19)(encode_chunk)
         self._spell = lru_cache(maxsize=1 << 17)(self._speller.encode)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle it without its caches."""
+        return type(self), (self.terms, self._sentencepiece, self.rare_words, self._reads_joiners)
 
     def with_terms(self, more: Sequence[str]) -> Self:
         terms = [*self.terms, *more]
@@ -109,7 +116,7 @@ class PieceTokenizer(Tokenizer):
     # From tokens to text
 
     def spelling(self, token: int) -> bytes:
-        """With the GLUE after it, if any."""
+        """A token's UTF-8, with the space before it and the GLUE after it, if any."""
         return super().spelling(token) if self.is_term(token) else self._piece_spellings[token]
 
     def label(self, token: int) -> str:

@@ -1,6 +1,7 @@
-"""Text to tokens and back: what the three kinds of tokenizer share.
+"""Text to tokens and back.
 
-They are in `pieces.py`, `whole_words.py` and `letters.py`.
+Here is what all tokenizers share, and the two simple ones: whole words, and letters. The usual
+one, which spells rare words in pieces, is in `pieces.py`.
 """
 
 import unicodedata
@@ -20,6 +21,7 @@ Kind = Literal["pieces", "whole words", "letters"]
 PAD, PARAGRAPH, UNKNOWN = 0, 1, 2
 SPECIAL_LABELS = ("(pad)", "¶", "(rare word)")
 SPECIAL_SPELLINGS = (b"", b"\n", b" ?")
+SPACE_LABEL = "(space)"
 
 LETTER = r"[\p{L}\p{M}\p{N}]"
 JOINERS = "\u200c\u200d"
@@ -136,6 +138,19 @@ class Tokenizer(ABC):
         text = self.spelling(token).decode(errors="ignore")
         return text.removeprefix(" ") if after is None else text
 
+    def one_line(self, tokens: Sequence[int]) -> str:
+        """The text of some tokens, with ¶ for the end of a paragraph."""
+        return self.decode(tokens).replace("\n", " ¶ ").strip()
+
+    def additions(self, tokens: Sequence[int]) -> list[str]:
+        """What each token adds to the line that they make, with ¶ for the end of a paragraph."""
+        additions = []
+        for end in range(1, len(tokens) + 1):
+            recent = tokens[max(end - 5, 0) : end]  # up to four may be the bytes of one letter
+            added = self.decode(recent)[len(self.decode(recent[:-1])) :]
+            additions.append(added.replace("\n", " ¶ "))
+        return additions
+
     # Kinds of token
 
     def is_term(self, token: int) -> bool:
@@ -148,10 +163,14 @@ class Tokenizer(ABC):
         """Does this token leave a word unfinished, or wait for the word that it touches?"""
         return False
 
+    def is_mid_word(self, token: int) -> bool:
+        """After such a token, reading the text again might split its end another way."""
+        return self.opens(token) or self.continues_word(token)
+
     @cached_property
     def word_mask(self) -> Flags:
         """Which tokens are whole words or letters, rather than numbers, pieces or punctuation."""
-        terms = [term.isalpha() or is_word(term) for term in self.terms]
+        terms = [term.isalpha() or is_word(term) for term in self.terms]  # isalpha is quicker
         return np.array([False] * self._first_term + terms)
 
     @cached_property
@@ -164,6 +183,8 @@ class Tokenizer(ABC):
 
 
 class WholeWordTokenizer(Tokenizer):
+    """The paper's: the text is already split at its spaces, and a rare word is UNKNOWN."""
+
     kind = "whole words"
 
     def __init__(self, terms: Sequence[str], reads_joiners: bool = True) -> None:
@@ -186,10 +207,13 @@ class WholeWordTokenizer(Tokenizer):
         yield len(chunk), list(self.encode_plain(chunk))
 
 
-SPACE_LABEL = "(space)"
-
-
 class LetterTokenizer(Tokenizer):
+    """A token for each character, the space included, as suits a list of names.
+
+    A letter that the model knows only in its other case is read as that, so `Em` works in a
+    model of lower-case names. Any other character that it never met is UNKNOWN.
+    """
+
     kind = "letters"
 
     def __init__(self, letters: Sequence[str]) -> None:
@@ -214,7 +238,7 @@ class LetterTokenizer(Tokenizer):
         """A space counts at the start, where it begins another word."""
         if text in (" ", SPACE_LABEL):
             return [*self.gap]
-        return [*self.gap * text.startswith(" "), *self.encode(text)]
+        return [*self.gap, *self.encode(text)] if text.startswith(" ") else self.encode(text)
 
     def unknown_in(self, text: str) -> list[str]:
         return [letter for letter in text if letter not in self._ids]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from nplm_tui.core.predict.ending import Ending
-from nplm_tui.core.predict.generation import Request
+from nplm_tui.core.predict.generation import TextGenerator
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.text.context import Context
@@ -38,7 +38,7 @@ def opening_examples(predictor: Predictor, vectors: WordVectors) -> OpeningExamp
     def near(word: str, top: int) -> list[str]:
         return [each.word for each in vectors.neighbors(word, top).neighbors]
 
-    if lexicon.is_of_letters:
+    if predictor.kind.is_letters:
         word, words = lexicon.words[0], sorted(lexicon.words[:MAX_LETTERS])
     else:
         word = lexicon.words[min(WORD_RANK, len(lexicon.words) // 4)]
@@ -63,12 +63,14 @@ def opening_examples(predictor: Predictor, vectors: WordVectors) -> OpeningExamp
 def _starts(predictor: Predictor) -> list[tuple[int, ...]]:
     """Beginnings of lines that the model writes, the nearest to LENGTH first."""
     tokenizer, is_word = predictor.tokenizer, predictor.tokenizer.word_mask
-    request = Request(predictor, Context(), DRAFT_SAMPLING, Ending(DRAFT_TOKENS, stop=("\n",)))
+    generator = TextGenerator(
+        predictor, Context(), DRAFT_SAMPLING, Ending(DRAFT_TOKENS, stop=("\n",))
+    )
     starts = []
-    for sample in request.samples(range(DRAFTS)):
+    for sample in generator.samples(range(DRAFTS)):
         tokens = tuple(tokenizer.encode(sample.text))
         starts += [tokens[:end] for end in range(1, len(tokens)) if is_word[tokens[end - 1]]]
-    length = LENGTH["letter" if predictor.lexicon.is_of_letters else "word"]
+    length = LENGTH[predictor.kind.unit]
     return sorted(
         dict.fromkeys(starts),
         key=lambda start: abs(len(start) - length) + 2 * (~is_word[list(start)]).sum(),

@@ -8,8 +8,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widget import Widget
 
-from nplm_tui.core.predict.sampling import PRESETS, SETTINGS
-from nplm_tui.core.predict.setting import Setting
+from nplm_tui.core.predict.sampling import PRESETS, SETTINGS, Setting
 from nplm_tui.errors import SettingError
 from nplm_tui.tui.state.settings import Settings
 from nplm_tui.tui.widgets.dialogs import ask

@@ -61,7 +61,7 @@ class MainScreen(Screen[None]):
         self._workspace.changes.subscribe(self.redraw)
         self.bindings_updated_signal.subscribe(self, lambda _: self._draw_footer())
         self._arrange()
-        self.set_timer(0.05, self._workspace.model.text.prepare_completions)  # after the first bars
+        self.set_timer(0.05, lambda: self._workspace.model.lexicon.completions("a"))
 
     async def open(self, view_id: str, *, typing: bool = False) -> None:
         """Show a view, with the focus on its panel or, for `typing`, in its input."""

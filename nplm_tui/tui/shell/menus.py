@@ -70,7 +70,7 @@ def model_items(models: Models, width: int) -> list[MenuItem]:
     if switch.content.cell_length > room:
         switch = MenuItem(((" ^d", MARK), " Model"), "next_model")
     room -= switch.content.cell_length
-    size = f" · {short(model.parameters)}"
+    size = f" · {short(model.network.parameters)}"
     if room > 6:
         size *= room > len(size) + 8
         name = f" {shortened(model.name, room - 2 - len(size))}{size} "
@@ -100,7 +100,7 @@ def footer_items(screen: Screen[None], pages: Pages, streamer: Streamer) -> list
         items.insert(0, key_item("Esc", "Stop", "escape"))
     elif isinstance(screen.focused, Editor):
         onward = key_item("Tab", "Bars" if view.ID == HOME else "Panel", "focus_next")
-        again = REPLAY if streamer.can_replay else ONE_MORE[view.workspace.model.unit]
+        again = REPLAY if streamer.can_replay else ONE_MORE[view.workspace.model.kind.unit]
         return [*items, GENERATE, again, onward, NEXT_TAB, UNDO, PALETTE]
     elif isinstance(screen.focused, Input):
         is_last = screen.focused is pages.page.last_input

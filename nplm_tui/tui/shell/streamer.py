@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.app import App
 from textual.timer import Timer
 
-from nplm_tui.core.predict.generation import Written
+from nplm_tui.core.predict.generation import TextGenerator, WrittenToken, written_token
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET, RAW
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.state.draft import Draft
@@ -33,8 +33,8 @@ class Streamer:
     def word(self) -> None:
         """Finish a half-typed word, or else draw one. A model of letters draws one letter."""
         seed, model = self._begin(), self._workspace.model
-        tokens = model.write_word(self._prompt.context, seed, sampling=self._settings.sampling)
-        for each in tokens[:1] if model.unit == "letter" else tokens:
+        generator = TextGenerator(model.predictor, self._prompt.context, self._settings.sampling)
+        for each in generator.word(seed):
             self._prompt.append(each)
 
     def paragraph(self, *, same_seed: bool = False) -> None:
@@ -42,14 +42,14 @@ class Streamer:
         sampling = self._settings.sampling
         if (context := self._prompt.context).half_typed:
             likeliest = model.predict(context, 1, sampling=sampling).candidates[0]
-            self._prompt.append(model.text.written(context, likeliest.id))
+            self._prompt.append(written_token(model.tokenizer, context, likeliest.id))
         if sampling.temperature == 0:
             self._app.notify("Temperature 0 always takes the top word, so the text soon repeats.")
         elif sampling == RAW and self._latest is None:
             self._app.notify(
                 f"Raw can draw any word, so it wanders. Try the {DEFAULT_PRESET} style."
             )
-        steps = model.write(self._prompt.context, [seed], sampling=sampling)
+        steps = TextGenerator(model.predictor, self._prompt.context, sampling).steps([seed])
         tokens = (each for [each] in steps if each)
         self._latest = self._prompt.draft
         self._timer = self._app.set_interval(1 / TOKENS_PER_SECOND, lambda: self._tick(tokens))
@@ -74,7 +74,7 @@ class Streamer:
         self._prompt.checkpoint()
         return self._settings.spend_seed(again=same_seed)
 
-    def _tick(self, tokens: Iterator[Written]) -> None:
+    def _tick(self, tokens: Iterator[WrittenToken]) -> None:
         # Any other change to the text, by typing, undo or a new model, ends the paragraph.
         if self.streaming and self.can_replay and (token := next(tokens, None)):
             with self._workspace.changes.together():

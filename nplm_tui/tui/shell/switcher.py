@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textual.dom import DOMNode
 
+from nplm_tui.files.model_file import bundled_path
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.tui.state.opening import ENGLISH, Opening
 from nplm_tui.tui.state.workspace import Workspace
@@ -24,7 +25,7 @@ MADE_UP = "snarfle"
 
 def opening_of(model: LanguageModel) -> Opening:
     """Slow, since any model but the bundled English one writes its own examples."""
-    if model.is_bundled_english:
+    if model.path.resolve() == bundled_path():
         return ENGLISH
     examples = model.examples
     left, right = examples.two_uses
@@ -33,7 +34,7 @@ def opening_of(model: LanguageModel) -> Opening:
         QUERY: examples.word,
         LEFT: left,
         RIGHT: right,
-        SENTENCE: f"{examples.text} {MADE_UP}" * (model.unit == "word"),
+        SENTENCE: f"{examples.text} {MADE_UP}" * (model.kind.unit == "word"),
         TAUGHT: examples.next_word,
     }
     return Opening(examples.text, fields)
@@ -78,5 +79,5 @@ class Switcher:
 def _read(source: LanguageModel | Path) -> tuple[LanguageModel, Opening]:
     model = load(source) if isinstance(source, Path) else source
     opening = opening_of(model)
-    model.text.prepare_completions()
+    model.lexicon.completions("a")  # sorts the vocabulary
     return model, opening

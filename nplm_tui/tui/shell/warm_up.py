@@ -30,7 +30,7 @@ class WarmUp:
         self._pages.run_worker(steps, group="warm-up", exclusive=True)
 
     async def _steps(self, model: LanguageModel) -> None:
-        for step in (model.require_counts, model.prepare_words):
+        for step in (model.predictor.trigram, lambda: model.vectors.find("")):
             await self._lull()
             with suppress(NplmError):  # the view that needs it will say what is wrong
                 await asyncio.to_thread(step)

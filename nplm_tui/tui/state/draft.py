@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import regex
 
-from nplm_tui.core.predict.generation import Written
+from nplm_tui.core.predict.generation import WrittenToken
 from nplm_tui.core.text.context import Context
 
 MOST_REMEMBERED = 20_000_000  # characters, over all the steps that can be undone
@@ -43,7 +43,7 @@ class Draft:
         after = [(max(a, end) + shift, b + shift) for a, b in self.generated if b > end]
         return Draft(text, (*before, *after))
 
-    def extended(self, written: Written, exact: Context | None) -> "Draft":
+    def extended(self, written: WrittenToken, exact: Context | None) -> "Draft":
         """With one more token from the model, joined with one space or none."""
         text, addition = self.text, written.text
         if addition.startswith(" ") and text[-1:].isspace():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from nplm_tui.core.network.gradient import GradientStep
+from nplm_tui.core.network.teaching import GradientStep
 from nplm_tui.core.text.context import Context
 from nplm_tui.files.model_file import BUNDLED, bundled_path
 from nplm_tui.language_model import LanguageModel

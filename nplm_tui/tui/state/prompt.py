@@ -3,17 +3,16 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from nplm_tui.core.predict.generation import Written
-from nplm_tui.core.text.context import Context
+from nplm_tui.core.predict.generation import WrittenToken, written_token
+from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.errors import QueryError
-from nplm_tui.model_text import ModelText
 from nplm_tui.tui.state.changes import Changes
 from nplm_tui.tui.state.draft import Draft, History, difference, with_plain_breaks
 from nplm_tui.tui.state.models import Models
 
 
 @lru_cache(maxsize=2)  # every widget asks, at every key
-def context_of(draft: Draft, reader: ModelText, *, typing: bool) -> Context:
+def context_of(draft: Draft, reader: ContextReader, *, typing: bool) -> Context:
     return draft.exact or reader.read(draft.text, typing=typing)
 
 
@@ -32,7 +31,7 @@ class Prompt:
     @property
     def context(self) -> Context:
         """Its last word may be half typed."""
-        return context_of(self.draft, self._models.current.text, typing=True)
+        return context_of(self.draft, self._models.current.reader, typing=True)
 
     def type(self, text: str) -> None:
         """A change by hand. Undo takes back a word's worth of typing at a time."""
@@ -52,8 +51,8 @@ class Prompt:
         self.checkpoint()
         self._continue(self.draft, context, token)
 
-    def append(self, addition: Written) -> None:
-        mid_word = self._models.current.text.is_mid_word(addition.token)
+    def append(self, addition: WrittenToken) -> None:
+        mid_word = self._models.current.tokenizer.is_mid_word(addition.token)
         exact = self.context.then(addition.token) if mid_word else None
         self._become(self.draft.extended(addition, exact))
 
@@ -103,7 +102,7 @@ class Prompt:
 
     def _continue(self, stem: Draft, context: Context, token: int) -> None:
         self.draft = replace(stem, exact=context)
-        self.append(self._models.current.text.written(context, token))
+        self.append(written_token(self._models.current.tokenizer, context, token))
 
     def _become(self, draft: Draft) -> None:
         self.draft = draft

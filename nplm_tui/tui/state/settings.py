@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nplm_tui.core.predict.generation import next_seed
-from nplm_tui.core.predict.sampling import PRESETS, Sampling
-from nplm_tui.core.predict.setting import Setting
+from nplm_tui.core.predict.sampling import PRESETS, Sampling, Setting
 from nplm_tui.errors import NplmError
 from nplm_tui.tui.state.changes import Changes
 from nplm_tui.tui.state.models import Models
@@ -26,7 +25,7 @@ class Settings:
 
     def use_sampling(self, sampling: Sampling) -> None:
         if sampling.mix:
-            self._models.current.require_counts()
+            self._models.current.predictor.trigram()
         self.sampling = sampling
         self._changes.announce()
 
@@ -71,7 +70,7 @@ class Settings:
         if word in self.pins:
             self.pins = tuple(pin for pin in self.pins if pin != word)
         else:
-            self._models.current.text.tokens_of(word)  # refuses what cannot be followed
+            self._models.current.predictor.tokens_of(word)  # refuses what cannot be followed
             self.pins = (*self.pins, word)[-MOST_PINS:]
         self._changes.announce()
 

@@ -29,12 +29,12 @@ class Snapshot:
     @property
     def context(self) -> Context:
         """Its last word may be half typed."""
-        return context_of(self.draft, self.model.text, typing=True)
+        return context_of(self.draft, self.model.reader, typing=True)
 
     @property
     def complete_context(self) -> Context:
         """For views that have no use for a half-typed word."""
-        return context_of(self.draft, self.model.text, typing=False)
+        return context_of(self.draft, self.model.reader, typing=False)
 
     def __getitem__(self, field: Field) -> str:
         """What is in a field, with no spaces around it."""

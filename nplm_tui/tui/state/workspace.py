@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
-from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.core.predict.sampling import PRESETS, Sampling
 from nplm_tui.files.saved_work import Work
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.changes import Changes
@@ -83,7 +83,7 @@ class Workspace:
         with self.changes.together():
             self.models.switch(model)
             self.prompt.start_afresh(opening.text)
-            self.settings.adopt(model.default_sampling, ())
+            self.settings.adopt(PRESETS[model.kind.preset], ())
             self._fill(opening.fields)
 
     def loaded_from(self, path: Path) -> LanguageModel | None:

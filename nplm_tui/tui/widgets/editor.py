@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import DocumentNavigator, Edit, EditResult, Location
 
-from nplm_tui.core.text.context import Sight
+from nplm_tui.core.text.context import Window
 from nplm_tui.display import ending
 from nplm_tui.tui.state.draft import difference, with_plain_breaks
 from nplm_tui.tui.state.workspace import Workspace
@@ -67,11 +67,11 @@ class Editor(TextArea):
         if self._rows != self._wrapping.height:  # the stylesheet sets the limits
             self._rows = self._wrapping.height
             self.styles.height = self._rows + self.gutter.height
-        sight = self.workspace.model.text.sight(text, self.workspace.prompt.context)
+        sight = self.workspace.model.reader.window(text, self.workspace.prompt.context)
         self._brightness = _brightness(sight)
         earlier = f" · remembers {len(sight.remembered)} more" * bool(sight.remembered)
-        seen = ending(sight.words, max(self.size.width - 20 - len(earlier), 16))
-        is_list = self.workspace.model.is_list
+        seen = ending(sight.text, max(self.size.width - 20 - len(earlier), 16))
+        is_list = self.workspace.model.kind.is_list
         self.placeholder = f"Type the start of {'an item' if is_list else 'a sentence'}"
         seen = seen or f"a new {'line' if is_list else 'paragraph'}"
         self._frame.caption = f"the model sees: {seen}{earlier}"
@@ -170,8 +170,8 @@ class Editor(TextArea):
         return style + Style(color=paper.blend(ink, brightness).rich_color)
 
 
-def _brightness(sight: Sight) -> list[tuple[int, float]]:
+def _brightness(sight: Window) -> list[tuple[int, float]]:
     """Each place in the text at which it gets brighter, in order."""
     words = sight.remembered
     fading = [(words[:age][-1], level) for age, level in REMEMBERED if words]
-    return [(0, UNSEEN), *fading, (sight.window, SEEN)]
+    return [(0, UNSEEN), *fading, (sight.start, SEEN)]

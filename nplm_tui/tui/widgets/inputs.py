@@ -51,7 +51,9 @@ class FieldInput(PlainInput):
         if self._field.completion is Completion.WORDS and self.has_focus:
             start = regex.split(r"[\s,+]", value)[-1]
             if len(start) >= SHORTEST_COMPLETED:
-                word = self._workspace.model.text.completion(start)
+                lexicon, word = self._workspace.model.lexicon, start
+                if not lexicon.has_token(start):
+                    word = lexicon.commonest_completion(start) or start
                 suggest_at_once(self, value + word.removeprefix(start))
         if value != self._workspace.fields[self._field]:
             self._workspace.fields[self._field] = value
@@ -69,7 +71,7 @@ class FieldRow(Horizontal):
         yield self.input
 
     def _name_it(self) -> None:
-        field, unit = self.field, self._workspace.model.unit
+        field, unit = self.field, self._workspace.model.kind.unit
         if unit != self._unit:
             self._unit = unit
             hint = field.hint_for_letters * (unit == "letter") or worded(field.hint, unit)

@@ -137,7 +137,7 @@ class View(Panel, Generic[Result], can_focus=True):
 
     def worded(self, sentence: str) -> str:
         """One of the view's own sentences, with "letter" for "word" if the model reads letters."""
-        return worded(sentence, self.workspace.model.unit)
+        return worded(sentence, self.workspace.model.kind.unit)
 
     def point_at(self, row: int, *, at_top: bool = False) -> None:
         self._follow_subject(self.workspace.snapshot())

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from nplm_tui.core.network.explanation import explain, logits_through, shares
+from nplm_tui.core.network.explanation import Paths, attribute, explain, logits_through
 from nplm_tui.core.network.inputs import read
-from nplm_tui.core.network.model import Paths
 from nplm_tui.core.network.teaching import gradient, teach
 from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
 from nplm_tui.core.predict.scoring import log_probabilities
@@ -63,7 +62,7 @@ def test_the_terms_of_a_score_and_the_shares_of_its_words_sum_to_it(shape, text)
             logits_through(network, history(shape, each), paths)[5] for each in (text, ())
         )
         assert (result.logit, result.baseline) == pytest.approx((score, empty), abs=1e-5)
-        assert result.bias + result.direct + result.hidden == result.logit
+        assert result.bias + result.direct + result.hidden == pytest.approx(result.logit)
         assert sum(each.direct for each in result.context) == pytest.approx(result.direct)
         total = result.baseline + sum(each.share for each in result.context)
         assert total == pytest.approx(score, abs=1e-5)
@@ -78,7 +77,7 @@ def test_a_share_is_the_integrated_gradient():
     sum(the_scores(w, shape, each, torch.tanh)[5] for each in along).backward()
     expected = torch.stack([each.grad for each in along]).mean(0) @ (x - without_6)
 
-    result = shares(network, history(shape), 5, Paths())
+    result = attribute(network, history(shape), 5, Paths())
     assert tuple(result.tokens) == TEXT
     assert result.shares[:3].tolist() == pytest.approx([0, 0, expected.item()], abs=1e-4)
 

@@ -3,15 +3,15 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nplm_tui.core.predict.ending import ENDLESS, Ending, Progress, up_to
+from nplm_tui.core.predict.ending import ENDLESS, Ending, StoppingRule, up_to
 from nplm_tui.errors import SettingError
 
 
 def kept(text, before="", **ending):
     """How much of a text is written. Tokens are its words and its runs of marks."""
-    progress, written = Progress(Ending(**ending), before), ""
+    rule, written = StoppingRule(Ending(**ending), before, False, lambda *_: False), ""
     for token in regex.findall(r"\n| ?\p{Han}| ?\w+| ?[^\w\s]+", text):
-        if progress.is_complete or not progress.admits(token, written.count('"') % 2 == 1):
+        if rule.is_complete or not rule.accept(token, written.count('"') % 2 == 1):
             break
         written += token
     return written
@@ -72,6 +72,6 @@ def test_a_stop_is_found_however_the_text_is_cut_up(pieces, stop):
 
 
 @pytest.mark.parametrize("ending", [{"tokens": -1}, {"sentences": 1.5}, {"stop": ("",)}])
-def test_an_ending_that_could_never_come_is_refused(ending):
+def test_an_ending_that_could_never_come_is_refused(tiny, ending):
     with pytest.raises(SettingError, match=next(iter(ending))):
-        Ending(**ending)
+        tiny.generate(**ending)

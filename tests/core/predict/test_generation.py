@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from nplm_tui.core.predict.generation import BATCH, seeds_from
+from nplm_tui.core.predict.generation import BATCH, TextGenerator, seeds_from
+from nplm_tui.core.predict.sampling import PRESETS
 from nplm_tui.errors import SettingError
 
 
@@ -28,7 +29,8 @@ def test_more_samples_than_a_batch_have_seeds_of_their_own(tiny):
 
 def test_each_token_is_drawn_from_the_bars_for_the_text_so_far(tiny):
     texts, chances = ["The cat is"] * 4, [1.0] * 4
-    for step in tiny.write("The cat is", seeds_from(1, 4)):
+    generator = TextGenerator(tiny.predictor, tiny.reader.read("The cat is"), PRESETS["readable"])
+    for step in generator.steps(seeds_from(1, 4)):
         for place, each in enumerate(step):
             if each:
                 bars = tiny.predict(texts[place], preset="readable").distribution.probabilities

@@ -5,7 +5,8 @@ import pytest
 import regex
 
 from nplm_tui import LanguageModel
-from nplm_tui.core.predict.tidy import Repeats
+from nplm_tui.core.predict.tidy import Tidier
+from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PARAGRAPH
 from tests.support import story
 
@@ -36,10 +37,17 @@ def test_a_word_waits_its_turn_by_how_common_it_is(tiny):
     cat, the, now = (tiny.lexicon.find(word) for word in ("cat", "the", "Now"))
     counts = np.ones(len(tiny.tokenizer), int)
     counts[the] = 10**6
-    repeats, [stop] = Repeats(tiny.tokenizer, counts), tiny.predictor.tokens_of(".")
-    assert repeats.words((cat, now, the, the, the, stop)) == [cat, now]
-    assert repeats.words((cat, now, *[the, stop] * 4)) == [cat, the]
-    assert repeats.words((cat, *[stop] * 16)) == []
+    tidier, [stop] = (
+        Tidier(tiny.tokenizer, counts, tiny.network.shape),
+        tiny.predictor.tokens_of("."),
+    )
+
+    def barred(*tokens):
+        return {cat, the, now} & set(tidier.barred(Context(tokens), the).tolist())
+
+    assert barred(cat, now, the, the, the, stop) == {cat, now}
+    assert barred(cat, now, *[the, stop] * 4) == {cat, the}
+    assert barred(cat, *[stop] * 16) == set()
 
 
 def test_a_long_sentence_takes_no_more_commas(tiny):

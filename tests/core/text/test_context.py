@@ -37,12 +37,12 @@ def test_a_token_at_a_time_is_the_same_as_reading_afresh(tiny, remembering):
         assert model.predict(context) == model.predict(text)
 
 
-def test_sight_finds_the_window_and_what_is_remembered(tiny, remembering):
+def test_the_reader_finds_the_window_and_what_is_remembered(tiny, remembering):
     text = "The cat is\n\nby the river bank"
-    sight = remembering.reader.sight(text, remembering.reader.read(text))
-    assert (sight.window, sight.words) == (text.index("the"), "the river bank")
-    assert sight.remembered == (12, 10, 8, 4, 0)
-    assert tiny.reader.sight(text, tiny.reader.read(text)).remembered == ()
+    window = remembering.reader.window(text, remembering.reader.read(text))
+    assert (window.start, window.text) == (text.index("the"), "the river bank")
+    assert window.remembered == (12, 10, 8, 4, 0)
+    assert tiny.reader.window(text, tiny.reader.read(text)).remembered == ()
 
 
 @pytest.mark.parametrize("text", [PERSIAN, CODER, "क्\u200dष", "❤️\u200d🔥"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.words import substitutes
+from nplm_tui.core.words.substitutes import substitutes, swappable
 from nplm_tui.core.words.vectors import cosine
 
 
@@ -12,11 +12,11 @@ def chance(model, context, token):
 
 
 def test_substitutes_run_from_the_nearest_word_to_the_farthest(remembering, monkeypatch):
-    monkeypatch.setattr(substitutes, "SAMPLE_SIZE", 10_000)  # every word
-    loaded, context = remembering, remembering.text.read("The cat is")
-    (the, cat, verb), (king,) = context.tokens, loaded.text.tokens_of("king")
+    monkeypatch.setattr("nplm_tui.core.words.substitutes.SAMPLE_SIZE", 10_000)  # every word
+    loaded, context = remembering, remembering.reader.read("The cat is")
+    (the, cat, verb), (king,) = context.tokens, loaded.predictor.tokens_of("king")
     taught, _ = loaded.teach(context, king)
-    found = taught.inside.substitutes(loaded.inside, context, cat, king, 5)
+    found = substitutes(loaded.predictor, taught.network, context, cat, king, 5)
 
     C, others = loaded.network.C, set(loaded.lexicon.tokens.tolist()) - {cat}
     cosines = sorted((cosine(C[cat], C[word]) for word in others), reverse=True)
@@ -36,8 +36,8 @@ def test_substitutes_run_from_the_nearest_word_to_the_farthest(remembering, monk
 
 
 def test_only_whole_words_in_the_window_are_swapped_and_the_rarest_first(tiny):
-    words = tiny.inside.swappable(tiny.text.read("The king is\ncat, is"))
-    assert sorted(map(tiny.text.label, words)) == ["cat", "is"]
+    words = swappable(tiny.predictor, tiny.reader.read("The king is\ncat, is"))
+    assert sorted(map(tiny.tokenizer.label, words)) == ["cat", "is"]
     counts = tiny.stored.token_counts[words].tolist()
     assert counts == sorted(counts)
-    assert tiny.inside.swappable(tiny.text.read("")) == []
+    assert swappable(tiny.predictor, tiny.reader.read("")) == []

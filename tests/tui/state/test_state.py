@@ -24,7 +24,7 @@ def test_a_snapshot_stays_as_it_was_taken(workspace, tiny):
     workspace.fields[WORD] = " hen "
     workspace.settings.toggle_pin("is")
     workspace.models.adopt_teaching(
-        *with_step(before.context, tiny.text.tokens_of("is")[0], (tiny, ()))
+        *with_step(before.context, tiny.predictor.tokens_of("is")[0], (tiny, ()))
     )
     assert (before.draft.text, before[WORD], before.pins, before.taught) == (
         "The cat",

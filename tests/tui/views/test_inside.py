@@ -3,7 +3,10 @@ import re
 import pytest
 
 import nplm_tui
+from nplm_tui.core.network.explanation import forward_pass
 from nplm_tui.core.predict import hidden_units
+from nplm_tui.core.predict.hidden_units import inspect_units
+from nplm_tui.core.words.substitutes import substitutes, swappable
 from nplm_tui.display import percent
 from nplm_tui.tui.views.inside.forward import UNIT
 from tests.support import story
@@ -65,10 +68,12 @@ async def test_a_switch_stays_with_the_word_and_takes_its_term_away(tiny):
 
 
 async def test_a_unit_opens_by_key_or_click_and_shows_the_bars_without_it(remembering):
-    context = remembering.text.read("The cat is")
-    forward = remembering.inside.forward_pass(context)
-    numbers = hidden_units.highest(forward.hidden, 2)[:2]
-    first, second = remembering.inside.units(context, forward, numbers)
+    context = remembering.reader.read("The cat is")
+    forward = forward_pass(
+        remembering.network, remembering.tokenizer, remembering.predictor.history(context)
+    )
+    numbers = hidden_units.most_active(forward.hidden, 2)[:2]
+    first, second = inspect_units(remembering.predictor, context, forward, numbers)
     async with using(remembering) as user:
         await user.open("forward-pass")
         assert f"memory (3 × {forward.rows.shape[1]})" in user.screen
@@ -77,7 +82,7 @@ async def test_a_unit_opens_by_key_or_click_and_shows_the_bars_without_it(rememb
 
         await user.click_on(f"unit {second.number} ")
         assert f"What hidden unit {second.number} does" in user.screen
-        without = remembering.inside.bars(second.off, 1).candidates[0]
+        without = remembering.predictor.listing(second.off, 1).candidates[0]
         assert re.search(
             rf"│ +{re.escape(without.token)} [^│]*{percent(without.probability)} +│\n", user.screen
         )
@@ -101,17 +106,20 @@ async def test_a_large_terminal_shows_the_stages_and_a_unit_together(tiny):
 async def test_a_unit_that_is_not_there_is_refused(tiny, typed):
     async with using(tiny) as user:
         await user.open("forward-pass", unit=typed)
-        assert f"numbered from 0 to {tiny.shape.hidden - 1}" in user.screen
+        assert f"numbered from 0 to {tiny.network.shape.hidden - 1}" in user.screen
 
 
 async def test_teach_sets_substitutes_beside_the_median_word(tiny):
     async with using(tiny) as user:
         await user.open("teach", taught="king", other="by the")
         await user.press("enter")
-        taught, context = user.workspace.model, tiny.text.read(user.text)
-        (king,), (first, second, *_) = tiny.text.tokens_of("king"), tiny.inside.swappable(context)
+        taught, context = user.workspace.model, tiny.reader.read(user.text)
+        (king,), (first, second, *_) = (
+            tiny.predictor.tokens_of("king"),
+            swappable(tiny.predictor, context),
+        )
         for swapped in (first, second):
-            found = taught.inside.substitutes(tiny.inside, context, swapped, king, 3)
+            found = substitutes(tiny.predictor, taught.network, context, swapped, king, 3)
             nearest = found.listed[1]
             assert f"×{nearest.change.gain:.2f}" in user.line_with(f" {nearest.cosine:.2f} ")
             assert f"×{found.median_gain:.2f}" in user.line_with("the median word in that")
@@ -121,13 +129,13 @@ async def test_teach_sets_substitutes_beside_the_median_word(tiny):
 
 def test_additions_make_up_the_text_even_of_letters_in_several_tokens(remembering):
     text = "The (cat) said 猫, zzyzx.\nIt is"
-    additions = remembering.text.additions(remembering.text.read(text).tokens)
+    additions = remembering.tokenizer.additions(remembering.reader.read(text).tokens)
     assert "".join(additions) == text.replace("\n", " ¶ ")
 
 
 async def test_teach_names_no_direct_path_in_a_model_without_one():
     names = nplm_tui.load("names")
-    assert not names.shape.direct and not names.shape.tied
+    assert not names.network.shape.direct and not names.network.shape.tied
     async with using(names, "ma") as user:
         await user.open("teach", taught="e")
         await user.press("enter")

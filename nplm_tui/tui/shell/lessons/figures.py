@@ -29,8 +29,8 @@ def _counted(state: Snapshot, word: str) -> str:
 
 
 def _seen(state: Snapshot, phrase: str) -> str:
-    tokens = state.model.text.tokens_of(phrase)
-    context = state.model.text.read("")
+    tokens = state.model.predictor.tokens_of(phrase)
+    context = state.model.reader.read("")
     for token in tokens[:-1]:
         context = context.then(token)
     counts = state.model.counts(context, tokens[-1])
@@ -50,11 +50,11 @@ def _nearest(state: Snapshot, query: str) -> str:
 
 FIGURES: dict[str, Callable[[Snapshot], str]] = {
     "vocabulary": lambda state: f"{state.model.info().vocabulary:,}",
-    "window": lambda state: f"{state.model.shape.context}",
-    "memory": lambda state: f"{state.model.memory}",
-    "embedding": lambda state: f"{state.model.shape.embedding:,}",
-    "hidden": lambda state: f"{state.model.shape.hidden:,}",
-    "parameters": lambda state: short(state.model.parameters),
+    "window": lambda state: f"{state.model.network.shape.context}",
+    "memory": lambda state: f"{state.model.network.shape.memory_length}",
+    "embedding": lambda state: f"{state.model.network.shape.embedding:,}",
+    "hidden": lambda state: f"{state.model.network.shape.hidden:,}",
+    "parameters": lambda state: short(state.model.network.parameters),
     "training_tokens": lambda state: short(state.model.info().training_tokens),
     "temperature": lambda state: f"{state.sampling.temperature:g}",
     "seed": lambda state: f"{state.seed}",

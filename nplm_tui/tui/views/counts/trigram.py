@@ -8,7 +8,7 @@ from textual.content import Content
 from nplm_tui.core.predict.prediction import Prediction
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.trigram import Counts, Order
+from nplm_tui.core.trigram import Counts, Order, count_orders
 from nplm_tui.display import ending, fit, large, short, times
 from nplm_tui.language_model import Info
 from nplm_tui.tui.state.snapshot import Snapshot
@@ -94,7 +94,10 @@ class TrigramView(View[SideBySide | Info]):
             counted=counted,
             rows=rows,
             orders={
-                i: model.inside.count_orders(context, counted.candidates[i].id) for i in rows.shown
+                i: count_orders(
+                    model.predictor.trigram(), model.tokenizer, context, counted.candidates[i].id
+                )
+                for i in rows.shown
             },
             chosen=model.counts(context, counted.candidates[rows.chosen].id),
             ending=model.counts(Context(tokens[:-1]), tokens[-1]) if len(tokens) > 1 else None,

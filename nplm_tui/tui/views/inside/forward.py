@@ -8,7 +8,16 @@ from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.predict.hidden_units import HiddenUnit, SampledText, Triggers, highest
+from nplm_tui.core.network.explanation import forward_pass
+from nplm_tui.core.predict.hidden_units import (
+    HiddenUnit,
+    SampledText,
+    Triggers,
+    find_triggers,
+    inspect_units,
+    most_active,
+    sample_more,
+)
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.errors import MissingPartError, QueryError
@@ -81,12 +90,12 @@ class ForwardView(View[Pass]):
     def compute(self, state: Snapshot, viewport: Viewport) -> Pass:
         model, context = state.model, state.complete_context
         stages = _stages(model, context, state.sampling.temperature, viewport.width)
-        listed = highest(stages.forward.hidden, FEWEST_LISTED)
+        listed = most_active(stages.forward.hidden, FEWEST_LISTED)
         above = len(stage_lines(stages, viewport.width, viewport.height)) + 1
         rows = viewport.rows(len(listed), viewport.height - above)
         typed = _unit_number(state[UNIT], model) if state[UNIT] else None
         numbers = [listed[row] for row in rows.shown] + ([] if typed is None else [typed])
-        units = model.inside.units(context, stages.forward, numbers)
+        units = inspect_units(model.predictor, context, stages.forward, numbers)
         opened = None
         if typed is not None or (listed and _has_room_for_both(viewport)):
             unit = units[-1 if typed is not None else rows.shown.index(rows.chosen)]
@@ -178,14 +187,16 @@ def _list_width(viewport: Viewport) -> int:
 
 
 def _stages(model: LanguageModel, context: Context, temperature: float, width: int) -> Stages:
-    forward = model.inside.forward_pass(context)
-    best = model.inside.predict_from(context, forward.logits, 12, Sampling(temperature)).candidates
-    common = forward.logits[model.text.commonest_words(width)]
-    return Stages(forward, model.shape, common, temperature, best)
+    forward = forward_pass(model.network, model.tokenizer, model.predictor.history(context))
+    best = model.predictor.predict(
+        context, Sampling(temperature), 12, logits=forward.logits
+    ).candidates
+    common = forward.logits[model.lexicon.tokens[:width]]
+    return Stages(forward, model.network.shape, common, temperature, best)
 
 
 def _unit_number(typed: str, model: LanguageModel) -> int:
-    if not (count := model.shape.hidden):
+    if not (count := model.network.shape.hidden):
         raise MissingPartError("This model has no hidden layer. Press Esc to go back.")
     if not (typed.isdecimal() and len(typed) < 10 and int(typed) < count):
         raise QueryError(f"The units are numbered from 0 to {count - 1}. Press Esc to go back.")
@@ -194,11 +205,11 @@ def _unit_number(typed: str, model: LanguageModel) -> int:
 
 def _opened(model: LanguageModel, unit: HiddenUnit, text: SampledText, top: int) -> OpenedUnit:
     triggers = _triggers(model, text, unit.number, top)
-    texts = [model.text.additions(each.context.tokens) for each in triggers.strongest]
+    texts = [model.tokenizer.additions(each.context.tokens) for each in triggers.strongest]
     return OpenedUnit(
         unit,
-        model.inside.bars(unit.on, top),
-        model.inside.bars(unit.off, top),
+        model.predictor.listing(unit.on, top),
+        model.predictor.listing(unit.off, top),
         triggers,
         [("".join(start), last) for *start, last in texts],
         not text.is_complete,
@@ -207,11 +218,11 @@ def _opened(model: LanguageModel, unit: HiddenUnit, text: SampledText, top: int)
 
 @lru_cache(maxsize=1)  # typing changes the unit's state, but not what switches it on
 def _triggers(model: LanguageModel, text: SampledText, unit: int, top: int) -> Triggers:
-    return model.inside.triggers(text, unit, top)
+    return find_triggers(model.network, text, unit, top)
 
 
 def _write_more(model: LanguageModel, so_far: SampledText) -> TextByModel:
-    return TextByModel(model, model.inside.write_more(so_far))
+    return TextByModel(model, sample_more(model.predictor, so_far))
 
 
 def _list(result: Pass, width: int) -> list[Content]:

@@ -6,10 +6,10 @@ from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.network.explanation import Shares
-from nplm_tui.core.network.model import Paths
+from nplm_tui.core.network.explanation import Attribution, Paths, attribute, logits_through
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.prediction import Prediction
+from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.core.text.context import Context
 from nplm_tui.display import fit, percent, rounded_to_sum
 from nplm_tui.errors import MissingPartError
@@ -47,7 +47,7 @@ ENOUGH_TEXT = 8000  # characters, for those and all that the earliest of them re
 class Why:
     word: str
     probability: float | None  # None for a token that is never written
-    score: Shares
+    score: Attribution
     shares: dict[int, float]  # by place in the text, for each token that the network can see
     labels: dict[int, str]  # of the same tokens
     place: int  # of the word itself
@@ -100,26 +100,28 @@ class ScoreView(View[Why]):
         model, paths, held, is_on_text = state.model, self.paths, self._held, self._is_on_text
         tokens, place = _text_and_place(state, self._from_end)
         context, from_end = Context(tuple(tokens[:place])), len(tokens) - place
-        prediction = model.inside.predict_through(context, paths, viewport.wanted(viewport.height))
+        history, top = model.predictor.history(context), viewport.wanted(viewport.height)
+        logits = logits_through(model.network, history, paths)
+        prediction = model.predictor.predict(context, RAW, top, logits=logits)
         candidates = prediction.candidates
         if state[EXPLAINED]:
-            token = model.text.tokens_of(state[EXPLAINED])[0]
+            token = model.predictor.tokens_of(state[EXPLAINED])[0]
         elif is_on_text and from_end:
             token = tokens[place]
         else:
             token = held or candidates[min(viewport.cursor, len(candidates) - 1)].id
 
-        score = model.inside.shares(context, token, paths)
+        score = attribute(model.network, history, token, paths)
         seen = zip(range(place - 1, -1, -1), score.tokens[::-1], score.shares[::-1], strict=False)
         shares = {at: float(share) for at, read, share in seen if read == tokens[at]}
-        additions = model.text.additions([*tokens[:place], token, *tokens[place + 1 :]])
+        additions = model.tokenizer.additions([*tokens[:place], token, *tokens[place + 1 :]])
         text = lay_out(additions, place, viewport.width, max((viewport.height - 2) // 3, 1))
         return Why(
-            word=model.text.label(token),
+            word=model.tokenizer.label(token),
             probability=float(prediction.distribution.probabilities[token]) or None,
             score=score,
             shares=shares,
-            labels={at: model.text.label(tokens[at]) for at in shares},
+            labels={at: model.tokenizer.label(tokens[at]) for at in shares},
             place=place,
             from_end=from_end,
             text=text,
@@ -127,8 +129,8 @@ class ScoreView(View[Why]):
             rows=viewport.rows(len(candidates), _room(viewport, text)),
             token=token,
             paths=paths,
-            shape=model.shape,
-            unit=model.unit,
+            shape=model.network.shape,
+            unit=model.kind.unit,
         )
 
     def paint(self, result: Why, viewport: Viewport) -> Painting:
@@ -150,7 +152,7 @@ class ScoreView(View[Why]):
             ),
         ]
         by_word = [
-            line(("Shares of its score  ", HEADING), LEGEND if right >= 38 else ""),
+            line(("Attribution of its score  ", HEADING), LEGEND if right >= 38 else ""),
             *_by_word(result, right, room),
         ]
         lines = [*above, *columns((bars, left), (by_word, right)), *[BLANK] * _gap(viewport)]
@@ -200,7 +202,7 @@ class ScoreView(View[Why]):
     # The switches
 
     def action_switch(self, name: str) -> None:
-        shape = self.workspace.model.shape
+        shape = self.workspace.model.network.shape
         if name == "direct" and not shape.direct:
             raise MissingPartError("This model has no direct path to switch.")
         if name in ("hidden", "tanh") and not shape.hidden:
@@ -224,7 +226,7 @@ def _text_and_place(state: Snapshot, from_end: int) -> tuple[list[int], int]:
     """The tokens of the text's end, and the place among them of the word to explain."""
     if not from_end:
         return list(state.complete_context.tokens), len(state.complete_context.tokens)
-    spans = state.model.text.spans(state.draft.text[-ENOUGH_TEXT:])
+    spans = state.model.reader.spans(state.draft.text[-ENOUGH_TEXT:])
     tokens = [token for span in spans for token in span.tokens]
     return tokens, max(len(tokens) - from_end, 0)
 

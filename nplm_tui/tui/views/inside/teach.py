@@ -9,7 +9,7 @@ from textual.content import Content
 from nplm_tui.core.arrays import largest
 from nplm_tui.core.network.teaching import GradientStep
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.words.substitutes import Change, Substitute
+from nplm_tui.core.words.substitutes import Change, Substitute, changes, substitutes, swappable
 from nplm_tui.display import bar, ending, factor, fit, percent, shortened, visible
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.state.fields import Completion, Field
@@ -115,16 +115,16 @@ class TeachView(View[Teaching]):
         self.leave_subject()
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Teaching:
-        text, word, context = state.model.text, state[TAUGHT], state.complete_context
+        model, word, context = state.model, state[TAUGHT], state.complete_context
         if not word:
             raise QueryError(self.worded("Type the word that should come next, and press Enter."))
-        tokens = text.tokens_of(word)
-        other = _probe(state, text.read(state[OTHER]), tokens[0]) if state[OTHER] else None
-        if words := state.model.inside.swappable(context):
+        tokens = model.predictor.tokens_of(word)
+        other = _probe(state, model.reader.read(state[OTHER]), tokens[0]) if state[OTHER] else None
+        if words := swappable(state.model.predictor, context):
             swapped = words[self._swaps % len(words)]
             count = max(min(viewport.height - 8, viewport.height // 2) - bool(other), 3)
-            found = state.model.inside.substitutes(
-                state.loaded.inside, context, swapped, tokens[0], count
+            found = substitutes(
+                state.loaded.predictor, state.model.network, context, swapped, tokens[0], count
             )
             place = len(context.tokens) - 1 - context.tokens[::-1].index(swapped)
             probes = [_substitute(state, each, place) for each in found.listed]
@@ -133,9 +133,9 @@ class TeachView(View[Teaching]):
             probes, median_gain = [_probe(state, context, tokens[0])], None
         room = max(viewport.height - len(probes) - bool(other) - 7, 5)
         last = _last_step(state, room) if state.taught else None
-        labels = [*map(text.label, tokens)]
+        labels = [*map(model.tokenizer.label, tokens)]
         return Teaching(
-            word, labels, probes, median_gain, other, len(state.taught), last, state.model.unit
+            word, labels, probes, median_gain, other, len(state.taught), last, state.model.kind.unit
         )
 
     def paint(self, result: Teaching, viewport: Viewport) -> Painting:
@@ -169,7 +169,7 @@ class TeachView(View[Teaching]):
 
     def action_teach(self) -> None:
         state = self.workspace.snapshot()
-        token = state.model.text.tokens_of(state[TAUGHT])[0]
+        token = state.model.predictor.tokens_of(state[TAUGHT])[0]
         self._teacher.step(state.complete_context, token)
 
     def action_unteach(self) -> None:
@@ -197,20 +197,23 @@ class TeachView(View[Teaching]):
 
 
 def _probe(state: Snapshot, context: Context, token: int) -> Probe:
-    change = state.model.inside.change(state.loaded.inside, context, token)
-    return Probe((state.model.text.decode(context) or "(no text)", "", ""), None, change)
+    histories = state.model.predictor.history(context)[None]
+    [change] = changes(state.loaded.network, state.model.network, histories, token)
+    return Probe(
+        (state.model.tokenizer.one_line(context.tokens) or "(no text)", "", ""), None, change
+    )
 
 
 def _substitute(state: Snapshot, substitute: Substitute, place: int) -> Probe:
-    additions = state.model.text.additions(substitute.context.tokens)
+    additions = state.model.tokenizer.additions(substitute.context.tokens)
     text = "".join(additions[:place]), additions[place], "".join(additions[place + 1 :])
     return Probe(text, substitute.cosine, substitute.change)
 
 
 def _last_step(state: Snapshot, room: int) -> LastStep:
-    outcome, label = state.taught[-1].outcome, state.model.text.label
+    outcome, label = state.taught[-1].outcome, state.model.tokenizer.label
     inputs = sorted(outcome.as_inputs.items(), key=lambda item: -item[1])[:room]
-    outputs, shape = largest(outcome.as_outputs, room).tolist(), state.model.shape
+    outputs, shape = largest(outcome.as_outputs, room).tolist(), state.model.network.shape
     return LastStep(
         outcome,
         [(label(token), distance) for token, distance in inputs],

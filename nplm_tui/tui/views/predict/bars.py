@@ -86,11 +86,11 @@ class BarsView(View[Bars]):
         )
         rows = viewport.rows(len(prediction.candidates), room)
         chosen = prediction.candidates[rows.chosen]
-        is_word, near = model.text.is_word(chosen.id), None
+        is_word, near = bool(model.tokenizer.word_mask[chosen.id]), None
         if is_word and viewport.width >= WIDE and model is self._has_vectors:
             with suppress(QueryError):
                 near = model.neighbors(chosen.token, viewport.height - 1).neighbors
-        return Bars(state.context, prediction, rows, room, model.unit, is_word, near)
+        return Bars(state.context, prediction, rows, room, model.kind.unit, is_word, near)
 
     def paint(self, result: Bars, viewport: Viewport) -> Painting:
         prediction, rows = result.prediction, result.rows
@@ -170,7 +170,7 @@ class BarsView(View[Bars]):
         if self.result is None:
             raise QueryError("There is no word to choose.")
         chosen = self.result.chosen
-        if not self.workspace.model.text.is_whole(chosen.id):
+        if not self.workspace.model.tokenizer.is_term(chosen.id):
             raise QueryError(
                 chosen.token + self.worded(" is not a whole word; choose one that is.")
             )
@@ -178,7 +178,7 @@ class BarsView(View[Bars]):
 
 
 def _with_vectors(model: LanguageModel) -> LanguageModel:
-    model.prepare_words()
+    model.vectors.find("")
     return model
 
 

@@ -53,12 +53,12 @@ class CompareView(View[TwoContexts]):
     BINDINGS = [PIN]
 
     def compute(self, state: Snapshot, viewport: Viewport) -> TwoContexts:
-        text = state.model.text
+        reader, one_line = state.model.reader, state.model.tokenizer.one_line
         top = max(viewport.height - 2 - _shifts(viewport) - len(state.pins), 1)
-        first, second = state.complete_context, text.read(state[SECOND])
+        first, second = state.complete_context, reader.read(state[SECOND])
         sampling = Sampling(state.sampling.temperature, mix=state.sampling.mix)
         comparison = state.model.compare(first, second, top, state.pins, sampling=sampling)
-        return TwoContexts((text.decode(first), text.decode(second)), comparison)
+        return TwoContexts((one_line(first.tokens), one_line(second.tokens)), comparison)
 
     def paint(self, result: TwoContexts, viewport: Viewport) -> Painting:
         comparison, half, shifts = result.comparison, halves(viewport.width), _shifts(viewport)

@@ -79,9 +79,9 @@ class FuturesView(View[Futures | Items]):
         self._wait(LULL)
 
     def compute(self, state: Snapshot, viewport: Viewport) -> Futures | Items:
-        if state.model.is_list:
+        if state.model.kind.is_list:
             start = state.draft.text.rpartition("\n")[2]
-            start = start.strip() if state.model.unit == "word" else start.lstrip()
+            start = start.strip() if state.model.kind.unit == "word" else start.lstrip()
             return laid_out(start, self._futures, self._steps is None, viewport)
         rows = viewport.rows(len(self._futures), viewport.height // SHORT)
         return Futures(self._futures, rows, is_complete=self._steps is None)
@@ -132,7 +132,7 @@ class FuturesView(View[Futures | Items]):
     @property
     def _count(self) -> int:
         """By the terminal's height, which stays put while the text box grows."""
-        if self.workspace.model.is_list:
+        if self.workspace.model.kind.is_list:
             return items_to_fill(*(self.app.size - AROUND_ITEMS))
         return min(max((self.app.size.height - 16) // TALL, FEWEST), MOST)
 

@@ -7,7 +7,7 @@ import numpy as np
 from textual.binding import Binding
 from textual.content import Content
 
-from nplm_tui.core.predict.sampling import Sampling
+from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.display import exp_of
 from nplm_tui.tui.state.fields import Field
@@ -54,7 +54,10 @@ class StepsView(SoftmaxView[OpenedBars]):
             scores = Scores.typed(typed)
             ranked = list(range(len(scores.values)))
         else:
-            scores = state.model.inside.scores(state.context)
+            predictor = state.model.predictor
+            scores = predictor.scores(
+                predictor.distribution(state.context, RAW), predictor.network.b
+            )
             ranked = scores.top(viewport.wanted(room))
         rows = viewport.rows(len(ranked), room)
         table = self.tabulate(scores, ranked, rows, state.sampling.temperature)

@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from textual import events
 from textual.binding import Binding
 
 from nplm_tui.core.predict.prediction import Prediction
 from nplm_tui.core.predict.sampling import Sampling
-from nplm_tui.core.predict.scoring import Surprise, SurprisingWord
+from nplm_tui.core.predict.scoring import Surprise, SurpriseMeter, WordSurprisal
 from nplm_tui.core.text.context import Span
 from nplm_tui.display import fit, percent
 from nplm_tui.errors import QueryError
@@ -47,7 +48,7 @@ class Passage:
     branches: int
 
     @property
-    def word(self) -> SurprisingWord:
+    def word(self) -> WordSurprisal:
         return self.surprise.words[self.chosen]
 
     def style_of(self, index: int) -> str:
@@ -92,7 +93,9 @@ class SurpriseView(View[Passage]):
                     "Type or generate some text, and each word will be coloured by its surprise."
                 )
             )
-        surprise = model.inside.surprise(spans, model.text.read(text[: spans[0].start]), mix)
+        surprise = _meter(model.predictor).measure(
+            spans, mix, model.reader.read(text[: spans[0].start])
+        )
         chosen = max(len(spans) - 1 - self._from_end, 0)
         height = max(viewport.height // 2 - 2, 1)
         lines = lay_out(_additions(text, spans), chosen, viewport.width, height, (height - 1) // 2)
@@ -166,10 +169,13 @@ class SurpriseView(View[Passage]):
         self.redraw()
 
 
+_meter = lru_cache(maxsize=1)(SurpriseMeter)
+
+
 def _last_spans(model: LanguageModel, text: str) -> list[Span]:
     if not (cut := max(len(text) - LONGEST, 0)):
-        return model.text.spans(text)
-    spans = model.text.spans(text[cut:])
+        return model.reader.spans(text)
+    spans = model.reader.spans(text[cut:])
     return [
         replace(span, start=span.start + cut, end=span.end + cut)
         for span in spans[len(spans) > 1 :]  # the first may have been cut in two

@@ -46,7 +46,7 @@ class MapView(View[ChosenPlace]):
             found = state.model.map(state[QUERY], top=room)
         others = found.places[1:] or found.places
         rows = viewport.rows(len(others), len(others))
-        return ChosenPlace(found, state.model.shape.embedding, rows, others[rows.chosen])
+        return ChosenPlace(found, state.model.network.shape.embedding, rows, others[rows.chosen])
 
     def paint(self, result: ChosenPlace, viewport: Viewport) -> Painting:
         places, first, chosen = result.map.places, result.map.places[0], result.place

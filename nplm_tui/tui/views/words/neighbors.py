@@ -98,14 +98,16 @@ class NeighborsView(View[Nearest | Spellings | Similarities]):
         try:
             found = model.neighbors(query, viewport.wanted(room))
         except UnknownWordError as error:
-            if model.unit == "letter":  # no spelling is near, and there is nothing to guess
+            if model.kind.unit == "letter":  # no spelling is near, and there is nothing to guess
                 raise
             queries = [respell(query, error.word, word) for word in error.suggestions]
             rows = viewport.rows(len(queries) + 1, len(queries) + 1)
             return Spellings(error.word, str(error), queries, rows)
         if isinstance(found, WordList):
             return Similarities(found, viewport.rows(len(found.pairs), viewport.height))
-        return Nearest(found, viewport.rows(len(found.neighbors), room), self.trail, model.unit)
+        return Nearest(
+            found, viewport.rows(len(found.neighbors), room), self.trail, model.kind.unit
+        )
 
     def paint(self, result: Nearest | Spellings | Similarities, viewport: Viewport) -> Painting:
         match result:

@@ -35,7 +35,7 @@ def starred(neighbor: Neighbor) -> Neighbor:
 
 
 def require_words(model: LanguageModel, reason: str) -> None:
-    if model.unit == "letter":
+    if model.kind.unit == "letter":
         raise QueryError(f"This model reads letters, and {reason}. Ctrl+D opens another model.")
 
 
@@ -44,7 +44,7 @@ def offering_a_guess(model: LanguageModel) -> Iterator[None]:
     try:
         yield
     except UnknownWordError as error:
-        if model.unit == "letter":
+        if model.kind.unit == "letter":
             raise
         offer = "The Guess view can estimate a vector for it from a sentence."
         raise QueryError(f"{error} {offer}") from error

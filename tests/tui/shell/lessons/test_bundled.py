@@ -129,7 +129,7 @@ async def why_that_word(user, model):
     why = shown(user)
     shares = {why.labels[place]: share for place, share in why.shares.items()}
     assert why.word == "honey" and min(shares["jar"], shares["bees"]) > 1
-    assert "bees" not in user.text.split()[-model.shape.context :]
+    assert "bees" not in user.text.split()[-model.network.shape.context :]
     assert re.search(r"bees +\+\d", user.screen)
     await user.press("down")
     assert shown(user).word != "honey"
@@ -205,7 +205,7 @@ async def why_it_is_called_soft(user, model):
 
 
 async def a_word_and_its_company(user, model):
-    common = {model.text.label(token) for token in model.text.commonest_words(20).tolist()}
+    common = {model.tokenizer.label(token) for token in model.lexicon.tokens[:20].tolist()}
     assert all(word in common or not word.isalpha() for word in column(user, "token")[:5])
     await user.press("l")
     assert "dearly" in column(user, "token")[:5]
@@ -253,9 +253,11 @@ async def nobody_fills_the_table_in(user, model):
 
 async def from_vectors_to_a_guess(user, model):
     forward = shown(user).stages.forward
-    assert len(forward.rows) == model.shape.context and len(forward.memory)
+    assert len(forward.rows) == model.network.shape.context and len(forward.memory)
     assert forward.x.size == forward.rows.size + forward.memory.size
-    assert model.text.label(int(largest(forward.logits, 1)[0])) == best(model.predict(user.text))
+    assert model.tokenizer.label(int(largest(forward.logits, 1)[0])) == best(
+        model.predict(user.text)
+    )
 
 
 async def hidden_units(user, model):

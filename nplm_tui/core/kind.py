@@ -1,0 +1,46 @@
+"""What differs for a model of letters, or of a list, and the words in which to speak of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nplm_tui.errors import QueryError
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    is_letters: bool = False  # each character is a token
+    is_list: bool = False  # trained on short items, a line each, and writes one at a time
+
+    @property
+    def unit(self) -> Literal["word", "letter"]:
+        """What most of its tokens are."""
+        return "letter" if self.is_letters else "word"
+
+    @property
+    def units(self) -> str:
+        return f"{self.unit}s"
+
+    @property
+    def entry(self) -> str:
+        """What a person may ask it about."""
+        return "letter" if self.is_letters else "word or phrase"
+
+    @property
+    def sentence(self) -> str:
+        """The shortest whole thing that it writes."""
+        return "item" if self.is_list else "sentence"
+
+    @property
+    def paragraph(self) -> str:
+        """What the token ¶ ends."""
+        return "line" if self.is_list else "paragraph"
+
+    @property
+    def preset(self) -> str:
+        """The sampling preset that it writes with, unless another is chosen."""
+        return "varied" if self.is_list else "readable"
+
+    def require_words(self, reason: str) -> None:
+        """Refuse a question that makes sense only for words."""
+        if self.is_letters:
+            raise QueryError(f"This model reads letters, and {reason}.")

@@ -1,3 +1,0 @@
-from nplm_tui.core.predict.sampling import Setting
-
-__all__ = ["Setting"]
