@@ -137,7 +137,7 @@ def two_uses(
 
     def use(side: int) -> Use:
         stages, here, there = passes[side], bars[side], bars[1 - side]
-        words = _favoured(tokenizer, here.probabilities, there.probabilities, top)
+        words = favoured(tokenizer, here.probabilities, there.probabilities, top)
         return Use(stages.rows[-1], stages.hidden, predictor.candidates(here, here.top(top)), words)
 
     one, other = use(0), use(1)
@@ -149,7 +149,7 @@ def two_uses(
     )
 
 
-def _favoured(tokenizer: Tokenizer, p: Floats, q: Floats, top: int) -> list[Shift]:
+def favoured(tokenizer: Tokenizer, p: Floats, q: Floats, top: int) -> list[Shift]:
     """The whole words with the largest terms of the KL divergence, p ln(p / q).
 
     Ranked by p - q they would be the commonest words, and by p / q the rarest.
