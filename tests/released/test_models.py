@@ -44,8 +44,25 @@ def test_an_unfinished_run_resumes_to_where_it_was_going(recorded, cli):
     assert not Path("stopped.resume.safetensors").exists()
 
 
+@pytest.mark.parametrize("recorded", ["56e18cb", "7a2410d"], indirect=True)
 def test_a_run_whose_text_now_reads_differently_can_still_go_on(recorded, cli):
     Path("story.txt").write_text(TEXT.read_text("utf-8") + "The end.\n", "utf-8")
     command = ["train", "story.txt", "--out", "stopped.safetensors", *recorded["options"]]
     assert cli(*command, "--resume").refuses("read it differently", "--force")
     assert cli(*command, "--resume", "--force").status == 0
+
+
+def test_fitted_words_give_the_cosines_that_they_did():
+    folder = HERE / "0bb0360"
+    model = nplm_tui.load(folder / "topics.safetensors")
+    for word, cosines in json.loads((folder / "recorded.json").read_text())["topics"].items():
+        assert model.neighbors(word).source == "contexts"
+        found = [model.similarity(word, topic + "bak") for topic in "wxyz"]
+        assert found == pytest.approx(cosines, abs=1e-4)
+
+
+def test_a_model_of_a_list_writes_what_it_did_and_knows_what_it_has_seen():
+    folder = HERE / "0bb0360"
+    samples = nplm_tui.load(folder / "names.safetensors").generate(seed=1, samples=12).samples
+    then = json.loads((folder / "recorded.json").read_text())["names"]
+    assert [[each.text, each.seen] for each in samples] == then
