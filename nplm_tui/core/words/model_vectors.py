@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, largest_finite
+from nplm_tui.core.arrays import Floats, Ints, largest_finite
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.spellings import close_spellings
@@ -15,6 +15,7 @@ from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 from nplm_tui.errors import QueryError, UnknownWordError
 
 CASE_LEAD = 0.1  # how much nearer than a word's plain case another must be, to be listed
+SAME_MEANING = 0.6  # the least cosine between two cases of a word that count as one
 MAX_CASES = 3  # `rock`, `Rock` and `ROCK`
 
 
@@ -78,6 +79,14 @@ class ModelVectors(WordVectors):
         if word.source == "contexts" and (number := self._fitted.find(word.spelling)) is not None:
             return self._fitted.rows(number)
         return self.space.C[self._lexicon.find(word.spelling)]
+
+    def commonest_rows(self, count: int) -> Ints:
+        """Of two cases of a word that mean the same, like `river` and `River`, keep one."""
+        rows = np.argsort(-self._counts, kind="stable")
+        if not self._lexicon.is_of_letters:
+            alike = np.vecdot(self.table[self._recased], self.table[self._plain]) > SAME_MEANING
+            rows = rows[~np.isin(rows, np.maximum(self._recased, self._plain)[alike])]
+        return rows[:count]
 
     def _word_at(self, row: int) -> Word:
         count, vector = int(self._counts[row]), self.table[row]

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import regex
 
-from nplm_tui.core.arrays import Floats, largest
+from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.text.spellings import close_spellings, is_mark, words_and_marks
 from nplm_tui.core.text.tokenizer import normalize
 from nplm_tui.core.words import geometry
@@ -336,6 +336,10 @@ class WordVectors:
             folded = _fold(spelling)
             row = self.rows.get(folded, self._folded_rows.get(folded))
         return None if row is None else self._word_at(row)
+
+    def commonest_rows(self, count: int) -> Ints:
+        """The rows of the words for an atlas, the commonest first."""
+        return np.arange(min(count, len(self.words)))
 
     def _word_at(self, row: int) -> Word:
         return Word(self.words[row], "file", None, self.table[row])
