@@ -80,7 +80,7 @@ def start(brown: Brown, recipe: Recipe) -> Network:
 
 def row(brown: Brown, trigram: Trigram, name: str, recipe: Recipe, *paper: int) -> None:
     trainer = fast_trainer(brown, recipe)
-    taken = seconds(lambda: [trainer.advance() for _ in range(trainer.steps)])
+    taken = seconds(lambda: [trainer.step() for _ in range(trainer.steps)])
     network = trainer.network.to_numpy()
 
     # The trigram's share is chosen on every tenth token of the validation text.
@@ -96,7 +96,7 @@ def row(brown: Brown, trigram: Trigram, name: str, recipe: Recipe, *paper: int) 
     )
     if name in ("MLP9", "best"):
         print(
-            f"{'':<9}matrix products are {matrix_share(trainer.advance, 20):.0%} of its step",
+            f"{'':<9}matrix products are {matrix_share(trainer.step, 20):.0%} of its step",
             flush=True,
         )
 
@@ -104,9 +104,9 @@ def row(brown: Brown, trigram: Trigram, name: str, recipe: Recipe, *paper: int) 
 def seconds_to_goal(name: str, brown: Brown, trainer: Trainer | PlainTrainer) -> tuple[float, bool]:
     """Training time to the first of 20 checks from which the goal stays met, and if it was."""
     taken, checks = 0.0, []
-    while trainer.step < trainer.steps:
-        taken += seconds(trainer.advance)
-        if is_milestone(trainer.step, trainer.steps, CHECKS):
+    while trainer.steps_done < trainer.steps:
+        taken += seconds(trainer.step)
+        if is_milestone(trainer.steps_done, trainer.steps, CHECKS):
             checks.append((taken, trainer.network.to_numpy()))
     final = perplexity(predicted(checks.pop()[1], brown.valid))
     while final <= GOAL and checks and perplexity(predicted(checks[-1][1], brown.valid)) <= GOAL:

@@ -9,7 +9,7 @@ from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.stream import histories_in
 from nplm_tui.training.network import TorchNetwork
-from nplm_tui.training.trainer import schedule
+from nplm_tui.training.optimizer import schedule
 
 PENALTY = 1e-4  # on the weights' squares, as the paper had it for the Brown corpus
 
@@ -27,22 +27,22 @@ class PlainTrainer:
         penalty: float = PENALTY,
     ) -> None:
         self.network = TorchNetwork(start.shape, start.weights)
-        self.step, self.steps = 0, steps
+        self.steps_done, self.steps = 0, steps
         self._stream, self._batch, self._rate = stream, batch, rate
         self._order = np.random.default_rng(0).permutation(len(stream))
         # The paper leaves the biases out of the penalty, but that does worse here.
         weights = self.network.parameters()
         self._optimizer = torch.optim.Adam(weights, rate, weight_decay=penalty, fused=True)
 
-    def advance(self) -> float:
-        at = self._order.take(self.step * self._batch + np.arange(self._batch), mode="wrap")
+    def step(self) -> float:
+        at = self._order.take(self.steps_done * self._batch + np.arange(self._batch), mode="wrap")
         shape = self.network.shape
         inputs = read(shape, histories_in(self._stream, at, shape.reach))
         target = torch.from_numpy(self._stream[at].astype(np.int64))
         loss = cross_entropy(self.network.logits(inputs), target)
         self._optimizer.zero_grad()
         loss.backward()
-        self._optimizer.param_groups[0]["lr"] = self._rate * schedule(self.step, self.steps)
+        self._optimizer.param_groups[0]["lr"] = self._rate * schedule(self.steps_done, self.steps)
         self._optimizer.step()
-        self.step += 1
+        self.steps_done += 1
         return loss.item()

@@ -28,7 +28,7 @@ def blocks(page):
 
 @pytest.fixture(autouse=True)
 def short_runs(monkeypatch):
-    monkeypatch.setattr("nplm_tui.training.recipe.FEWEST_STEPS", 2)
+    monkeypatch.setattr("nplm_tui.training.recipe.MIN_STEPS", 2)
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.generate import add_generating, generate
 from nplm_tui.cli.options import Parser, add_reading, add_sampling, add_setting, number
 from nplm_tui.cli.score import score
-from nplm_tui.cli.train_options import add_training
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
@@ -78,8 +77,7 @@ def _build_parser() -> Parser:
             name, aliases=SPELLINGS.get(name, ()), help=summary, description=summary
         )
         sub.set_defaults(run=run)
-        about = "the same as --init" if name == "train" else MODEL
-        sub.add_argument("--model", type=model_path, metavar="PATH", help=about)
+        sub.add_argument("--model", type=model_path, metavar="PATH", help=MODEL)
         sub.add_argument("--json", action="store_true", help="print JSON, for scripts")
         if top:
             sub.add_argument(
@@ -155,7 +153,10 @@ def _build_parser() -> Parser:
     sub.add_argument("--out", required=True, type=user_path, metavar="PATH")
     sub.add_argument("--force", action="store_true", help="replace what is at --out")
 
-    add_training(command("train", train.train, "train a model on your own text"))
+    summary = "train a model on your own text"
+    train.add_training(
+        subparsers.add_parser("train", help=summary, description=summary, add_help=False)
+    )
     command("info", commands.info, "a model's shape and size")
     return parser
 

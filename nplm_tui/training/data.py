@@ -1,10 +1,10 @@
-"""A job's texts, made ready to train on. Nothing here needs PyTorch."""
+"""From the user's files to all that a run needs. Nothing here uses PyTorch."""
 
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,39 +15,31 @@ from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.core.trigram import SLICE, Trigram, count_tokens, count_trigrams
-from nplm_tui.errors import TrainingError
+from nplm_tui.core.words.fitted import FittedWords
+from nplm_tui.errors import Hint, Option, TrainingError, note
 from nplm_tui.files.counts_file import read_seen
-from nplm_tui.files.decisions import NOTE, log
 from nplm_tui.files.model_file import StoredModel, read_model
-from nplm_tui.files.safe_write import reporting
 from nplm_tui.files.words_file import read_words, words_path
-from nplm_tui.training.corpus import SpooledText, hold_out, is_list, on_disk
-from nplm_tui.training.counting import count_after, paragraph_hashes
-from nplm_tui.training.earlier_work import saved_run, settled_choices
-from nplm_tui.training.job import Job, encode_files, read_text
-from nplm_tui.training.new_words import with_frequent_terms, with_new_rows
-from nplm_tui.training.progress_file import SavedRun
+from nplm_tui.training import corpus, fine_tuning, vocabulary
+from nplm_tui.training.checkpoint import CHECKPOINT, Checkpoint, checkpoint_to_resume
+from nplm_tui.training.config import TrainingConfig
+from nplm_tui.training.corpus import Source, SpooledText
 from nplm_tui.training.recipe import (
-    MOST_PARAMETERS,
+    MAX_PARAMETERS,
     Recipe,
     brief_recipe,
     choose_recipe,
     choose_vocabulary,
 )
-from nplm_tui.training.vocabulary import fit_letters, fit_tokenizer, fit_whole_words
-from nplm_tui.training.weighting import WeightedFiles, mix, weigh
+from nplm_tui.training.report import Listener, Passage, Stage
 
-FEWEST_TOKENS = 200
-
-Say = Callable[[str], None]
+MIN_TOKENS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """All that a run needs from the disk."""
-
     recipe: Recipe
-    brief: Recipe | None  # to use instead, if --minutes leaves little time
+    brief: Recipe | None  # to use instead, if the minutes that were given are few
     tokenizer: Tokenizer
     texts: list[SpooledText]
     train: Ints
@@ -55,8 +47,9 @@ class TrainingData:
     token_counts: Ints
     trigram: Trigram | None
     seen: Ints  # hashes of the paragraphs that the model will have read
-    start: Network | None  # from --init
-    progress: SavedRun | None  # from --resume
+    start: Network | None  # the weights to go on from; None for random ones
+    parent_words: tuple[FittedWords, int] | None  # that model's, and the size of its vocabulary
+    checkpoint: Checkpoint | None  # to resume
 
     @property
     def checksum(self) -> int:
@@ -69,89 +62,165 @@ class TrainingData:
         return checksum
 
 
-def prepare(job: Job, say: Say) -> TrainingData:
-    sources = weigh(job.files, job.weights)
-    progress = saved_run(job)
-    parent = read_model(job.init) if job.init and not progress else None
-    choices = settled_choices(job, parent, progress)
+def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
+    sources = corpus.weighted_sources(config.files, config.weight)
+    checkpoint = checkpoint_to_resume(config)
+    parent = read_model(config.init) if config.init else None
+    words = read_words(words_path(config.init), parent) if config.init and parent else None
+    parent_words = (words, len(parent.tokenizer)) if words and parent else None
+    if checkpoint:  # which has the weights already
+        parent = None
+    overrides = _settled_overrides(config, parent, checkpoint)
 
-    say("Reading the text…")
-    folder = job.out.parent
-    with reporting("write in", folder):
-        texts = {source: read_text(job, source.files) for source in sources}
-        choices.setdefault("is_list", is_list(texts.values()))
-        tokenizer = progress.tokenizer if progress else _tokenizer(job, texts, choices, parent, say)
-        streams = [text.encode(tokenizer) for text in texts.values()]
-        tokenizer.clear_cache()
-        stream = streams[0] if len(streams) == 1 else on_disk(streams, folder)
-        if job.valid:
-            kept, valid = streams, encode_files(job, [job.valid], tokenizer)
-        else:
-            parts = [hold_out(each, folder) for each in streams]
-            kept, valid = [each for each, _ in parts], np.concatenate([each for _, each in parts])
-        if len(stream) < FEWEST_TOKENS or not len(valid):
-            raise _too_little(texts.values(), tokenizer)
-        train = on_disk(mix(sources, kept), folder) if job.weights else kept[0]
-
-    tokens = sum(map(len, kept))
-    recipe = choose_recipe(tokens, job.shape, choices, further=parent is not None)
-    _check_size(recipe, len(tokenizer))
-
-    say(f"Counting the n-grams of {len(stream):,} tokens…")
-    if job.init and parent:
-        again = _as_read_by(parent, tokenizer, texts.values(), stream, folder)
-        before, words = read_seen(job.init, parent), read_words(words_path(job.init), parent)
-        counts, read = count_after(parent, before, stream, again, len(tokenizer))
-        start = with_new_rows(parent, tokenizer, stream, words)
+    texts = {source: read_text(config, source.files, listen) for source in sources}
+    listen(Passage(texts[sources[0]].passage()))
+    overrides.setdefault("is_list", corpus.is_list(texts.values()))
+    if checkpoint:
+        tokenizer = checkpoint.tokenizer
     else:
-        counts, read, start = count_tokens(stream, len(tokenizer)), paragraph_hashes(stream), None
-    trigram = count_trigrams(stream, len(tokenizer), job.most_counts) if job.most_counts else None
+        listen(Stage(f"Choosing a vocabulary for {sum(t.words for t in texts.values()):,} words…"))
+        tokenizer = _choose_tokenizer(config, texts, overrides, parent)
+
+    folder = config.scratch_folder
+    streams = {source: text.encode(tokenizer) for source, text in texts.items()}
+    tokenizer.clear_cache()
+    stream = corpus.on_disk(streams.values(), folder) if config.weight else streams[sources[0]]
+    kept, valid = _split(config, streams, tokenizer, listen)
+    if len(stream) < MIN_TOKENS or not len(valid):
+        raise _too_little(texts.values(), tokenizer)
+    train = kept[sources[0]]
+    if config.weight:
+        train = corpus.on_disk(corpus.weighted_epoch(kept), folder)
+
+    tokens, V = sum(map(len, kept.values())), len(tokenizer)
+    recipe = choose_recipe(tokens, config.shape, overrides, fine_tuning=parent is not None)
+    _check_size(recipe, V)
+
+    listen(Stage(f"Counting the n-grams of {len(stream):,} tokens…"))
+    if config.init and parent:
+        as_parent_reads = stream
+        if len(parent.tokenizer) < V:
+            parts = (text.encode(parent.tokenizer) for text in texts.values())
+            as_parent_reads = corpus.on_disk(parts, folder)
+        before = read_seen(config.init, parent)
+        counts, seen = fine_tuning.count_after(parent, before, stream, as_parent_reads, V)
+        start = fine_tuning.with_new_rows(parent, tokenizer, stream, words)
+    else:
+        counts, seen, start = count_tokens(stream, V), fine_tuning.paragraph_hashes(stream), None
     data = TrainingData(
         recipe=recipe,
-        brief=None if parent else brief_recipe(tokens, job.shape, choices),
+        brief=None if parent else brief_recipe(tokens, config.shape, overrides),
         tokenizer=tokenizer,
-        texts=[*texts.values()],
+        texts=list(texts.values()),
         train=train,
         valid=valid,
         token_counts=counts,
-        trigram=trigram,
-        seen=read,
+        trigram=count_trigrams(stream, V, config.most_counts) if config.most_counts else None,
+        seen=seen,
         start=start,
-        progress=progress,
+        parent_words=parent_words,
+        checkpoint=checkpoint,
     )
-    if progress:
-        _check_same_text(progress, data.checksum, force=job.force)
+    if checkpoint:
+        _check_same_text(checkpoint, data.checksum, force=config.force)
     return data
 
 
-def _check_size(recipe: Recipe, vocabulary: int) -> None:
-    parameters = sum(map(math.prod, recipe.shape.tensors(vocabulary).values()))
-    if parameters > MOST_PARAMETERS:
+def read_text(config: TrainingConfig, files: Sequence[Path], listen: Listener) -> SpooledText:
+    label = "Reading the text…"
+    listen(Stage(label))
+    reader = replace(config.reader(), progress=lambda done: listen(Stage(label, done)))
+    return SpooledText(reader.documents(files), config.scratch_folder)
+
+
+def _split(
+    config: TrainingConfig, streams: dict[Source, Ints], tokenizer: Tokenizer, listen: Listener
+) -> tuple[dict[Source, Ints], Ints]:
+    """Return the tokens to train on, from each source, and the tokens to validate on."""
+    if config.valid:
+        return streams, read_text(config, [config.valid], listen).encode(tokenizer)
+    parts = [corpus.hold_out(stream, config.scratch_folder) for stream in streams.values()]
+    kept, held_out = zip(*parts, strict=True)
+    return dict(zip(streams, kept, strict=True)), np.concatenate(held_out)
+
+
+def _settled_overrides(
+    config: TrainingConfig, parent: StoredModel | None, checkpoint: Checkpoint | None
+) -> dict[str, Any]:
+    """The user's overrides, and what a resumed run or a starting model has settled already."""
+    if checkpoint:
+        settled, reason = asdict(checkpoint.recipe), "A resumed run keeps its settings"
+    elif parent:
+        kind, reason = parent.tokenizer.kind, "A model keeps its shape and tokens"
+        settled = asdict(parent.network.shape)
+        settled |= {"whole_words": kind == "whole words", "letters": kind == "letters"}
+        settled |= {k: v for k, v in parent.training.items() if k in ("vocabulary", "min_count")}
+        if config.shape != "auto":
+            raise TrainingError(f"{reason}, so leave out ", Option("shape"), ".")
+    else:
+        return config.overrides
+    for name, value in config.overrides.items():
+        if settled.get(name, value) != value:
+            setting = name.replace("_", " ")
+            raise TrainingError(f"{reason}, where {setting} is {settled[name]}, not {value}.")
+    return config.overrides | settled
+
+
+def _choose_tokenizer(
+    config: TrainingConfig,
+    texts: Mapping[Source, SpooledText],
+    overrides: dict[str, Any],
+    parent: StoredModel | None,
+) -> Tokenizer:
+    """Fit tokens to the weighted texts, and add what was decided about them to `overrides`."""
+    if overrides["is_list"] and not ("letters" in overrides or overrides.get("whole_words")):
+        overrides["letters"] = True
+        note(
+            "This is a list of short items, so each letter is a token.",
+            Hint(Option("letters", False), "gives words their own tokens"),
+        )
+    chunks: Counter[str] = Counter()
+    for source, text in texts.items():
+        counts = text.chunk_counts()
+        chunks.update({chunk: math.ceil(n * source.weight) for chunk, n in counts.items()})
+    fit = vocabulary.fit_whole_words if overrides.get("whole_words") else vocabulary.fit_tokenizer
+    if overrides.get("letters"):
+        fit = vocabulary.fit_letters
+        chunks[" "] = sum(text.words - text.paragraphs for text in texts.values())
+        overrides.setdefault("min_count", 1)
+    min_count = overrides.get("min_count", Recipe.min_count)
+    if not parent:
+        characters = sum(text.characters for text in texts.values())
+        size = overrides.setdefault("vocabulary", choose_vocabulary(characters // 4, config.shape))
+        return fit(chunks, size, min_count)
+    tokenizer = vocabulary.with_frequent_terms(parent.tokenizer, chunks, min_count)
+    if new := tokenizer.terms[len(parent.tokenizer.terms) :]:
+        unit = "letters" if overrides["letters"] else "words"
+        examples = ", ".join(new[:5]) + ("…" if len(new) > 5 else ".")
+        note(f"The vocabulary gains {len(new):,} of the text's own {unit}: {examples}")
+    return tokenizer
+
+
+def _check_size(recipe: Recipe, V: int) -> None:
+    parameters = sum(map(math.prod, recipe.shape.tensors(V).values()))
+    if parameters > MAX_PARAMETERS:
         raise TrainingError(
-            f"That shape has {parameters:,} parameters, and the limit is {MOST_PARAMETERS:,}."
+            f"That shape has {parameters:,} parameters, and the limit is {MAX_PARAMETERS:,}."
         )
 
 
-def _as_read_by(
-    parent: StoredModel, grown: Tokenizer, texts: Iterable[SpooledText], stream: Ints, folder: Path
-) -> Ints:
-    if len(grown) == len(parent.tokenizer):
-        return stream
-    with reporting("write in", folder):
-        return on_disk([text.encode(parent.tokenizer) for text in texts], folder)
-
-
-def _check_same_text(progress: SavedRun, checksum: int, *, force: bool) -> None:
-    if progress.text_checksum == checksum:
+def _check_same_text(checkpoint: Checkpoint, checksum: int, *, force: bool) -> None:
+    if checkpoint.text_checksum == checksum:
         return
-    if progress.format_version > 1:
-        raise TrainingError("--resume needs the text that the run began with, and this differs.")
+    if checkpoint.format_version == CHECKPOINT.version:
+        raise TrainingError("To resume, a run needs the text that it began with, and this differs.")
     if not force:
         raise TrainingError(
             "This text differs from the run's, or the earlier version that began the run read"
-            " it differently. (--force with --resume goes on with it as it reads now.)"
+            " it differently.",
+            Hint(Option("force", True), "resumes with the text as it reads now"),
         )
-    progress.text_checksum = checksum
+    checkpoint.text_checksum = checksum
 
 
 def _too_little(texts: Collection[SpooledText], tokenizer: Tokenizer) -> TrainingError:
@@ -159,44 +228,6 @@ def _too_little(texts: Collection[SpooledText], tokenizer: Tokenizer) -> Trainin
     if tokenizer.kind == "letters":
         size, unit, useful = sum(text.characters for text in texts), "letters", 5000
     return TrainingError(
-        f"That is too little text: {size:,} {unit}. Training needs about {FEWEST_TOKENS} {unit},"
+        f"That is too little text: {size:,} {unit}. Training needs about {MIN_TOKENS} {unit},"
         f" and gives a useful model from about {useful:,}."
     )
-
-
-def _tokenizer(
-    job: Job,
-    texts: Mapping[WeightedFiles, SpooledText],
-    choices: dict[str, Any],
-    parent: StoredModel | None,
-    say: Say,
-) -> Tokenizer:
-    """For the texts as they are weighted. What is decided joins the `choices`, to be stored."""
-    if choices["is_list"] and not ("letters" in choices or choices.get("whole_words")):
-        choices["letters"] = True
-        log.warning(
-            f"{NOTE}This is a list of short items, so each letter is a token."
-            " (--no-letters gives words their own tokens.)"
-        )
-    say(f"Choosing a vocabulary for {sum(text.words for text in texts.values()):,} words…")
-    chunks: Counter[str] = Counter()
-    for source, text in texts.items():
-        counts = text.chunk_counts()
-        chunks.update({chunk: math.ceil(n * source.weight) for chunk, n in counts.items()})
-    fit = fit_whole_words if choices.get("whole_words") else fit_tokenizer
-    if choices.get("letters"):
-        fit, chunks[" "] = fit_letters, sum(each.words - each.paragraphs for each in texts.values())
-        choices.setdefault("min_count", 1)
-    min_count = choices.get("min_count", Recipe.min_count)
-    if parent:
-        tokenizer = with_frequent_terms(parent.tokenizer, chunks, min_count)
-        if joined := tokenizer.terms[len(parent.tokenizer.terms) :]:
-            log.warning(
-                f"{NOTE}The vocabulary gains {len(joined):,} of the text's own"
-                f" {'letters' if choices['letters'] else 'words'}: {', '.join(joined[:5])}"
-                + ("…" if joined[5:] else ".")
-            )
-        return tokenizer
-    characters = sum(text.characters for text in texts.values())
-    size = choices.setdefault("vocabulary", choose_vocabulary(characters // 4, job.shape))
-    return fit(chunks, size, min_count)

@@ -1,16 +1,18 @@
-"""Where training runs: the device, its number format, and any fellow processes."""
+"""Where training runs: the device, its number format, and any other processes."""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import regex
+import numpy as np
 import torch
 from torch import Tensor, distributed
 
-from nplm_tui.errors import TrainingError
-from nplm_tui.files.decisions import NOTE, log
+from nplm_tui.errors import Hint, Option, TrainingError, note
+
+USE_CPU = Hint(Option("device", "cpu"), "trains on the CPU")
+OUT_OF_MEMORY = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Hardware:
     processes: int = 1
 
     @property
-    def leads(self) -> bool:
-        """One process reports and writes the files."""
+    def is_main(self) -> bool:
+        """Only the main process reports and writes the files."""
         return self.rank == 0
 
     @property
@@ -34,7 +36,7 @@ class Hardware:
     def spare_cores(self) -> int:
         return 0 if self.device.type == "cpu" else min(torch.get_num_threads() - 1, 6)
 
-    def add_up(self, tensors: Iterable[Tensor]) -> None:
+    def all_reduce(self, tensors: Iterable[Tensor]) -> None:
         """Replace each tensor with its sum over all the processes."""
         if self.processes > 1:
             for request in [distributed.all_reduce(tensor, async_op=True) for tensor in tensors]:
@@ -51,7 +53,7 @@ class Hardware:
         if self.processes == 1:
             return float(value)
         tensor = torch.tensor(float(value), device=self.device)
-        self.add_up([tensor])
+        self.all_reduce([tensor])
         return tensor.item()
 
     def mean(self, value: float) -> float:
@@ -81,14 +83,20 @@ def _reporting_memory() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:  # only CUDA has a class of its own for this
-        if not regex.search(
-            r"out of memory|allocate memory|not enough memory|bad_alloc", str(error)
-        ):
+        if not any(phrase in str(error) for phrase in OUT_OF_MEMORY):
             raise
         raise TrainingError(
-            "There is not enough memory to train this model. Try a smaller shape or vocabulary."
-            " (--batch N sets how much is worked on at once.)"
+            "There is not enough memory to train this model. Try a smaller shape or vocabulary.",
+            Hint(Option("batch", metavar="N"), "sets how much is worked on at once"),
         ) from error
+
+
+def to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    """Copy an array to a device. Pinned memory lets the copy overlap with a GPU's work."""
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 def _device(name: str) -> torch.device:
@@ -99,14 +107,14 @@ def _device(name: str) -> torch.device:
     }
     device = ("cuda" if present["cuda"] else "cpu") if name == "auto" else name
     if not present[device]:
-        raise TrainingError(f"PyTorch finds no {device} device here; use --device cpu.")
+        raise TrainingError(f"PyTorch finds no {device} device here.", USE_CPU)
     if device != "cuda":
         return torch.device(device)
     processes, cards = int(os.environ.get("LOCAL_WORLD_SIZE", "1")), torch.cuda.device_count()
     if processes > cards:
         raise TrainingError(
-            f"This machine has {processes} processes for {cards} GPUs; start one for each GPU, or"
-            " use --device cpu."
+            f"This machine has {processes} processes for {cards} GPUs; start one for each GPU.",
+            USE_CPU,
         )
     try:
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", "0")))
@@ -115,8 +123,8 @@ def _device(name: str) -> torch.device:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         problem = f"The installed PyTorch cannot use the GPU ({cause})"
         if name == "cuda" or int(os.environ.get("WORLD_SIZE", "1")) > 1:  # they must all agree
-            raise TrainingError(f"{problem}; use --device cpu.") from error
-        log.warning(f"{NOTE}{problem}, so training is on the CPU.")
+            raise TrainingError(f"{problem}.", USE_CPU) from error
+        note(f"{problem}, so training is on the CPU.")
         return torch.device("cpu")
     return torch.device("cuda")
 

@@ -1,4 +1,4 @@
-"""Operations written out by hand, to keep a step in matrix products."""
+"""Three PyTorch operations written out by hand, so that a step's time goes to matrix products."""
 
 from typing import Any
 
@@ -9,14 +9,20 @@ from torch import Tensor
 ROWS = 2048  # converted at once on a CPU, so that their float32 copy stays in the cache
 
 
-def to_device(array: np.ndarray, device: torch.device) -> Tensor:
-    """From pinned memory, a copy does not wait for the GPU to finish what it is doing."""
-    tensor = torch.from_numpy(np.ascontiguousarray(array))
-    return (
-        tensor.pin_memory().to(device, non_blocking=True)
-        if device.type == "cuda"
-        else tensor.to(device)
-    )
+def dropout(values: Tensor, share: float, rng: np.random.Generator) -> Tensor:
+    """Zero a share of the values, and scale up the rest so that their mean is unchanged.
+
+    On a CPU the mask comes from random bytes, which is several times quicker than PyTorch's.
+    """
+    if not share:
+        return values
+    if not values.is_cpu:
+        torch.manual_seed(rng.integers(2**63))
+        return torch.nn.functional.dropout(values, share)
+    threshold, size = round(256 * share), values.numel()
+    noise = rng.bit_generator.random_raw(size // 8 + 1).view(np.uint8)[:size]
+    kept = torch.from_numpy((noise >= threshold).view(np.uint8)).view(values.shape)
+    return values * kept.to(values.dtype).mul_(256 / (256 - threshold))
 
 
 def rows(table: Tensor, ids: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:

@@ -1,10 +1,20 @@
 """The network of `core/network/model.py` again, in PyTorch, so that it can learn.
 
-Started around zero, tanh units stay in the straight part of their curve and add little to
-the direct path. So here they start switched off, near -1, and learn when to come on. That
-would swamp the gradient with one shared offset, so the layer's mean is taken off it. The
-same subtraction on the rows of U gives the same scores, which is how `to_numpy` returns
-to the paper's equation exactly.
+    there                           here
+    x = rows of C, end to end       TorchNetwork.x
+    a = tanh(d + Hx)                in TorchNetwork.logits, and for training TorchNetwork.hidden
+    v = P_U a + P_W x, or [a x]     TorchNetwork.v
+    y = b + E v                     TorchNetwork.logits
+
+The weights have the same names in both. Two things differ, and neither changes y.
+
+The hidden layer is passed on as s = (1 + a) / 2. Started around zero, tanh units stay in the
+straight part of their curve and add little to the direct path. So here they start switched off,
+near a = -1, and learn when to come on. Off is then s = 0, which is what dropout sets a unit to,
+and where bfloat16 is most precise.
+
+The layer's mean is taken off it, or the offset that all the resting units share would swamp the
+gradient. Taking the mean off each row of U gives the same scores, and `to_numpy` does that.
 """
 
 from collections.abc import Callable, Mapping
@@ -18,7 +28,7 @@ from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import Inputs, fading
 from nplm_tui.core.network.model import Network, centre_U
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.training.kernels import to_device
+from nplm_tui.training.hardware import to_device
 
 MATRICES = ("H", "P_U", "P_W", "A")  # small, and every example uses all of each
 TABLES = ("C", "UW")  # a row for each token
@@ -37,8 +47,10 @@ class TorchNetwork(nn.ParameterDict):
         return table
 
     def logits(self, inputs: Inputs) -> Tensor:
+        """y = b + Wx + U tanh(d + Hx), for every token: (positions, V)."""
         x = self.x(inputs, lambda ids: self["C"][ids])
-        return linear(self.v(self.on(x), x), self.E, self["b"])  # (positions, V)
+        a = torch.tanh(linear(x, self["H"], self["d"]))
+        return linear(self.v((1 + a) / 2, x), self.E, self["b"])
 
     def x(self, inputs: Inputs, rows_of: Callable[[Tensor], Tensor]) -> Tensor:
         """`Inputs.x`, with the runs end to end: (positions, slots × m)."""
@@ -51,17 +63,18 @@ class TorchNetwork(nn.ParameterDict):
             slots = torch.cat([slots, sums.unflatten(1, weights.shape[1:3])], dim=2)
         return slots.flatten(2).flatten(0, 1)
 
-    def on(self, x: Tensor) -> Tensor:
-        """How far each unit is on, (1 + tanh) / 2, which bfloat16 can still resolve at rest."""
+    def hidden(self, x: Tensor) -> Tensor:
+        """s = (1 + tanh z) / 2, worked out as sigmoid(2z), which is the same: (positions, h)."""
         if not self["H"].requires_grad:  # frozen: the rows of C learn along the other paths
             return linear(x.detach(), self["H"], self["d"]).mul_(2).sigmoid_()
-        return linear(x, 2 * self["H"], 2 * self["d"]).sigmoid_()  # (positions, h)
+        return linear(x, 2 * self["H"], 2 * self["d"]).sigmoid_()
 
-    def v(self, on: Tensor, x: Tensor) -> Tensor:
+    def v(self, s: Tensor, x: Tensor) -> Tensor:
+        """Join the hidden path and the direct one, ready to meet the output table."""
         if self.shape.tied and self.shape.hidden > 1:  # P_U is far smaller than the layer
-            v = linear(on, 2 * _centred(self["P_U"]))  # (positions, m)
+            v = linear(s, 2 * _centred(self["P_U"]))  # (positions, m)
         else:
-            a = 2 * _centred(on) if self.shape.hidden > 1 else 2 * on - 1
+            a = 2 * _centred(s) if self.shape.hidden > 1 else 2 * s - 1
             if not self.shape.tied:
                 return torch.cat([a, x], dim=-1) if self.shape.direct else a
             v = linear(a, self["P_U"])

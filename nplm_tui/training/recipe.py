@@ -1,20 +1,23 @@
-"""Every choice that shapes a run, and sensible ones for a given amount of text."""
+"""The hyperparameters of a run, and how they are chosen from the amount of text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from nplm_tui.core.network.shape import Shape
-from nplm_tui.errors import SettingError
+from nplm_tui.errors import Option, SettingError
 
-MOST_PARAMETERS = 500_000_000  # about 10 GB while training
-FEWEST_RUNS, LONGEST_RUN = 64, 32
+MAX_PARAMETERS = 500_000_000  # about 10 GB while training
+MIN_RUNS, MAX_RUN_LENGTH = 64, 32
 STUTTER = 0.03  # for a network with memory
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults suit tens of millions of words."""
+    """A model stores these, and `config.py` says what each means.
+
+    The defaults suit tens of millions of words.
+    """
 
     context: int = 8
     embedding: int = 192
@@ -24,10 +27,10 @@ class Recipe:
     company: bool = True
     memory: bool = True
 
-    vocabulary: int = 32768  # at most
-    min_count: int = 3  # for a word to have a token of its own
-    whole_words: bool = False  # the text is already split, and rare words are merged
-    letters: bool = False  # a token for each character
+    vocabulary: int = 32768
+    min_count: int = 3
+    whole_words: bool = False
+    letters: bool = False
     is_list: bool = False  # the text is short items, a line each; found from it, and not chosen
 
     epochs: float = 1.25
@@ -38,21 +41,24 @@ class Recipe:
     table_rate: float = 0.012  # AdamW's, for the word vectors and biases
     table_decay: float = 0.05
     table_momentum: float = 0.9
-    table_epsilon: float = 1e-10  # a larger one damps the steps of rare words
-    dropout: float = 0.0  # of x
+    table_epsilon: float = 1e-10
+    dropout: float = 0.0
     hidden_dropout: float = 0.0
-    fragments: float = 0.12  # share of examples whose window is cut short
-    stutter: float = 0.0  # made-up examples that repeat a word, for each real one
+    fragments: float = 0.12
+    stutter: float = 0.0
     company_weight: float = 1.0
-    averaging: float = 0.0  # the model is a running mean of about this last share of the steps
-    freeze_hidden: bool = False  # H and d stay as they are, which halves the work
+    averaging: float = 0.0
+    freeze_hidden: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:
         if self.hidden == 0 and not self.direct:
-            raise SettingError("With --hidden 0 the context needs the direct path; add --direct.")
+            raise SettingError(
+                "With no hidden units, the network needs ", Option("direct", True), "."
+            )
         if self.letters and self.whole_words:
-            raise SettingError("Give --letters or --whole-words, not both.")
+            letters, whole_words = Option("letters", True), Option("whole_words", True)
+            raise SettingError("Give ", letters, " or ", whole_words, ", not both.")
 
     @property
     def shape(self) -> Shape:
@@ -67,9 +73,9 @@ class Recipe:
         )
 
     @property
-    def run(self) -> int:
-        """Consecutive examples share the rows that they remember. A batch needs many runs."""
-        return min(max(self.batch // FEWEST_RUNS, 1), LONGEST_RUN) if self.memory else 1
+    def run_length(self) -> int:
+        """How many consecutive examples are drawn together, to share the rows in their memory."""
+        return min(max(self.batch // MIN_RUNS, 1), MAX_RUN_LENGTH) if self.memory else 1
 
 
 # A small text is gone through many times, so its network is smaller and held back harder.
@@ -96,7 +102,7 @@ LETTERS = replace(
     dropout=0.05, hidden_dropout=0.2, fragments=0, company_weight=0.05, averaging=0,
 )  # fmt: skip
 # Going on from a trained model: gently, and with no decay to wear away what it knows.
-FURTHER = replace(
+FINE_TUNING = replace(
     SMALL,
     epochs=3,
     batch=2048,
@@ -114,31 +120,31 @@ MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
 BRIEF_UP_TO, BRIEF_EPOCHS = 100_000_000, 3  # tokens and passes; with time for more, go large
 WIDE = 1_000_000  # weights in H
 WIDE_SEEN, LETTERS_SEEN = 100_000, 2_700_000  # tokens that each goes through in about a minute
-FEWEST_STEPS = 400  # a short text gets smaller batches, so as to have this many
+MIN_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 
 def choose_vocabulary(tokens: int, shape: str) -> int:
-    most = Recipe.vocabulary
-    return most if shape == "paper" else min(max(tokens // 8, 4000), most)
+    largest = Recipe.vocabulary
+    return largest if shape == "paper" else min(max(tokens // 8, 4000), largest)
 
 
-def _epochs(wanted: float, fewest: float, most: float) -> float:
-    return min(max(round(wanted, 1), fewest), most)
+def _epochs(wanted: float, low: float, high: float) -> float:
+    return min(max(round(wanted, 1), low), high)
 
 
-def _further(tokens: int, shape: Shape) -> Recipe:
+def _fine_tuning(tokens: int, shape: Shape) -> Recipe:
     """A short text has little to teach a wide hidden layer, and Muon's step for one is dear."""
     if shape.hidden * shape.slots * shape.embedding < WIDE:
-        return FURTHER
-    epochs = _epochs(WIDE_SEEN / tokens, 1, FURTHER.epochs)
-    return replace(FURTHER, freeze_hidden=True, epochs=epochs)
+        return FINE_TUNING
+    epochs = _epochs(WIDE_SEEN / tokens, 1, FINE_TUNING.epochs)
+    return replace(FINE_TUNING, freeze_hidden=True, epochs=epochs)
 
 
-def brief_recipe(tokens: int, shape: str, choices: Mapping[str, Any]) -> Recipe | None:
-    """What may take the place of the large shape, if the time turns out to be short."""
-    is_large = shape == "auto" and tokens >= LARGE_FROM and not choices.get("letters")
-    is_sized = choices.keys() & {"context", "embedding", "hidden"}
-    return choose_recipe(tokens, "brief", choices) if is_large and not is_sized else None
+def brief_recipe(tokens: int, shape: str, overrides: Mapping[str, Any]) -> Recipe | None:
+    """The recipe to use instead of the large one if time is short, unless a size was given."""
+    is_large = shape == "auto" and tokens >= LARGE_FROM and not overrides.get("letters")
+    is_sized = overrides.keys() & {"context", "embedding", "hidden"}
+    return choose_recipe(tokens, "brief", overrides) if is_large and not is_sized else None
 
 
 def is_short_run(recipe: Recipe, tokens: int) -> bool:
@@ -146,23 +152,23 @@ def is_short_run(recipe: Recipe, tokens: int) -> bool:
 
 
 def choose_recipe(
-    tokens: int, shape: str, choices: Mapping[str, Any], *, further: bool = False
+    tokens: int, shape: str, overrides: Mapping[str, Any], *, fine_tuning: bool = False
 ) -> Recipe:
-    """A recipe for so many tokens, with the user's `choices` laid over it."""
-    is_spelled = shape == "auto" and choices.get("letters")
+    """The recipe for so many tokens, with the user's overrides applied."""
+    is_letters = shape == "auto" and overrides.get("letters")
     if shape == "auto":
         shape = "small" if tokens < MEDIUM_FROM else "medium" if tokens < LARGE_FROM else "large"
     recipe = SHAPES[shape]
-    if further and tokens < LARGE_FROM:
-        recipe = _further(tokens, replace(FURTHER, **choices).shape)
-    elif is_spelled:
+    if fine_tuning and tokens < LARGE_FROM:
+        recipe = _fine_tuning(tokens, replace(FINE_TUNING, **overrides).shape)
+    elif is_letters:
         recipe = replace(LETTERS, epochs=_epochs(LETTERS_SEEN / tokens, 2, LETTERS.epochs))
     elif shape == "large":
         recipe = replace(recipe, epochs=_epochs(20_000_000 / tokens, recipe.epochs, 3))
-    if choices.get("is_list"):  # one item says nothing of the next
+    if overrides.get("is_list"):  # one item says nothing of the next
         recipe = replace(recipe, memory=False)
     # A trained model needs fewer steps, and a large one's are dear however small the batch.
-    batch = int(recipe.epochs * tokens / (FEWEST_STEPS / 4 if further else FEWEST_STEPS))
-    stutter = STUTTER * choices.get("memory", recipe.memory)
+    batch = int(recipe.epochs * tokens / (MIN_STEPS / 4 if fine_tuning else MIN_STEPS))
+    stutter = STUTTER if overrides.get("memory", recipe.memory) else 0.0
     recipe = replace(recipe, batch=min(recipe.batch, max(batch, 32)), stutter=stutter)
-    return replace(recipe, **choices)
+    return replace(recipe, **overrides)

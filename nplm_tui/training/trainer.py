@@ -1,22 +1,22 @@
-"""One network, its optimisers, and the step that improves it."""
+"""One step of training, and the measure of what it has gained."""
 
 import math
 from collections.abc import Mapping
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.stream import histories_in, without_document_ends
-from nplm_tui.training.batches import Batches, Microbatch, Negatives
-from nplm_tui.training.hardware import Hardware
-from nplm_tui.training.kernels import to_device
-from nplm_tui.training.losses import Losses
-from nplm_tui.training.muon import Muon
-from nplm_tui.training.network import H_GAIN, MATRICES, TABLES, TorchNetwork
+from nplm_tui.training.batches import Batches, Microbatch
+from nplm_tui.training.hardware import Hardware, to_device
+from nplm_tui.training.losses import Losses, Negatives
+from nplm_tui.training.network import TorchNetwork
+from nplm_tui.training.optimizer import Optimizer, schedule
 from nplm_tui.training.recipe import Recipe
 
 
@@ -31,94 +31,79 @@ class Trainer:
         hardware: Hardware,
     ) -> None:
         self.recipe, self.steps, self.hardware = recipe, steps, hardware
-        self.step = 0
+        self.steps_done = 0
         self.network = TorchNetwork(start.shape, start.weights).to(hardware.device)
         for name, weight in self.network.items():
             weight.requires_grad = not (recipe.freeze_hidden and name in ("H", "d"))
-        self._learning = [weight for weight in self.network.values() if weight.requires_grad]
-        for weight in self._learning:
-            weight.grad = torch.zeros_like(weight)
+            if weight.requires_grad:
+                weight.grad = torch.zeros_like(weight)
         self.result = self.network  # what is evaluated and kept
         if recipe.averaging:
             self.result = TorchNetwork(start.shape, start.weights).to(hardware.device)
-        self._optimizers = _optimizers(self.network, recipe, hardware.dtype)
+        self._optimizer = Optimizer(self.network, recipe, hardware.dtype)
         self._losses = Losses(self.network, hardware.dtype, (recipe.dropout, recipe.hidden_dropout))
 
         self._batches = Batches(stream, token_counts, recipe, hardware)
         self._coming = self._batches.starting_at(0)
         self._negatives = Negatives.by_frequency(token_counts, recipe.negatives)
-        self._company_negatives = Negatives.by_frequency(
-            token_counts * self._batches.company.keep, recipe.negatives // 2
+        self._skip_gram_negatives = Negatives.by_frequency(
+            token_counts * self._batches.skip_grams.keep, recipe.negatives // 2
         )
 
-    def advance(self) -> float:
-        """Take one step. Returns the sampled next-word loss, in nats."""
-        loss = sum(self._add_gradient(part) for part in next(self._coming))
-        self.hardware.add_up(weight.grad for weight in self._learning)
-        share = schedule(self.step, self.steps, last=self.recipe.averaging)
-        for optimizer in self._optimizers:
-            for group in optimizer.param_groups:
-                group["lr"] = group.setdefault("peak", group["lr"]) * share
-            optimizer.step()
-            optimizer.zero_grad(set_to_none=False)
-        self.step += 1
+    def step(self) -> float:
+        """Learn from one batch. Return its sampled next-word loss, in nats."""
+        loss = sum(self._backward(part) for part in next(self._coming))
+        self.hardware.all_reduce(w.grad for w in self.network.values() if w.requires_grad)
+        self._optimizer.step(schedule(self.steps_done, self.steps, last=self.recipe.averaging))
+        self.steps_done += 1
         if self.recipe.averaging:
             self._average()
         return self.hardware.total(float(loss))
 
-    @torch.no_grad()
-    def _average(self) -> None:
-        """The mean of many noisy steps predicts a new text better than any one of them."""
-        share = min(1 / (self.recipe.averaging * self.step), 1)
-        for name, mean in self.result.items():
-            mean.lerp_(self.network[name], share)
-
-    def _add_gradient(self, part: Microbatch) -> torch.Tensor:
+    def _backward(self, part: Microbatch) -> Tensor:
+        """Add a microbatch's share of the gradient, and return its share of the loss."""
         next_word, stutter = self._losses.next_word(part.examples, self._negatives, part.rng)
         loss = next_word + stutter
-        if part.company:
-            company = self._losses.company(
-                *part.company, self._batches.company.keep, self._company_negatives, part.rng
+        if part.pairs:
+            skip_gram = self._losses.skip_gram(
+                *part.pairs, self._batches.skip_grams.keep, self._skip_gram_negatives, part.rng
             )
-            loss = loss + self.recipe.company_weight * company
+            loss = loss + self.recipe.company_weight * skip_gram
         share = len(part.examples.target) / self.recipe.batch
         (share * loss).backward()
         return share * next_word.detach()
 
+    @torch.no_grad()
+    def _average(self) -> None:
+        """Update the running mean of the weights, which predicts better than any one step."""
+        share = min(1 / (self.recipe.averaging * self.steps_done), 1)
+        for name, mean in self.result.items():
+            mean.lerp_(self.network[name], share)
+
     def state(self) -> dict[str, Floats]:
-        """The weights as they are held here, and the optimisers' memory of each."""
-        tensors = dict(self.network.items())
-        for name, weight in self.network.items():
-            memory = self._optimizer_of(name).state.get(weight, {})
-            tensors |= {f"{name}.{key}": value for key, value in memory.items()}
-        if self.recipe.averaging:
-            tensors |= {f"{name}.mean": mean for name, mean in self.result.items()}
-        return {label: tensor.numpy(force=True) for label, tensor in tensors.items()}
+        """All that `restore` needs: the weights, their mean, and the optimizer's state."""
+        return {name: tensor.numpy(force=True) for name, tensor in self._tensors().items()}
 
     @torch.no_grad()
-    def restore(self, step: int, state: Mapping[str, Floats]) -> None:
-        self.step, self._coming = step, self._batches.starting_at(step)
-        for label, value in state.items():
-            name, _, key = label.partition(".")
-            tensor = torch.tensor(value, device=self.hardware.device)
-            if key == "mean":
-                self.result[name].copy_(tensor)
-            elif key:
-                memory = self._optimizer_of(name).state[self.network[name]]
-                memory[key] = tensor.squeeze() if key == "step" else tensor
-            else:
-                self.network[name].copy_(tensor)
+    def restore(self, steps_done: int, state: Mapping[str, Floats]) -> None:
+        self.steps_done, self._coming = steps_done, self._batches.starting_at(steps_done)
+        tensors = self._tensors()
+        for name, value in state.items():
+            tensors[name].copy_(torch.tensor(value).view_as(tensors[name]))
 
-    def _optimizer_of(self, name: str) -> torch.optim.Optimizer:
-        return self._optimizers[0 if name in MATRICES else 1]
+    def _tensors(self) -> dict[str, Tensor]:
+        tensors = dict(self.network.items()) | self._optimizer.state
+        if self.recipe.averaging:
+            tensors |= {f"{name}.mean": mean for name, mean in self.result.items()}
+        return tensors
 
 
 @torch.no_grad()
 def measure_perplexity(
-    network: TorchNetwork, stream: Ints, hardware: Hardware, at_most: int | None = None
+    network: TorchNetwork, stream: Ints, hardware: Hardware, max_tokens: int | None = None
 ) -> float:
     """With the exact softmax, on all of a stream or on positions spread evenly over it."""
-    count = min(at_most or len(stream), len(stream))
+    count = min(max_tokens or len(stream), len(stream))
     positions = np.arange(count) * len(stream) // count
     mine = positions[hardware.rank :: hardware.processes]
     nats = 0.0
@@ -134,28 +119,3 @@ def measure_perplexity(
 def is_milestone(step: int, steps: int, milestones: int) -> bool:
     """Is this step the first at or past one of so many even marks, the last at `steps`?"""
     return step * milestones // steps > (step - 1) * milestones // steps
-
-
-def schedule(step: int, steps: int, last: float = 0) -> float:
-    """The share of the peak learning rate: a short warm-up, then a straight line down to `last`."""
-    warm_up = min(0.05 * steps, 200) + 1
-    return min((step + 1) / warm_up, 1) * max(1 - (1 - last) * step / steps, 0)
-
-
-def _optimizers(
-    network: TorchNetwork, recipe: Recipe, dtype: torch.dtype
-) -> tuple[Muon, torch.optim.AdamW]:
-    matrices, rest = [], []
-    for name, weight in network.items():
-        if not (weight.numel() and weight.requires_grad):
-            continue
-        if name in MATRICES:
-            gain = H_GAIN if name == "H" else 1
-            matrices.append(
-                {"params": [weight], "lr": recipe.rate * gain, "weight_decay": recipe.decay / gain}
-            )
-        else:
-            rest.append({"params": [weight], "weight_decay": recipe.table_decay * (name in TABLES)})
-    betas = (float(recipe.table_momentum), 0.99)
-    adamw = torch.optim.AdamW(rest, recipe.table_rate, betas, recipe.table_epsilon, fused=True)
-    return Muon(matrices, dtype), adamw

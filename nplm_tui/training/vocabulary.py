@@ -18,9 +18,10 @@ from nplm_tui.core.text.tokenizer import (
     is_word,
 )
 
-LONGEST_TERM = 30  # characters; a longer run, as in Chinese, is a phrase to spell out
-MOST_RARE_WORDS = 120_000
-MOST_UNITS = 200_000  # that SentencePiece learns from: enough, and quick
+MAX_TERM_LENGTH = 30  # characters; a longer run, as in Chinese, is a phrase to spell out
+MAX_RARE_WORDS = 120_000
+MAX_UNITS = 200_000  # that SentencePiece learns from: enough, and quick
+MIN_NEW_TERM_SHARE = 1 / 50_000  # of a text, for a word to join a trained model's vocabulary
 
 
 def fit_letters(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
@@ -42,9 +43,24 @@ def fit_tokenizer(chunks: Counter[str], size: int, min_count: int) -> Tokenizer:
     spelled.update({" " + term: n for term, n in terms.items() if term not in likely_whole})
     speller = _fit_speller(spelled, merges)
     room = max(size - len(PieceTokenizer([], speller)), size // 2)
-    ranked = _most_frequent(terms, room + MOST_RARE_WORDS, min_count)
+    ranked = _most_frequent(terms, room + MAX_RARE_WORDS, min_count)
     rare = sorted({term.casefold() for term in ranked[room:] if is_word(term)})
     return PieceTokenizer(ranked[:room], speller, "\n".join(["", *rare, ""]).encode())
+
+
+def with_frequent_terms(tokenizer: Tokenizer, chunks: Counter[str], min_count: int) -> Tokenizer:
+    """A trained model's tokenizer, with tokens added for a new text's frequent words."""
+    terms = terms_in(chunks, tokenizer.kind)
+    threshold = max(min_count, MIN_NEW_TERM_SHARE * terms.total())
+    frequent = [term for term, count in terms.most_common() if count >= threshold]
+    missing = [term for term in frequent if not _is_one_term(tokenizer, term)]
+    grown = tokenizer.with_terms(missing)
+    # A format 1 model drops joiners, and would never read a word that has one.
+    return tokenizer.with_terms([term for term in missing if _is_one_term(grown, term)])
+
+
+def _is_one_term(tokenizer: Tokenizer, term: str) -> bool:
+    return [*map(tokenizer.is_term, tokenizer.encode_plain(term))] == [True]
 
 
 def terms_in(chunks: Counter[str], kind: Kind) -> Counter[str]:
@@ -63,7 +79,7 @@ def _terms_and_the_rest(chunks: Counter[str]) -> tuple[Counter[str], Counter[str
     rest: Counter[str] = Counter()
     for chunk, count in chunks.items():
         for unit, is_term in units(chunk):
-            if is_term and len(unit) <= LONGEST_TERM:
+            if is_term and len(unit) <= MAX_TERM_LENGTH:
                 terms[unit[1:]] += count
             else:
                 rest[unit] += count
@@ -75,7 +91,7 @@ def _most_frequent(counts: Counter[str], size: int, min_count: int) -> list[str]
 
 
 def _fit_speller(spelled: Counter[str], merges: int) -> bytes:
-    sample = [(unit[:200], count) for unit, count in spelled.most_common(MOST_UNITS)]
+    sample = [(unit[:200], count) for unit, count in spelled.most_common(MAX_UNITS)]
     sample.append((" .", 1))  # SentencePiece cannot learn from nothing
     alphabet: Counter[str] = Counter()
     for unit, count in sample:

@@ -18,7 +18,7 @@ SMALL = {"order": 3, "embedding": 8, "hidden": 8, "negatives": 64, "epochs": 2}
 
 @pytest.fixture(scope="module")
 def remembering(corpus):
-    return nplm_tui.train(corpus, memory=True, **SMALL)
+    return nplm_tui.train(corpus, memory=True, out=corpus.with_name("scorer"), **SMALL)
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_the_total_does_not_depend_on_pieces_or_threads(remembering, corpus, mon
 
 
 def test_unknown_words_are_counted_and_pay_for_their_spelling(cli, corpus, tiny):
-    model = nplm_tui.train(corpus, whole_words=True, **SMALL)
+    model = nplm_tui.train(corpus, whole_words=True, out="whole", **SMALL)
     english, gibberish = (model.score_lines(text) for text in (LINES[0], "xqzv wkrp jjjj"))
     assert (english.unknown, gibberish.unknown, tiny.score_lines("xqzv").unknown) == (0, 3, 0)
     assert gibberish.bits_per_byte > 8 > english.bits_per_byte

@@ -28,13 +28,13 @@ def train(cli, corpus):
 
 @pytest.fixture
 def stop_early(train, monkeypatch):
-    def interrupted(trainer, advance=Trainer.advance):
-        if trainer.step == 20:
+    def interrupted(trainer, step=Trainer.step):
+        if trainer.steps_done == 20:
             os.kill(os.getpid(), signal.SIGINT)
-        return advance(trainer)
+        return step(trainer)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Trainer, "advance", interrupted)
+        patch.setattr(Trainer, "step", interrupted)
         assert train().status == 130
 
 
@@ -43,7 +43,7 @@ def child(tiny, tmp_path_factory):
     """The tokenizer of `tiny`, with the counts of another text."""
     text = tmp_path_factory.mktemp("child") / "new.txt"
     text.write_text(LINE * 200)
-    return nplm_tui.train(text, init=tiny.path, epochs=1)
+    return nplm_tui.train(text, init=tiny.path, epochs=1, out=text.with_name("child.safetensors"))
 
 
 def test_all_that_is_made_from_a_text_is_private(train, stop_early):

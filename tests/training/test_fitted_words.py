@@ -21,7 +21,7 @@ from nplm_tui.core.words.fitted import pack, unpack
 from nplm_tui.errors import FileError, QueryError, UnknownWordError
 from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.files.words_file import read_words, words_path
-from nplm_tui.training.words import fitting, uses
+from nplm_tui.training import word_fitting, word_stream
 from tests.support import random_network, run_nplm
 
 M = 16
@@ -206,7 +206,7 @@ def test_fitted_vectors_vary_as_the_true_ones_do_however_little_is_predictable()
     rng = np.random.default_rng(0)
     features = rng.normal(size=(5000, 12))
     true = features[:, :4] * [3, 1, 0.3, 0.1] + rng.normal(size=(5000, 4))
-    learned = fitting._learn(features, true)
+    learned = word_fitting._learn(features, true)
     fitted = learned.mean + learned.deviation * learned.standard(features)
     assert np.cov(fitted.T) == pytest.approx(np.cov(true.T), abs=0.1)
 
@@ -218,9 +218,9 @@ def test_two_bits_keep_a_vectors_direction():
 
 
 def test_counts_and_windows_do_not_depend_on_where_blocks_end(monkeypatch, tmp_path):
-    monkeypatch.setattr(uses, "BLOCK", 7)
+    monkeypatch.setattr(word_stream, "BLOCK", 7)
     words = random.Random(0).choices("abc", k=200)
-    stream = uses.WordStream([" ".join(words) + "\n", "d e, f\fg\n"], tmp_path)
+    stream = word_stream.WordStream([" ".join(words) + "\n", "d e, f\fg\n"], tmp_path)
     pairs, counts = stream.count_pairs(np.isin(stream.spellings, [*"abc"]))
     places, recounted = stream.uses_of_pairs(pairs, np.ones(len(pairs)))
     named = [tuple(stream.spellings[each] for each in pair) for pair in pairs]

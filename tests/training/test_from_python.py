@@ -1,10 +1,13 @@
-import gc
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import nplm_tui
+from nplm_tui.training.config import OPTIONS
 
 SHAPE = {"order": 4, "embedding": 16, "hidden": 24, "batch": 256, "negatives": 64}
 SHAPE |= {"memory": False, "averaging": 0}
@@ -18,22 +21,63 @@ def test_python_trains_the_model_that_the_command_does(corpus, tiny, capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_with_no_file_named_nothing_is_left_behind(corpus):
+def test_with_no_file_named_the_model_is_whole_and_saves_as_the_command_would(corpus, tiny):
     with ThreadPoolExecutor() as other_thread:
-        options = SHAPE | {"epochs": 1, "direct": False, "weight": {corpus: 0.5}}
-        model = other_thread.submit(nplm_tui.train, corpus, **options).result()
-    assert not model.info().direct and model.counts("cat is").probability > 0
-    folder = model.path.parent
-    del model
-    gc.collect()
-    assert not folder.exists() and not list(Path().iterdir())
+        model = other_thread.submit(nplm_tui.train, corpus, epochs=4, **SHAPE).result()
+    assert not list(Path().iterdir())
+    assert model.predict("The cat", mix=0.5) == tiny.predict("The cat", mix=0.5)
+    model.save("m")
+    assert Path("m").read_bytes() == tiny.path.read_bytes()
+    assert nplm_tui.load("m").counts("cat is") == tiny.counts("cat is")
+
+
+def test_with_no_file_named_even_a_kill_leaves_nothing_on_disk(corpus, tmp_path):
+    script = f"""
+import nplm_tui, sys
+report = lambda r: r.step and r.valid_perplexity and print(flush=True) or None
+nplm_tui.train(sys.argv[1], epochs=4, report=report, **{SHAPE})
+input()
+"""
+    command, pipe = [sys.executable, "-c", script, corpus], subprocess.PIPE
+    env = os.environ | {"TMPDIR": str(tmp_path), "TEMP": str(tmp_path)}
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env) as process:
+        assert process.stdout.readline() and process.stdout.readline()
+        process.kill()
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_help_opens_with_ten_options_and_lists_them_all(cli, capsys):
+    with pytest.raises(SystemExit):
+        cli("train", "--help")
+    help = capsys.readouterr().out
+    opening = help.partition("shape (default")[0]
+    assert opening.count("\n  -") == 10 and "--init" in opening
+    assert all(f"--{name.replace('_', '-')}" in help for name in OPTIONS)
+
+
+@pytest.mark.parametrize("option", [("--again", "a.txt"), ("--hidden", 2.5), ("--rate", "inf")])
+def test_the_command_refuses_an_option_by_its_flag(cli, corpus, option):
+    outcome = cli("train", corpus, "--out", "m", *option)
+    assert outcome.status == 2 and outcome.refuses(option[0])
 
 
 @pytest.mark.parametrize(
     "options",
-    [{"epochs": -1}, {"hidden": 2.5}, {"epoch": 1}, {"force": "no"}, {"help": True}, {"out": 3}],
+    [
+        {"epochs": -1},
+        {"hidden": 2.5},
+        {"epoch": 1},
+        {"force": "no"},
+        {"help": True},
+        {"out": 3},
+        {"epochs": 1, "minutes": 1},
+        {"resume": True},
+        {"rate": True},
+        {"weight": {"a": 0}},
+    ],
     ids=str,
 )
-def test_a_bad_option_is_refused(corpus, options):
-    with pytest.raises(nplm_tui.NplmError):
+def test_python_refuses_a_bad_option_and_names_no_flag(corpus, options):
+    with pytest.raises(nplm_tui.NplmError) as refusal:
         nplm_tui.train(corpus, **options)
+    assert "--" not in str(refusal.value)

@@ -21,7 +21,7 @@ def test_a_gpu_that_cannot_be_used_gives_way_to_the_cpu(unusable_gpu, caplog):
     with use_hardware("auto") as hardware:
         assert hardware.device.type == "cpu"
     assert "no kernel image is available), so training is on the CPU" in caplog.text
-    with pytest.raises(TrainingError, match="--device cpu"), use_hardware("cuda"):
+    with pytest.raises(TrainingError, match="device='cpu'"), use_hardware("cuda"):
         pass
 
 

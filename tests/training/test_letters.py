@@ -34,7 +34,9 @@ NAMES = invented_names(2000)
 def names(tmp_path_factory):
     path = tmp_path_factory.mktemp("list") / "list.txt"
     path.write_text("\n".join(NAMES))
-    return nplm_tui.train(path, order=6, embedding=8, hidden=32, batch=256, epochs=4)
+    return nplm_tui.train(
+        path, order=6, embedding=8, hidden=32, batch=256, epochs=4, out=path.with_name("names")
+    )
 
 
 def train(cli, lines, *options):

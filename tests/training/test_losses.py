@@ -8,11 +8,9 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
-from nplm_tui.training.batches import Batches, Negatives
-from nplm_tui.training.examples import Companions, NextWords
+from nplm_tui.training.batches import Batches, NextWords, SkipGrams
 from nplm_tui.training.hardware import Hardware
-from nplm_tui.training.losses import STUTTER_MARGIN, Losses
-from nplm_tui.training.muon import Muon
+from nplm_tui.training.losses import STUTTER_MARGIN, Losses, Negatives
 from nplm_tui.training.network import TorchNetwork
 from nplm_tui.training.recipe import Recipe
 from tests.core.network.equation import the_x
@@ -38,7 +36,9 @@ def gradients(shape, loss_of):
 def test_with_every_token_drawn_the_sampled_softmax_is_the_exact_one(shape, dtype, tolerance):
     rng = np.random.default_rng(0)
     recipe = Recipe(**vars(shape), batch=256, stutter=0.5)
-    examples = NextWords(rng.integers(12, size=500), 12, recipe).take(0, 40 // recipe.run, rng)
+    examples = NextWords(rng.integers(12, size=500), 12, recipe).take(
+        0, 40 // recipe.run_length, rng
+    )
     assert examples.is_stutter.any()
 
     def plainly(net):
@@ -68,11 +68,41 @@ def test_the_company_loss_is_a_softmax_over_dot_products():
 
     fast = gradients(
         SHAPES[0],
-        lambda net: Losses(net, torch.float32, (0, 0)).company(
+        lambda net: Losses(net, torch.float32, (0, 0)).skip_gram(
             tokens, near, keep, EVERY_TOKEN, rng
         ),
     )
     assert fast == pytest.approx(gradients(SHAPES[0], plain), abs=1e-5)
+
+
+def test_with_few_tokens_drawn_the_sampled_softmax_is_still_near_the_exact_one():
+    shape, rng = SHAPES[0], np.random.default_rng(0)
+    network = TorchNetwork(shape, random_network(shape, 400).weights)
+    recipe, stream = Recipe(**vars(shape)), rng.integers(3, 400, 999)
+    examples = NextWords(stream, 400, recipe).take(0, 300, rng)
+    negatives, losses = (
+        Negatives.by_frequency(np.arange(400) + 100, 200),
+        Losses(network, torch.float32, (0, 0)),
+    )
+    sampled = np.mean([losses.next_word(examples, negatives, rng)[0].item() for _ in range(30)])
+    # The right token's score is corrected too, so the exact loss is higher by its -log chance.
+    exact = cross_entropy(network.logits(examples.inputs), torch.tensor(examples.target)).item()
+    assert sampled - np.log(negatives.chance[examples.target]).mean() == pytest.approx(
+        exact, abs=0.03
+    )
+
+
+def test_a_right_token_that_was_not_drawn_joins_those_that_were():
+    shape, rng = SHAPES[0], np.random.default_rng(0)
+    network = TorchNetwork(shape, random_network(shape).weights)
+    examples = NextWords(np.full(99, 11), 12, Recipe(**vars(shape))).take(0, 9, rng)
+    negatives = Negatives.by_frequency(np.arange(12, 0, -1), 3)
+    tokens = [11, *negatives.draw(np.random.default_rng(2))]
+    assert len(set(tokens)) == 4
+    y = network.logits(examples.inputs)[:, tokens] - torch.tensor(negatives.chance[tokens]).log()
+    losses = Losses(network, torch.float32, (0, 0))
+    sampled, _ = losses.next_word(examples, negatives, np.random.default_rng(2))
+    assert sampled.item() == pytest.approx(-y.log_softmax(1)[:, 0].mean().item(), abs=1e-5)
 
 
 def test_negatives_are_distinct_and_drawn_with_their_chance():
@@ -89,7 +119,9 @@ def test_negatives_are_distinct_and_drawn_with_their_chance():
 def test_an_epoch_visits_every_position_once_with_the_text_before_it(memory):
     stream, recipe = np.arange(3, 1027), Recipe(context=2, memory=memory, fragments=0)
     stream[[200, 1023]], stream[600] = PAD, PARAGRAPH
-    examples = NextWords(stream, 1027, recipe).take(0, 2048 // recipe.run, np.random.default_rng(0))
+    examples = NextWords(stream, 1027, recipe).take(
+        0, 2048 // recipe.run_length, np.random.default_rng(0)
+    )
     once = sorted(np.maximum(stream, PARAGRAPH))
     assert sorted(examples.target[:1024]) == sorted(examples.target[1024:]) == once
     C = np.random.default_rng(0).normal(size=(1027, 2))
@@ -114,9 +146,7 @@ def test_batches_drawn_ahead_are_the_same_batches(monkeypatch):
         hardware = Hardware(torch.device("cpu"), torch.float32)
         batches = Batches(stream, np.bincount(stream), Recipe(batch=64), hardware)
         steps = islice(batches.starting_at(7), 9)
-        return [
-            (part.examples.inputs.window.tolist(), part.company[0].tolist()) for [part] in steps
-        ]
+        return [(part.examples.inputs.window.tolist(), part.pairs[0].tolist()) for [part] in steps]
 
     in_turn = drawn()
     monkeypatch.setattr(Hardware, "spare_cores", 3)
@@ -126,21 +156,7 @@ def test_batches_drawn_ahead_are_the_same_batches(monkeypatch):
 def test_company_pairs_are_near_and_in_one_paragraph():
     stream = np.arange(20_000)
     stream[::50] = PARAGRAPH
-    tokens, near = Companions(stream, np.bincount(stream)).take(512, np.random.default_rng(0))
+    tokens, near = SkipGrams(stream, np.bincount(stream)).take(512, np.random.default_rng(0))
     group, i, j = np.nonzero(near)
     one, other = tokens[group, i], tokens[group, j]
     assert set(np.abs(one - other)) == set(range(1, 9)) and (one // 50 == other // 50).all()
-
-
-def test_muon_matches_pytorchs():
-    torch.manual_seed(0)
-    ours, theirs = torch.ones(8, 20), torch.ones(8, 20)
-    optimizers = (
-        Muon([{"params": [ours], "lr": 0.1, "weight_decay": 0.1}], torch.float32),
-        torch.optim.Muon([theirs], lr=0.1, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
-    )
-    for _ in range(3):
-        ours.grad = theirs.grad = torch.randn(8, 20)
-        for optimizer in optimizers:
-            optimizer.step()
-    assert torch.allclose(ours, theirs, atol=0.01)

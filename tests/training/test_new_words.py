@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import nplm_tui
+from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import prepare
-from nplm_tui.training.job import Job
 from tests.support import ANIMALS, PLACES, story
 
 LINES = [line.replace("fox", "wombat").replace("barn", "burrow") for line in story(100, seed=1)]
@@ -22,7 +22,7 @@ def text():
 @pytest.mark.parametrize("name", ["tiny", "bare"])
 def test_a_new_word_starts_among_the_words_that_could_stand_in_its_place(request, name, text):
     parent = request.getfixturevalue(name)
-    data = prepare(Job([text], Path("out"), init=parent.path), lambda _: None)
+    data = prepare(TrainingConfig((text,), init=parent.path), lambda _: None)
     terms, known = data.tokenizer.terms, len(parent.tokenizer.terms)
     assert terms[:known] == parent.tokenizer.terms
     assert {"wombat", "burrow"} <= set(terms[known:]) and "quokka" not in terms
@@ -30,7 +30,7 @@ def test_a_new_word_starts_among_the_words_that_could_stand_in_its_place(request
         assert np.array_equal(data.start.weights[part][: len(weight)], weight)
 
     def odds(context):
-        logits = data.start.logits(parent.predictor.history(parent.text.read(context)))
+        logits = data.start.logits(parent.predictor.history(parent.reader.read(context)))
         ids = data.tokenizer.term_ids
         return logits[ids["wombat"]] - logits[ids["burrow"]]
 

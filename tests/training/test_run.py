@@ -2,10 +2,10 @@ import io
 import json
 import os
 import random
+import shutil
 import signal
 import socket
 import subprocess
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -15,9 +15,9 @@ import pytest
 import nplm_tui
 from nplm_tui.core.trigram import count_tokens
 from nplm_tui.files.counts_file import counts_path
-from nplm_tui.training import run
+from nplm_tui.training import loop
+from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import prepare
-from nplm_tui.training.job import Job
 from nplm_tui.training.trainer import Trainer
 from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, story
 
@@ -33,14 +33,14 @@ def train(cli, corpus):
 
 
 def at_step(monkeypatch, step, event):
-    advance = Trainer.advance
+    take_step = Trainer.step
 
     def eventful(trainer):
-        if trainer.step == step:
+        if trainer.steps_done == step:
             event(trainer)
-        return advance(trainer)
+        return take_step(trainer)
 
-    monkeypatch.setattr(Trainer, "advance", eventful)
+    monkeypatch.setattr(Trainer, "step", eventful)
 
 
 def test_json_lines_report_progress_and_the_exact_perplexity(train):
@@ -70,17 +70,13 @@ def test_ctrl_c_saves_and_resuming_ends_like_an_unbroken_run(train, tiny, monkey
     assert OUT.read_bytes() == tiny.path.read_bytes()
 
 
-def test_after_kill_9_the_last_save_opens_and_resumes(train, tiny, corpus):
-    with subprocess.Popen(
-        nplm("train", corpus, "--out", OUT, "--epochs", 4, *TINY, "--json"), stdout=subprocess.PIPE
-    ) as process:
-        next(
-            line
-            for line in map(json.loads, process.stdout)
-            if line["step"] > 20 and "valid_perplexity" in line
-        )
-        process.kill()
-    assert nplm_tui.load(OUT).info().training["steps"] < tiny.info().training["steps"]
+def test_after_a_crash_the_last_save_opens_and_resumes(train, tiny, monkeypatch):
+    """The files are copied in mid-run, as kill -9 would leave them."""
+    with monkeypatch.context() as patch:
+        at_step(patch, 71, lambda _: shutil.copytree(".", "../crashed", dirs_exist_ok=True))
+        train()
+    shutil.copytree("../crashed", ".", dirs_exist_ok=True)
+    assert nplm_tui.load(OUT).info().training["steps"] <= 71
     assert train("--resume").status == 0
     assert OUT.read_bytes() == tiny.path.read_bytes()
 
@@ -108,6 +104,43 @@ def test_diverged_weights_never_replace_good_ones(train, tiny, monkeypatch, step
     assert OUT.read_bytes() == tiny.path.read_bytes()
 
 
+def test_a_run_goes_on_while_its_files_are_in_use(train, tiny, monkeypatch):
+    """Windows refuses to replace a file that another program has open."""
+    replace, refusals = os.replace, iter(range(30))
+
+    def in_use(source, target):
+        if next(refusals, None) is not None:
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", in_use)
+    assert train().status == 0 and next(refusals, None) is None
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+    assert counts_path(OUT).read_bytes() == counts_path(tiny.path).read_bytes()
+
+
+def test_a_model_file_that_stays_in_use_leaves_the_run_to_resume(train, tiny, monkeypatch):
+    replace = os.replace
+
+    def in_use(source, target):
+        if Path(target).name == OUT.name:
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", in_use)
+        patch.setattr(loop, "LAST_SAVE_SECONDS", 0)
+        assert "--resume" in train().err.splitlines()[-1]
+    assert train("--resume").status == 0
+    assert OUT.read_bytes() == tiny.path.read_bytes()
+
+
+def test_one_passage_is_shown_as_it_was_read(train):
+    Path("posts.csv").write_text("id,text\n" + '1,"The cat,  “Tom”, sat."\n' * 9, "utf-8")
+    said = train("--column", "text", text="posts.csv").err
+    assert 'as it was read: The cat, "Tom", sat.\n' in said
+
+
 def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
     Path("new.txt").write_text("The king is a goat in the river.\n" * 400)
     train = partial(train, "--batch", 512, text="new.txt")
@@ -123,11 +156,11 @@ def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
 
 def test_training_stops_when_validation_gets_worse(cli, corpus, monkeypatch):
     figures = iter([100, 50, 40, 45, 50, 55, 40])
-    monkeypatch.setattr(run, "measure_perplexity", lambda *_: next(figures))
+    monkeypatch.setattr(loop, "measure_perplexity", lambda *_: next(figures))
     last = cli("train", corpus, "--out", OUT, *TINY, "--json").json
-    assert last["step"] == pytest.approx(last["steps"] * 5 / run.EVALUATIONS, abs=1)
+    assert last["step"] == pytest.approx(last["steps"] * 5 / loop.MAX_EVALUATIONS, abs=1)
     assert nplm_tui.load(OUT).info().training["steps"] == pytest.approx(
-        last["steps"] * 2 / run.EVALUATIONS, abs=1
+        last["steps"] * 2 / loop.MAX_EVALUATIONS, abs=1
     )
 
 
@@ -215,7 +248,7 @@ def test_no_hidden_layer(train):
 def test_init_takes_on_a_new_voice(cli, tiny):
     Path("new.txt").write_text("The king is a goat in the river.\n" * 200)
     assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path, "--hidden", 3).refuses(
-        "--init keeps"
+        "keeps its shape"
     )
     assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path).status == 0
     model = nplm_tui.load(OUT)
@@ -287,11 +320,11 @@ def test_init_counts_new_text_and_not_the_same_text_twice(cli, corpus, tiny):
         assert nplm_tui.load(OUT).info().training_tokens == tiny.info().training_tokens + added
 
 
-def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, corpus):
+def test_a_weight_stresses_a_part_of_the_text_and_leaves_the_counts_true(cli, train, corpus):
     Path("part.txt").write_text("The cat is a goat.\n" * 60)
     assert train("--weight", corpus).refuses("like stories.txt=3")
-    assert train("--weight", f"{corpus}=0.5", "--again", corpus).refuses("two weights")
-    assert train("--again", "part.txt", "--valid", corpus).refuses("part.txt is not one")
+    assert train("--weight", f"{corpus}=0.5", "--weight", f"{corpus}=2").refuses("two weights")
+    assert train("--weight", "part.txt=2", "--valid", corpus).refuses("part.txt is not one")
 
     def trained(*options):
         common = [
@@ -310,16 +343,15 @@ def test_again_weighs_a_part_of_the_text_and_leaves_the_counts_true(cli, train, 
         chance = model.predict("The cat is", 0, ["a"]).words[0].probability
         return chance, model.info().training_tokens, model.counts("cat is", "a").orders[2].count
 
-    (plain, *counts), (weighted, *same) = trained(), trained(*["--again", "part.txt"] * 3)
+    (plain, *counts), (weighted, *same) = trained(), trained("--weight", "part.txt=4")
     assert weighted > plain + 0.1 and same == counts and counts[1] == 60
-    assert trained("--weight", "part.txt=4") == (weighted, *counts)
     assert trained("--weight", "part.txt=0.2")[0] < plain
 
 
 def test_a_text_with_more_weight_is_still_held_out(corpus):
     Path("part.txt").write_text("".join(f"word{number} is a goat\n" for number in range(300)))
-    job = Job([corpus, Path("part.txt")], OUT, weights=[(Path("part.txt"), 2.5)])
-    data = prepare(replace(job, choices={"min_count": 1}), print)
+    files, weight = [corpus, "part.txt"], {"part.txt": 2.5}
+    data = prepare(TrainingConfig.parse(files=files, weight=weight, min_count=1), print)
     words = data.tokenizer.encode(" ".join(f"word{number}" for number in range(300)))
     trained_on, held_out = (
         count_tokens(s, max(words) + 9999)[words] for s in (data.train, data.valid)

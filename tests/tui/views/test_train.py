@@ -2,11 +2,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
-from nplm_tui.files.run_origin import run_to_resume
-from nplm_tui.tui.views.train.dashboard import dashboard
-from nplm_tui.tui.views.train.process import Training, in_the_forms_words
+from nplm_tui.errors import Hint, Message, Option
+from nplm_tui.training.checkpoint import unfinished_run
+from nplm_tui.tui.views.train.dashboard import Training, dashboard
 from nplm_tui.tui.views.train.survey import is_english_prose, readable_paths
 from nplm_tui.tui.widgets.plots import graph
 from tests.support import story
@@ -43,11 +41,14 @@ async def test_training_in_the_app_and_opening_the_result(tiny):
         await user.press("s", "enter")  # the question offers to resume
         resumed = user.app.pages.view.training
         await user.wait_until(lambda: not resumed.running)
-        assert resumed.perplexities[0][0] == training.step and "finished" in user.screen
+        assert resumed.perplexities[0][0] == training.report.step and "finished" in user.screen
         assert "holds words of your text and can recite" in user.words
         await user.press("enter")
         await user.wait_until(lambda: "mine · " in user.screen and "all others" in user.screen)
-        assert (user.workspace.model.shape.context, user.workspace.model.shape.embedding) == (2, 8)
+        assert (
+            user.workspace.model.network.shape.context,
+            user.workspace.model.network.shape.embedding,
+        ) == (2, 8)
 
 
 async def test_the_trainers_refusal_is_shown_and_nothing_can_be_opened(tiny):
@@ -105,25 +106,15 @@ async def test_a_size_out_of_range_is_refused_by_its_name_in_the_form(tiny):
 
 def test_a_damaged_run_is_not_offered():
     write("mine.resume.safetensors", ["not a run"])
-    assert run_to_resume(Path("mine.safetensors"), [Path(write("a.txt", ["text"]))]) is None
+    assert unfinished_run(Path("mine.safetensors"), [Path(write("a.txt", ["text"]))]) is None
 
 
-@pytest.mark.parametrize(
-    ("said", "kept"),
-    [
-        ("--resume needs the text that the run began with, and this differs.", "has changed"),
-        ("a.txt is one of the texts; choose another name for --out.", "in Save as."),
-        (
-            "Training diverged at step 3; try a lower --rate and --table-rate. It keeps",
-            ". It keeps",
-        ),
-        ("m has no unfinished run to resume; --init trains it further.", "run to resume."),
-        ("m already exists; choose another name, or pass --force.", "another name."),
-        ("It is too large; use --device cpu.", "too large."),
-    ],
-)
-def test_no_message_names_a_flag(said, kept):
-    assert "--" not in in_the_forms_words(said) and kept in in_the_forms_words(said)
+async def test_the_form_shows_a_passage_as_it_is_read(tiny):
+    async with using(tiny) as user:
+        await user.open(
+            "your-text", files=write("a.jsonl", ['{"id": 1, "text": "A [b]cat\\u0021"}'])
+        )
+        assert "A [b]cat!" in user.line_with("It reads") and "{" not in user.screen
 
 
 def test_a_graph_has_its_range_and_its_steps_on_the_axes():
@@ -146,7 +137,7 @@ def test_the_app_does_not_import_pytorch():
 
 def test_what_the_reader_decided_stays_in_sight_and_names_no_option():
     training = Training(Path("mine.safetensors"))
-    training.hear("Note: a.txt: joined wrapped lines. (--paragraphs lines.)\n")
-    training.hear('{"event": "step", "step": 1}')
+    hint = Hint(Option("paragraphs", "lines"), "keeps them apart")
+    training.update(Message("Note: a.txt: joined wrapped lines.", hint))
     shown = [each.plain for each in dashboard(training, 76, 20)]
-    assert shown == ["a.txt: joined wrapped lines."]
+    assert shown == ["a.txt: joined wrapped lines.", "Starting…"]

@@ -1,8 +1,9 @@
-"""The choices that a run needs, as a form, and the trainer's options that they stand for."""
+"""The choices that a run needs, as a form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,24 +13,30 @@ from textual.widget import Widget
 from textual.widgets import Button, Collapsible, Label, Select, Static
 
 from nplm_tui.core.words.query import parse_list
-from nplm_tui.errors import QueryError
+from nplm_tui.errors import QueryError, SettingError
 from nplm_tui.files.companions import with_suffix
 from nplm_tui.files.container import SUFFIX
 from nplm_tui.files.model_file import BUNDLED, bundled_path
 from nplm_tui.files.paths import typed_path
+from nplm_tui.training.config import OPTIONS
 from nplm_tui.tui.widgets.choices import Choices
 from nplm_tui.tui.widgets.drawing import QUIET, line
 from nplm_tui.tui.widgets.inputs import PlainInput
 
 ENGLISH, NOTHING = str(bundled_path()), ""  # two of the starting points
-LENGTHS = {
-    "Chosen to suit the text": "",
-    "About 1 minute": "--minutes=1",
-    "About 5 minutes": "--minutes=5",
-    "About 30 minutes": "--minutes=30",
-    "One pass over the text": "--epochs=1",
+LENGTHS: dict[str, dict[str, float]] = {
+    "Chosen to suit the text": {},
+    "About 1 minute": {"minutes": 1},
+    "About 5 minutes": {"minutes": 5},
+    "About 30 minutes": {"minutes": 30},
+    "One pass over the text": {"epochs": 1},
 }
-MEMORY = {"Chosen to suit the text": "", "Yes, of older words": "--memory", "None": "--no-memory"}
+MEMORY = {"Chosen to suit the text": None, "Yes, of older words": True, "None": False}
+SIZES = {  # each option's label, and what it means
+    "order": ("Window", "how many tokens it sees in order"),
+    "embedding": ("Vector size", "numbers in each token's vector"),
+    "hidden": ("Hidden units", "the width of its one layer"),
+}
 KEEPS_SHAPE = "A model keeps the shape that it starts from."
 WHY = {  # by whether the text is English prose, and whether it starts from the English model
     (True, True): "This is English prose, so it keeps what that model knows.",
@@ -37,32 +44,6 @@ WHY = {  # by whether the text is English prose, and whether it starts from the 
     (False, True): "This is not English prose, so Nothing would suit it better.",
     (False, False): "This is not English prose, so it gets its own vocabulary.",
 }
-
-
-@dataclass(frozen=True)
-class Size:
-    label: str
-    about: str
-    least: int
-    most: int
-    flag: str
-    extra: int = 0  # what the trainer's option counts beyond the number typed
-
-    def options(self, typed: str) -> list[str]:
-        if not typed:
-            return []
-        if not (typed.isdecimal() and self.least <= int(typed) <= self.most):
-            raise QueryError(
-                f"{self.label} must be a whole number from {self.least} to {self.most}, or empty."
-            )
-        return [f"{self.flag}={int(typed) + self.extra}"]
-
-
-SIZES = (
-    Size("Window", "how many tokens it sees in order", 1, 64, "--order", extra=1),
-    Size("Vector size", "numbers in each token's vector", 1, 2048, "--embedding"),
-    Size("Hidden units", "the width of its one layer", 0, 8192, "--hidden"),
-)
 
 
 class FileList(Choices):
@@ -81,14 +62,14 @@ class FileList(Choices):
             self.screen.focus_previous()
 
 
-class Dropdown(Select[str]):
+class Dropdown(Select[Any]):
     BINDINGS = [
         Binding("enter", "show_overlay", "Choose"),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, options: dict[str, str]) -> None:
+    def __init__(self, options: Mapping[str, Any]) -> None:
         super().__init__(options.items(), allow_blank=False, compact=True, type_to_search=False)
 
 
@@ -106,16 +87,20 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.files, self.button = FileList(), Button("Start training", compact=True, name="start")
-        self._note, self._why = Static(), Static()
+        self._note, self._passage, self._why = Static(), Static(), Static()
         self._starts = _starting_points(())
-        self._start, self._length, self._memory = map(Dropdown, (self._starts, LENGTHS, MEMORY))
+        self._start = Dropdown(self._starts)
+        self._length = Dropdown({label: label for label in LENGTHS})
+        self._memory = Dropdown({label: label for label in MEMORY})
         self._out = PlainInput(f"mine{SUFFIX}", compact=True)
         self._watch = PlainInput(placeholder="words to follow, with commas", compact=True)
-        self._sizes = {each: PlainInput(placeholder=each.about, compact=True) for each in SIZES}
+        self._sizes = {
+            name: PlainInput(placeholder=about, compact=True) for name, (_, about) in SIZES.items()
+        }
         self._shape_note = Static()
         self._more = Collapsible(
             self._shape_note,
-            *(Row(size.label, box) for size, box in self._sizes.items()),
+            *(Row(SIZES[name][0], box) for name, box in self._sizes.items()),
             Row("Memory", self._memory),
             Row("Watch", self._watch),
             title="The network's shape, and words to watch",
@@ -124,7 +109,7 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._suggested = ENGLISH
 
     def compose(self) -> ComposeResult:
-        yield from (self._note, self.files)
+        yield from (self._note, self.files, Row("It reads", self._passage))
         yield from (Row("Start from", self._start), Row("", self._why))
         yield from (Row("How long", self._length), Row("Save as", self._out))
         yield from (self._more, self.button)
@@ -148,6 +133,11 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             chosen = self._suggested if chosen == suggested else chosen
         self._start.value = chosen if chosen in starts.values() else ENGLISH
         self._explain()
+
+    def show_passage(self, passage: str) -> None:
+        """Show one passage as it was read, so that the user sees what will be learned."""
+        self._passage.styles.max_height = 2
+        self._passage.update(line(passage or ("Choose a text to see a passage of it.", QUIET)))
 
     def on_select_changed(self) -> None:
         self._explain()
@@ -187,19 +177,29 @@ class TrainingForm(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     @property
     def watched(self) -> list[str]:
-        return [f"--watch={word}" for word in parse_list(self._watch.value.strip())]
+        return parse_list(self._watch.value.strip())
 
     @property
-    def options(self) -> list[str]:
-        """For a run that starts anew."""
-        options = [str(self._length.value)]
+    def options(self) -> dict[str, Any]:
+        """The fields of `TrainingConfig` for a run that starts anew."""
+        length = LENGTHS[str(self._length.value)]
         if self.start:
-            options.append(f"--init={self.start}")
-        else:
-            options.append(str(self._memory.value))
-            for size, box in self._sizes.items():
-                options += size.options(box.value.strip())
-        return [each for each in options if each] + ["--direct"] * ("--hidden=0" in options)
+            return {**length, "init": self.start}
+        sizes = {
+            name: _size(name, box.value) for name, box in self._sizes.items() if box.value.strip()
+        }
+        direct = True if sizes.get("hidden") == 0 else None
+        return {**length, **sizes, "direct": direct, "memory": MEMORY[str(self._memory.value)]}
+
+
+def _size(name: str, typed: str) -> int:
+    """Read a size. The form asks for the window, which is one token less than the order."""
+    allowed, offset = OPTIONS[name]["values"], 1 if name == "order" else 0
+    allowed = replace(allowed, min=allowed.min - offset, max=allowed.max - offset)
+    try:
+        return allowed.check(name, typed) + offset
+    except SettingError:
+        raise QueryError(f"{SIZES[name][0]} must be {allowed}, or empty.") from None
 
 
 def _starting_points(own: Sequence[Path]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -14,15 +15,18 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Button
 
+from nplm_tui import errors
 from nplm_tui.errors import NO_PYTORCH, MissingPartError, QueryError
 from nplm_tui.files.companions import files_of
-from nplm_tui.files.run_origin import run_to_resume
+from nplm_tui.training.checkpoint import unfinished_run
+from nplm_tui.training.config import TrainingConfig
+from nplm_tui.training.process import TrainingProcess
+from nplm_tui.training.report import Event
 from nplm_tui.tui.state.fields import Completion, Field
 from nplm_tui.tui.state.snapshot import Snapshot
 from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.views.train.dashboard import dashboard
-from nplm_tui.tui.views.train.process import TrainerProcess, Training
-from nplm_tui.tui.views.train.survey import is_english_prose, readable_paths
+from nplm_tui.tui.views.train.dashboard import Training, dashboard
+from nplm_tui.tui.views.train.survey import is_english_prose, passage, readable_paths
 from nplm_tui.tui.widgets.choices import Choices
 from nplm_tui.tui.widgets.dialogs import choose, confirm_replacing
 from nplm_tui.tui.widgets.drawing import QUIET, WARNING, line
@@ -49,6 +53,7 @@ class Offer:
     is_english: bool | None  # None until there is a text
     models: tuple[Path, ...]  # to start from
     note: tuple[str, str]  # with its style
+    passage: str  # of the text, as it is read
 
 
 class OwnTextView(View[Offer | Training]):
@@ -72,16 +77,16 @@ class OwnTextView(View[Offer | Training]):
     can_focus = False  # the form and the buttons take the keys
 
     class Heard(Message):
-        def __init__(self, text: str | None) -> None:
+        def __init__(self, event: Event | errors.Message | None) -> None:
             super().__init__()
-            self.text = text  # None once the trainer has gone
+            self.event = event  # None once the trainer has gone
 
     def __init__(self, workspace: Workspace) -> None:
         from nplm_tui.tui.views.train.form import TrainingForm  # its widgets would slow the start
 
         super().__init__(workspace)
         self.training: Training | None = None
-        self._process: TrainerProcess | None = None
+        self._process: TrainingProcess | None = None
         self._trained_on: str | None = None  # None once the user has gone back to the form
         self._form = TrainingForm()
         self._stop = Button("Stop and save", compact=True, name="app.escape")
@@ -111,7 +116,7 @@ class OwnTextView(View[Offer | Training]):
     @property
     def wants_focus(self) -> bool:
         """True while the panel shows a run, and not the form."""
-        has_begun = self.training is not None and self.training.steps > 0
+        has_begun = self.training is not None and self.training.report is not None
         return self._is_running or (has_begun and self._trained_on == self._typed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -131,16 +136,18 @@ class OwnTextView(View[Offer | Training]):
             )
         if self.training and self.wants_focus:
             return copy(self.training)
-        start, is_english = state[FILES].split(";")[-1].strip(), None
-        if state[FILES]:
-            is_english = is_english_prose(typed_paths(state[FILES]), state.loaded)
+        start = state[FILES].split(";")[-1].strip()
+        files = typed_paths(state[FILES]) if state[FILES] else []
+        is_english = is_english_prose(files, state.loaded)
         paths = readable_paths(start)
         if is_english is not None and not start.endswith("/"):  # its neighbours are one key away
             paths = readable_paths(start.removesuffix(os.path.basename(start)))  # noqa: PTH119
         note = CHOOSE if paths or is_english is not None else NO_MATCH if start else NONE_HERE
         if self.training and self._trained_on == state[FILES]:
-            return Offer(paths, is_english, state.known, (self.training.message, WARNING))
-        return Offer(paths, is_english, state.known, (note, QUIET))
+            return Offer(
+                paths, is_english, state.known, (self.training.message, WARNING), passage(files)
+            )
+        return Offer(paths, is_english, state.known, (note, QUIET), passage(files))
 
     def paint(self, result: Offer | Training, viewport: Viewport) -> Painting:
         if isinstance(result, Offer):
@@ -158,6 +165,7 @@ class OwnTextView(View[Offer | Training]):
         if isinstance(result, Offer):
             files = [line(f"  {path}") for path in result.paths]
             self._form.show(line(result.note), files, result.is_english, result.models)
+            self._form.show_passage(result.passage)
         elif result:
             self._stop.display, self._back.display = result.running, not result.running
             self._open.display = result.saved
@@ -204,11 +212,10 @@ class OwnTextView(View[Offer | Training]):
         if models.taught and form.start == models.path:
             self.notify("Training starts from the model's file, without your teaching.")
         launch = partial(self._launch, form.out, files)
-        anew = partial(launch, ["--force", *form.options])
-        if origin := run_to_resume(form.out, files):
-            resume = partial(
-                launch, ["--resume", *[f"--init={origin.init}"] * _exists(origin.init)]
-            )
+        anew = partial(launch, force=True, **form.options)
+        if origin := unfinished_run(form.out, files):
+            has_init = origin.init is not None and os.path.lexists(origin.init)
+            resume = partial(launch, resume=True, init=origin.init if has_init else None)
             question = (
                 f"{form.out.name} has an unfinished run on this text. Resume goes on with it, as"
                 " it was set up then. Start again replaces it."
@@ -219,16 +226,16 @@ class OwnTextView(View[Offer | Training]):
 
     # The run
 
-    def _launch(self, out: Path, files: list[Path], options: list[str]) -> None:
+    def _launch(self, out: Path, files: list[Path], **options: Any) -> None:
         # A file called - is not standard input here.
-        names = [os.path.join(os.curdir, each) if str(each) == "-" else str(each) for each in files]  # noqa: PTH118
-        arguments = [f"--out={out}", *options, *self._form.watched, "--", *names]
+        files = [each.absolute() if str(each) == "-" else each for each in files]
+        config = TrainingConfig.parse(files=files, out=out, watch=self._form.watched, **options)
         self.training, self._trained_on = Training(out), self._typed
-        self._process = process = TrainerProcess(arguments)
+        self._process = process = TrainingProcess(config)
 
         def listen() -> None:
-            for text in process.lines():
-                self.post_message(self.Heard(text))
+            for event in process.events():
+                self.post_message(self.Heard(event))
             self.post_message(self.Heard(None))
 
         self.run_worker(listen, group="training", thread=True)
@@ -239,10 +246,10 @@ class OwnTextView(View[Offer | Training]):
 
     def on_own_text_view_heard(self, heard: Heard) -> None:
         assert self.training is not None
-        if heard.text is None:
+        if heard.event is None:
             self.training.end()
         else:
-            self.training.hear(heard.text)
+            self.training.update(heard.event)
         self.redraw()
         self.refresh_bindings()
 
@@ -268,7 +275,3 @@ class OwnTextView(View[Offer | Training]):
     @property
     def _typed(self) -> str:
         return self.workspace.fields[FILES].strip()
-
-
-def _exists(path: str | None) -> bool:
-    return path is not None and os.path.lexists(path)

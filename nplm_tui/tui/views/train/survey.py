@@ -10,16 +10,17 @@ from pathlib import Path
 import regex
 
 from nplm_tui.errors import NplmError
+from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.paths import typed_path
 from nplm_tui.files.text import Reader, can_read, is_named_like_text
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.tui.widgets.paths import paths_starting
 
-MOST_FOLDERS = 30  # that are opened, under any one
+MAX_FOLDERS = 30  # that are opened, under any one
 SAMPLED_FILES, SAMPLED_PARAGRAPHS, SAMPLED_CHARACTERS = 5, 200, 1000
 COMMONEST = 100  # words, which make up nearly half of English prose
-LEAST_COMMON = 0.25  # their share, below which a text is taken for another language
-SHORTEST_PARAGRAPHS = 4  # words on average; shorter ones make a list
+MIN_COMMON_SHARE = 0.25  # their share, below which a text is taken for another language
+MIN_PARAGRAPH_WORDS = 4  # words on average; shorter ones make a list
 
 
 def readable_paths(start: str) -> list[str]:
@@ -39,10 +40,21 @@ def is_english_prose(paths: Sequence[Path], loaded: LanguageModel) -> bool | Non
     sample = " ".join(each[:SAMPLED_CHARACTERS] for each in paragraphs)
     if not (words := regex.findall(r"\w+", sample.lower())):
         return None
-    if len(words) < SHORTEST_PARAGRAPHS * len(paragraphs):
+    if len(words) < MIN_PARAGRAPH_WORDS * len(paragraphs):
         return False
-    english = _commonest(loaded) if loaded.is_bundled_english else _commonest_english()
-    return sum(word in english for word in words) >= LEAST_COMMON * len(words)
+    english = (
+        _commonest(loaded) if loaded.path.resolve() == bundled_path() else _commonest_english()
+    )
+    return sum(word in english for word in words) >= MIN_COMMON_SHARE * len(words)
+
+
+def passage(paths: Sequence[Path]) -> str:
+    """One paragraph of the first file as it is read, or why it cannot be. Empty with no file."""
+    first = list(islice((file for path in paths for file in _texts_of(path)), 1))
+    try:
+        return next(Reader().paragraphs(first))[:200] if first else ""
+    except NplmError as error:
+        return error.spell()
 
 
 @cache
@@ -51,8 +63,7 @@ def _commonest_english() -> frozenset[str]:
 
 
 def _commonest(model: LanguageModel) -> frozenset[str]:
-    text = model.text
-    return frozenset(text.label(token).lower() for token in text.commonest_words(COMMONEST))
+    return frozenset(word.lower() for word in model.lexicon.words[:COMMONEST])
 
 
 def _is_readable_file(path: Path) -> bool:
@@ -62,7 +73,7 @@ def _is_readable_file(path: Path) -> bool:
 def _may_hold_text(folder: str) -> bool:
     """One too large to look through is given the benefit of the doubt."""
     seen = list(_folders(typed_path(folder)))
-    return len(seen) == MOST_FOLDERS or any(can_read(file) for files in seen for file in files)
+    return len(seen) == MAX_FOLDERS or any(can_read(file) for files in seen for file in files)
 
 
 def _texts_of(path: Path) -> Iterator[Path]:
@@ -72,6 +83,6 @@ def _texts_of(path: Path) -> Iterator[Path]:
 
 
 def _folders(top: Path) -> Iterator[list[Path]]:
-    for root, folders, names in islice(os.walk(top), MOST_FOLDERS):
+    for root, folders, names in islice(os.walk(top), MAX_FOLDERS):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield [Path(root, name) for name in sorted(names) if not name.startswith(".")]

@@ -10,34 +10,45 @@ from pathlib import Path
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints
+from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.spellings import is_mark
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
 from nplm_tui.core.words.fitted import FittedWords, landmarks_of, pack
 from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 from nplm_tui.files.model_file import StoredModel
-from nplm_tui.training.words import choice
-from nplm_tui.training.words.uses import BREAK, OTHER, Occurrences, WordStream
+from nplm_tui.training.vocabulary import MAX_TERM_LENGTH
+from nplm_tui.training.word_stream import BREAK, OTHER, Occurrences, WordStream
 
-MOST_USES = 300  # of one word, that are read
-FEWEST_EXAMPLE_USES = 15
+MAX_USES = 300  # of one word, that are read
+MIN_EXAMPLE_USES = 15
 EXAMPLES_PER_DIMENSION = 10  # with fewer words to learn from, the map is not to be trusted
 COMMONEST = 0.07  # the share of the vocabulary that is too unlike a rare word to learn from
 HALF_WEIGHT = 1e-4  # a word that is this share of the text counts half, as a context
 RIDGE = 0.5
 
+MAX_WORDS, MAX_PHRASES, MAX_FAMILIAR = 92_000, 14_000, 6_000
+MIN_USES = 8
+MIN_FAMILIAR_USES = 30
+MIN_PHRASE_USES = 15
+LOWER_CASE_SHARE = 0.05  # `raven` is a word beside `Raven`, but `paris` is a typo for `Paris`
+NAME_WEIGHT = 1 / 3  # people look up ordinary words more than names, codes and compounds
+FUNCTION_WORD_SHARE = 1 / 1500  # of the text; a commoner word is in no phrase
+MIN_ASSOCIATION = 20  # a phrase is this many times commoner than chance would make it
 
-def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> FittedWords | None:
+
+def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path | None) -> FittedWords | None:
     """None if the text is too small to learn from, or has no word or phrase that needs a row."""
+    if model.kind.is_letters:
+        return None
     lexicon, m = Lexicon(model.tokenizer, model.token_counts), model.network.shape.embedding
     stream = WordStream(blocks, folder)
     spellings, tally = stream.spellings, stream.tally()
     examples = _examples(spellings, tally, lexicon)
     if len(examples) < EXAMPLES_PER_DIMENSION * m:
         return None
-    words = choice.choose_words(spellings, tally, lexicon)
-    phrases, rough_counts = choice.choose_phrases(stream, tally)
+    words = _choose_words(spellings, tally, lexicon)
+    phrases, rough_counts = _choose_phrases(stream, tally)
     if not len(words) + len(phrases):
         return None
 
@@ -45,7 +56,7 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
     tokens = _tokens(spellings, lexicon, model.tokenizer)
     contexts = _Contexts(stream, tally, tokens, unit(space[np.arange(len(space.C))]))
     # The examples are read from as few uses as rare words have, to be as noisy as they are.
-    wanted = np.geomspace(FEWEST_EXAMPLE_USES, MOST_USES, len(examples))
+    wanted = np.geomspace(MIN_EXAMPLE_USES, MAX_USES, len(examples))
     wanted = np.random.default_rng(0).permutation(wanted)
     uses, _ = stream.uses_of_words(examples, wanted / tally.counts[examples])
     true = space[tokens[examples]]
@@ -57,8 +68,8 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
 
         return in_slices(part, len(uses))
 
-    word_uses, word_counts = stream.uses_of_words(words, MOST_USES / tally.counts[words])
-    phrase_uses, phrase_counts = stream.uses_of_pairs(phrases, MOST_USES / rough_counts)
+    word_uses, word_counts = stream.uses_of_words(words, MAX_USES / tally.counts[words])
+    phrase_uses, phrase_counts = stream.uses_of_pairs(phrases, MAX_USES / rough_counts)
     names = [spellings[word] for word in words.tolist()]
     names += [f"{spellings[first]} {spellings[second]}" for first, second in phrases.tolist()]
     order = np.array(sorted(range(len(names)), key=lambda place: names[place].casefold()))
@@ -67,7 +78,7 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
     return FittedWords(
         [names[place] for place in order],
         np.append(word_counts, phrase_counts)[order],
-        np.argsort(order)[choice.choose_familiar(spellings, tally, words)],
+        np.argsort(order)[_choose_familiar(spellings, tally, words)],
         np.vstack([codes(word_uses, 1), codes(phrase_uses, 2)])[order],
         origin,
         basis,
@@ -75,10 +86,61 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path) -> Fitted
     )
 
 
+def _choose_words(spellings: list[str], tally: Occurrences, lexicon: Lexicon) -> Ints:
+    """The most widely used words that have no token, in one case each."""
+    cases: dict[str, list[int]] = {}
+    frequent = np.flatnonzero(tally.counts >= MIN_USES)
+    for number in frequent[np.argsort(-tally.counts[frequent], kind="stable")].tolist():
+        cases.setdefault(spellings[number].casefold(), []).append(number)
+
+    def usual(numbers: list[int]) -> int:
+        least = LOWER_CASE_SHARE * tally.counts[numbers[0]]
+        lower = (n for n in numbers if spellings[n].islower() and tally.counts[n] >= least)
+        return next(lower, numbers[0])
+
+    def needs_row(word: str) -> bool:
+        is_word = word[0].isalnum() and any(map(str.isalpha, word)) and len(word) <= MAX_TERM_LENGTH
+        return is_word and not (lexicon.has_token(word) or lexicon.has_token(word.lower()))
+
+    words = np.array([n for n in map(usual, cases.values()) if needs_row(spellings[n])], np.int64)
+    return words[largest(tally.spread[words] * _weights(spellings, words), MAX_WORDS)]
+
+
+def _choose_familiar(spellings: list[str], tally: Occurrences, words: Ints) -> Ints:
+    """The places in `words` of the ordinary ones that are used all over the text."""
+    is_familiar = (_weights(spellings, words) == 1) & (tally.counts[words] >= MIN_FAMILIAR_USES)
+    places = np.flatnonzero(is_familiar)
+    return places[largest(tally.spread[words[places]].astype(float), MAX_FAMILIAR)]
+
+
+def _choose_phrases(stream: WordStream, tally: Occurrences) -> tuple[Ints, Ints]:
+    """Frequent pairs of words that belong together, in one case each, and their rough counts."""
+    spellings, total = stream.spellings, tally.counts.sum()
+    eligible = np.array([word.isalpha() for word in spellings])
+    eligible &= (tally.counts >= MIN_PHRASE_USES) & (tally.counts < FUNCTION_WORD_SHARE * total)
+    pairs, counts = stream.count_pairs(eligible)
+    by_chance = tally.counts[pairs].prod(axis=1) / total
+    kept = (counts >= MIN_PHRASE_USES) & (counts > MIN_ASSOCIATION * by_chance)
+    pairs, counts, by_chance = pairs[kept], counts[kept], by_chance[kept]
+
+    merit = counts * np.log(counts / by_chance / MIN_ASSOCIATION)
+    merit *= np.minimum(*(_weights(spellings, side) for side in pairs.T))
+    best: dict[tuple[str, ...], int] = {}
+    for place in largest(merit, MAX_PHRASES).tolist():
+        best.setdefault(tuple(spellings[n].casefold() for n in pairs[place]), place)
+    chosen = sorted(best.values())
+    return pairs[chosen], counts[chosen]
+
+
+def _weights(spellings: list[str], numbers: Ints) -> Floats:
+    words = (spellings[number] for number in numbers.tolist())
+    return np.where([word.isalpha() and word == word.lower() for word in words], 1, NAME_WEIGHT)
+
+
 def _examples(spellings: list[str], tally: Occurrences, lexicon: Lexicon) -> Ints:
     """The words to learn from: those that have a token, but for the commonest."""
     rarer = set(lexicon.words[int(COMMONEST * len(lexicon.words)) :])
-    frequent = np.flatnonzero(tally.counts >= choice.FEWEST_USES).tolist()
+    frequent = np.flatnonzero(tally.counts >= MIN_USES).tolist()
     return np.array([number for number in frequent if spellings[number] in rarer], np.int64)
 
 

@@ -13,8 +13,8 @@ from nplm_tui.core.text.spellings import words_and_marks
 from nplm_tui.training.corpus import DOCUMENT_END, on_disk
 
 BREAK, OTHER = 0, 1  # the end of a paragraph; a spelling that there was no room for
-MOST_SPELLINGS = 2_000_000
-MOST_CHUNKS, MOST_PAIRS = 1_000_000, 3_000_000  # distinct ones held in memory
+MAX_SPELLINGS = 2_000_000
+MAX_CHUNKS, MAX_PAIRS = 1_000_000, 3_000_000  # distinct ones held in memory
 BLOCK = 1 << 21  # places worked on at once
 STRETCH = 1 << 13  # places; about a chapter
 REACH = 6  # places on each side of a use
@@ -33,7 +33,7 @@ class _Numbering(dict[str, bytes]):
         self.numbers = {"\n": BREAK, " ": OTHER}
 
     def encode(self, block: str) -> Ints:
-        if len(self) > MOST_CHUNKS:
+        if len(self) > MAX_CHUNKS:
             self.clear()
         chunks = block.replace(DOCUMENT_END, "\n").replace("\n", " \n ").split(" ")
         return np.frombuffer(b"".join(map(self.__getitem__, chunks)), np.int32)
@@ -44,7 +44,7 @@ class _Numbering(dict[str, bytes]):
         return numbers
 
     def _number(self, spelling: str) -> int:
-        if len(self.numbers) < MOST_SPELLINGS:
+        if len(self.numbers) < MAX_SPELLINGS:
             return self.numbers.setdefault(spelling, len(self.numbers))
         return self.numbers.get(spelling, OTHER)
 
@@ -52,7 +52,7 @@ class _Numbering(dict[str, bytes]):
 class WordStream:
     """A text on disk, with a number in the place of each word or mark."""
 
-    def __init__(self, blocks: Iterable[str], folder: Path) -> None:
+    def __init__(self, blocks: Iterable[str], folder: Path | None) -> None:
         """Each of the `blocks` ends between words, as those of `SpooledText` do."""
         numbering = _Numbering()
         margin = np.full(REACH + 1, BREAK, np.int32)
@@ -60,7 +60,7 @@ class WordStream:
         self.spellings = list(numbering.numbers)
 
     def tally(self) -> Occurrences:
-        """Of each spelling."""
+        """Count each spelling, and the stretches of the text that have it."""
         counts, spread = np.zeros((2, len(self.spellings)), np.int64)
         for start in range(0, len(self._stream), STRETCH):
             present, times = np.unique(self._stream[start : start + STRETCH], return_counts=True)
@@ -81,7 +81,7 @@ class WordStream:
             order = np.argsort(keys, kind="stable")  # merges the two sorted runs
             starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
             keys, counts = keys[order[starts]], np.add.reduceat(counts[order], starts)
-            if len(keys) > MOST_PAIRS:
+            if len(keys) > MAX_PAIRS:
                 kept = counts > np.median(counts)
                 keys, counts = keys[kept], counts[kept]
         return np.stack(np.divmod(keys, len(self.spellings)), axis=1), counts
@@ -113,7 +113,7 @@ class WordStream:
         """
         steps = np.arange(REACH)
         near = self._stream[places[:, None, None] + np.stack([-1 - steps, length + steps])]
-        return near * np.logical_and.accumulate(near != BREAK, axis=2)
+        return np.where(np.logical_and.accumulate(near != BREAK, axis=2), near, BREAK)
 
     def _key(self, first: Ints, second: Ints) -> Ints:
         return first.astype(np.int64) * len(self.spellings) + second

@@ -1,43 +1,28 @@
-"""Going on from a model: the new text's own frequent words join its vocabulary.
+"""Going on from a trained model: its new tokens' weights, its counts and its fitted words.
 
 A new token starts as the mean of some stand-ins, the known words that the model most expects
 where the text has the new one. That is the paper's idea for a word never met. If the model has
 a vector fitted to the word, it starts from that instead.
 """
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.network.model import Network
+from nplm_tui.core.text import seen
 from nplm_tui.core.text.stream import histories_in
 from nplm_tui.core.text.tokenizer import PAD, Tokenizer
-from nplm_tui.core.words.fitted import FittedWords
+from nplm_tui.core.trigram import count_tokens
+from nplm_tui.core.words.fitted import FittedWords, landmarks_of
 from nplm_tui.core.words.vectors import in_slices
 from nplm_tui.files.model_file import StoredModel
-from nplm_tui.training.vocabulary import terms_in
 
-RAREST = 1 / 50_000  # of the text's terms, for a word to count as frequent
 USES = 4  # of a new word, that are read
 PLACES = 512  # all over the text, that stand for an ordinary context
 STAND_INS = 16
 FREQUENCY = 0.75  # how much of a stand-in's log count is taken off its score, so `the` is not one
-
-
-def with_frequent_terms(tokenizer: Tokenizer, chunks: Counter[str], min_count: int) -> Tokenizer:
-    terms = terms_in(chunks, tokenizer.kind)
-    fewest = max(min_count, RAREST * terms.total())
-    frequent = [term for term, count in terms.most_common() if count >= fewest]
-    missing = [term for term in frequent if not _is_one_term(tokenizer, term)]
-    grown = tokenizer.with_terms(missing)
-    # A format 1 model drops joiners, and would never read a word that has one.
-    return tokenizer.with_terms([term for term in missing if _is_one_term(grown, term)])
-
-
-def _is_one_term(tokenizer: Tokenizer, term: str) -> bool:
-    return [*map(tokenizer.is_term, tokenizer.encode_plain(term))] == [True]
 
 
 def with_new_rows(
@@ -61,7 +46,8 @@ def with_new_rows(
             rows["C"][place] = fitted.rows(word)
     # Each is to be as likely, in an ordinary context, as its stand-ins would be at its rate.
     rates = np.array([len(each) for each in uses]) / len(stream)
-    rows["b"] = (network.scores(usual) - log_rates)[stand_ins].mean(axis=1) + np.log(rates)
+    usual_scores = network.b + usual @ network.E.T
+    rows["b"] = (usual_scores - log_rates)[stand_ins].mean(axis=1) + np.log(rates)
     rows["b"] -= rows.get("UW", rows["C"]) @ usual
     if network.b_company is not None:
         rows["b_company"] = (network.b_company - log_rates)[stand_ins].mean(axis=1) + np.log(rates)
@@ -83,14 +69,15 @@ def _mean_v(network: Network, stream: Ints, places: Ints) -> Floats:
         histories = histories_in(stream, places.ravel()[part], network.shape.reach)
         if not len(histories):
             return network.E[:0]
-        return network.forward(network.x(np.where(histories < len(network.C), histories, PAD))).v
+        known = np.where(histories < len(network.C), histories, PAD)
+        return network.context_vector(network.x(known))
 
     return in_slices(v, places.size).reshape(*places.shape, -1).mean(axis=1)
 
 
 def _stand_ins(parent: StoredModel, v: Floats, log_rates: Floats, words: list[str]) -> Ints:
     """(words, STAND_INS): terms that are written like each word, with a capital or a digit."""
-    tokenizer = parent.tokenizer
+    tokenizer, network = parent.tokenizer, parent.network
 
     def form(word: str) -> int:
         return word[0].isupper() + 2 * word[0].isalpha()
@@ -99,7 +86,47 @@ def _stand_ins(parent: StoredModel, v: Floats, log_rates: Floats, words: list[st
     forms[list(tokenizer.term_ids.values())] = [*map(form, tokenizer.terms)]
     result = np.empty((len(words), min(STAND_INS, len(tokenizer) // 8 + 1)), np.int64)
     for start in range(0, len(words), 256):
-        scores = parent.network.scores(v[start : start + 256]) - FREQUENCY * log_rates
+        scores = network.b + v[start : start + 256] @ network.E.T - FREQUENCY * log_rates
         for place, row in enumerate(scores, start):
-            result[place] = largest(row - 1000 * (forms != form(words[place])), result.shape[1])
+            result[place] = largest(
+                np.where(forms == form(words[place]), row, row - 1000), result.shape[1]
+            )
     return result
+
+
+def count_after(
+    parent: StoredModel, before: Ints, stream: Ints, as_parent_reads: Ints, V: int
+) -> tuple[Ints, Ints]:
+    """Return each token's count in all that the model will have read, and its paragraphs' hashes.
+
+    What its parent has read already, whose hashes are `before`, is not counted again.
+    """
+    counts, hashes = count_tokens(stream, V), paragraph_hashes(stream)
+    earlier = np.pad(parent.token_counts, (0, V - len(parent.token_counts)))
+    if len(before) and len(hashes):
+        known_as = seen.hashes_of(as_parent_reads)
+        is_new = seen.are_new(known_as, before)
+        again = count_tokens(seen.only(as_parent_reads, ~is_new), V)
+        hashes = hashes[is_new | (hashes != known_as)]
+        return np.maximum(earlier - again, 0) + counts, np.concatenate([before, hashes])
+    if (count_tokens(as_parent_reads, V) >= earlier).all():  # the sign of its text and more
+        return counts, hashes
+    return earlier + counts, np.concatenate([before, hashes])
+
+
+def paragraph_hashes(stream: Ints) -> Ints:
+    return seen.hashes_of(stream) if len(stream) <= seen.MAX_TOKENS else seen.NOTHING
+
+
+def inherited_words(words: FittedWords, known: int, model: StoredModel) -> FittedWords | None:
+    """A parent's fitted words that still have no token, unless the table has moved too far.
+
+    `known` is the size of the parent's vocabulary.
+    """
+    C = model.network.C
+    if not words.fit_in(C[:known]):
+        return None
+    words = words.without(map(model.tokenizer.label, range(known, len(C))))
+    if len(C) > known:
+        words = replace(words, landmarks=landmarks_of(C))
+    return words if words.spellings else None

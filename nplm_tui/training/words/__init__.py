@@ -1,1 +1,0 @@
-"""Vectors for the words that have no token, from their contexts. Nothing here needs PyTorch."""
