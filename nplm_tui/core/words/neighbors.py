@@ -18,7 +18,7 @@ from nplm_tui.core.words.query import ANALOGY, SUM, Term, format_sum, parse_list
 from nplm_tui.core.words.vectors import cosine, unit
 from nplm_tui.errors import QueryError, SettingError, UnknownWordError
 
-MAX_LIST = 200  # items that are compared each with each
+MAX_LIST = 200  # items in a typed list
 SENSE_NEIGHBORS = 300  # searched for senses
 # Two senses are distinct if each has enough words, near enough to the query on average,
 MIN_SENSE_SIZE, MIN_SENSE_COSINE = 5, 0.2
@@ -136,6 +136,10 @@ class Senses:
         return bool(nearness >= MIN_SENSE_COSINE and self.between < MAX_OVERLAP * self.within)
 
 
+class _NoVectorError(Exception):
+    """A word, and the phrase that it is in. Close spellings are slow, and a list needs none."""
+
+
 class WordVectors:
     """Labelled vectors, a model's or anyone's. They never change, so threads can share them."""
 
@@ -166,7 +170,7 @@ class WordVectors:
     def map(self, query: str, top: int = 20) -> Map:
         """Place a query among its neighbours, or the items of a list, on a plane."""
         if len(items := self.items(query)) > 1:
-            meanings, unknown = self._list(items, at_least=1)
+            meanings, unknown = self._known(items, at_least=1)
             labels = [(each.form, each.source) for each in meanings]
             table = np.array([each.vector for each in meanings])
         else:
@@ -205,17 +209,22 @@ class WordVectors:
         items = self.items(among) if isinstance(among, str) else list(among)
         if not items:
             raise QueryError("Give some words to rank, with commas between them: nurse, pilot.")
-        chosen, unknown = self._known(items)
+        chosen, unknown = self._known(items, at_least=0)
         chosen = list({each.form: each for each in chosen}.values())
         cosines = [cosine(each.vector, meaning.vector) for each in chosen]
         neighbors, vectors = self._ranked(chosen, cosines)
-        names = [error.word for error in unknown]
         return Among(
-            meaning.form, meaning.source, meaning.composed_from, neighbors, meaning, vectors, names
+            meaning.form,
+            meaning.source,
+            meaning.composed_from,
+            neighbors,
+            meaning,
+            vectors,
+            unknown,
         )
 
     def _compare(self, items: list[str]) -> WordList:
-        meanings, unknown = self._list(items, at_least=2)
+        meanings, unknown = self._known(items, at_least=2)
         pairs, totals = [], np.zeros(len(meanings))
         for (i, one), (j, other) in combinations(enumerate(meanings), 2):
             pairs.append(Pair(one.form, other.form, cosine(one.vector, other.vector)))
@@ -240,10 +249,19 @@ class WordVectors:
 
     def items(self, query: str) -> list[str]:
         """Split a list at its commas. A label that has a comma in it is one item."""
-        return [query] if self._label(query) else parse_list(query)
+        items = [query] if self._label(query) else parse_list(query)
+        if len(items) > MAX_LIST:
+            raise QueryError(f"A list can have at most {MAX_LIST} items.")
+        return items
 
     def meaning(self, query: str) -> Meaning:
         """Work out a query's direction. Its words are given length 1, and then added."""
+        try:
+            return self._meaning(query)
+        except _NoVectorError as error:
+            raise self._unknown(*error.args) from None
+
+    def _meaning(self, query: str) -> Meaning:
         if word := self._label(query):  # a label such as `+1` is no sum
             return Meaning(word.spelling, word.vector, (word,))
         parsed = parse_query(query)
@@ -263,22 +281,17 @@ class WordVectors:
             raise SettingError(f"A query must be a string, not {query!r}.")
         return self.find(query) or self.find(query.strip())
 
-    def _list(self, items: list[str], at_least: int) -> tuple[list[Meaning], list[str]]:
-        if len(items) > MAX_LIST:
-            raise QueryError(f"A list can have at most {MAX_LIST} items.")
-        meanings, unknown = self._known(items)
-        if len(meanings) < at_least:
-            raise unknown[0]
-        return meanings, [error.word for error in unknown]
-
-    def _known(self, items: list[str]) -> tuple[list[Meaning], list[UnknownWordError]]:
-        meanings, unknown = [], []
+    def _known(self, items: list[str], at_least: int) -> tuple[list[Meaning], list[str]]:
+        """Work out the items that have vectors, and list those that have none."""
+        meanings, unknown = [], {}
         for item in items:
             try:
-                meanings.append(self.meaning(item))
-            except UnknownWordError as error:
-                unknown.append(error)
-        return meanings, unknown
+                meanings.append(self._meaning(item))
+            except _NoVectorError as error:
+                unknown[item] = error
+        if len(meanings) < at_least:
+            raise self._unknown(*next(iter(unknown.values())).args)
+        return meanings, list(unknown)
 
     def _phrase(self, term: Term, is_in_sum: bool) -> Meaning:
         """A phrase's own vector or, if it has none, the sum of its words' vectors."""
@@ -296,10 +309,12 @@ class WordVectors:
     def _refuse_hidden_arithmetic(self, phrase: str, is_in_sum: bool) -> None:
         """Refuse a phrase that, as a plain sum of its words, would answer another question."""
         chunks = [chunk for chunk in phrase.split() if not self.find(chunk)]
-        if sign := regex.search(r"(?!\+)\p{Sm}|[\^;\\]|(?<!\d):|:(?!\d)", " ".join(chunks)):
+        if sign := regex.search(
+            r"(?!\+)\p{Sm}|[\^;\\]|(?<!\S)[%@]|(?<!\d):|:(?!\d)", " ".join(chunks)
+        ):
             raise QueryError(f'A query cannot use "{sign[0]}" there. Try {SUM}, or {ANALOGY}.')
         number = r"(?:\d|\d*[./]\d+|\d+%)x?" if is_in_sum else r"\d*\.\d+x?|\d ?x"
-        if weight := regex.match(rf"({number}) \S", phrase):
+        if weight := regex.match(rf"({number})(?: \S|(?<!x)\p{{L}}{{3}})", phrase):
             raise QueryError(f"Is {weight[1]} a weight? Write it as 2*king, or quote the phrase.")
         for chunk in chunks:
             is_compound = regex.search(r"\w[-–—]\w", chunk) and not self.find(
@@ -323,7 +338,7 @@ class WordVectors:
             pair = self.find(" ".join(typed[:2])) if len(typed) > 1 else None
             word = pair or self.find(typed[0])
             if word is None:
-                raise self._unknown(typed[0], phrase)
+                raise _NoVectorError(typed[0], phrase)
             yield word
             typed = typed[2 if pair else 1 :]
 

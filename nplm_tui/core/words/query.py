@@ -28,18 +28,24 @@ _OPERATOR = regex.compile(
     rf"""
       {_SKIP_QUOTED}
     | (?<=\p{{L}})\+\+(?!\w)(*SKIP)(*FAIL)  # C++ is a word
-    | ( --+ | [+＋−*×·∗÷()\[\]{{}}（）]
+    | ( --+ | (?<=[\w)"][ ])(?:plus|minus)(?=[ ]\S) | [+＋−*×·∗÷()\[\]{{}}（）]
       # A hyphen or a slash within a word is part of it: well-known, km/h, 24/7.
       | (?<![^\s()\[\]{{}}*×+"])[-–—/] | [-–—/](?![^\s(\[{{"])
       | (?<!\de)[-–—/](?={_NUMBER}\s*[*×]) | (?<!\d)/(?={_NUMBER}(?!\w))
     )""",
     regex.VERBOSE,
 )
-_PLAIN_OPERATORS = str.maketrans("＋−–—×·∗÷（）", "+---***/()")
+_PLAIN_OPERATORS = {
+    "plus": "+",
+    "minus": "-",
+    **dict(zip("＋−–—×·∗÷（）", "+---***/()", strict=True)),
+}
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _COMMA = regex.compile(rf"{_SKIP_QUOTED}|(?:(?<!\d),|,(?!\d)|[，、])(?: (?:and|or) (?=[^,]+$))?")
 
-_ANALOGY_MARK = regex.compile(rf"(?i){_SKIP_QUOTED}|(?<=\S) (?:is|are) to\b|::|\S ?: ?\S+ as ")
+_ANALOGY_MARK = regex.compile(
+    rf"(?i){_SKIP_QUOTED}|(?<=\S) (?:is|are) to\b|::|(?::|\S to ).+ as .+(?::| to\b)"
+)
 _AS = regex.compile(rf"(?i){_SKIP_QUOTED}|,? (?:just )?(?:as|like|what|then) (?=.* to\b|.*:)|::")
 _IS_TO = regex.compile(rf"(?i){_SKIP_QUOTED}| (?:is|are) to\b|:")
 _BLANK = regex.compile(r"(?i)(?:what|who|x|blank)?[\s?_.…]*")
@@ -138,7 +144,7 @@ class _Parser:
         self._tokens: list[str | Term] = []  # the next is last
         for place, part in enumerate(part.strip() for part in _OPERATOR.split(text)):
             if place % 2:
-                self._tokens.insert(0, part.translate(_PLAIN_OPERATORS))
+                self._tokens.insert(0, _PLAIN_OPERATORS.get(part, part))
             elif quoted := regex.fullmatch(r'"([^"]+)"', part):
                 self._tokens.insert(0, Term(quoted[1], is_quoted=True))
             elif part:

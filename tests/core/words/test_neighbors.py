@@ -47,7 +47,17 @@ def test_neighbours_are_those_of_the_sum_as_written(query, understood, weights):
     "query",
     [
         *("king-man+woman", "king-man + woman", "2*king-man", "king - 2 man", "0.5 woman"),
-        *("2 x king", "king^2", "king = man", "man -> king", "cat; dog", "man:king", "..."),
+        *(
+            "2 x king",
+            "2king - man",
+            "king % 2",
+            "king^2",
+            "king = man",
+            "man -> king",
+            "cat; dog",
+            "man:king",
+            "...",
+        ),
     ],
 )
 def test_arithmetic_that_was_not_read_is_not_taken_for_a_phrase(query):
