@@ -69,7 +69,7 @@ def percent(probability: float, width: float = math.inf) -> str:
         return ">99.9%"
     if probability < TINY:
         odds = 1 / Decimal(float(probability))
-        forms = [large(odds), *[short(float(odds))] * (odds < 10**12)]
+        forms = [large(odds), short(float(odds))] if odds < 10**12 else [large(odds)]
         return next((f"1 in {each}" for each in forms if len(each) + 5 <= width), "<0.001%")
     return f"{value:.{max(1, 1 - math.floor(math.log10(value)))}f}%"
 
@@ -96,7 +96,7 @@ def short(count: float) -> str:
 
 def factor(ratio: float) -> str:
     """×1.25, ×12.7, ×950, ×12k."""
-    return f"×{ratio:.{1 + (ratio < 10)}f}" if ratio < 100 else f"×{short(ratio)}"
+    return f"×{ratio:.{2 if ratio < 10 else 1}f}" if ratio < 100 else f"×{short(ratio)}"
 
 
 def exp_of(power: float) -> str:

@@ -126,3 +126,10 @@ def test_a_piece_that_starts_a_word_may_end_in_a_mark(english):
     start, *_ = english.tokenizer.encode("2,345")
     assert english.tokenizer.label(start) == "2,…"
     assert start not in english.predict("It costs about", tidy=True).distribution.kept
+
+
+@pytest.mark.parametrize("start", ["The church was founded by Rev", "The army was led by Maj. Gen"])
+def test_a_sentence_does_not_end_at_a_title(english, start):
+    samples = english.generate(start, sentences=1, samples=8, seed=0, preset="prose").samples
+    assert any(each.text.startswith(". ") for each in samples)
+    assert "." not in [each.text for each in samples]

@@ -42,3 +42,9 @@ def test_with_no_settings_it_writes_varied_names_and_most_are_new(names):
     assert len({each.text for each in samples}) > 190
     assert len({each.text[0] for each in samples}) > 20
     assert 20 < sum(each.seen for each in samples) < 100
+
+
+def test_twenty_new_names_come_at_once(names, cli):
+    lines = cli("generate", "--model", "names", "--sentences", 20, "--new", "--seed", 1).out.split()
+    assert len(lines) == 20
+    assert not any(names.generate(line, tokens=0).samples[0].seen for line in lines)

@@ -1,11 +1,13 @@
+import gc
 import math
+import pickle
 import shutil
 import unicodedata
+import weakref
 from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 import nplm_tui
 from nplm_tui.core.predict.scoring import SurpriseMeter
@@ -136,24 +138,28 @@ def test_queries_with_no_answer(tiny, query):
         tiny.neighbors(query)
 
 
-def test_neighbours_analogies_and_the_map_agree_with_gensim(tiny):
+def test_neighbours_analogies_and_the_map_agree_with_the_exported_vectors(tiny):
     tiny.export("word2vec", "vectors.txt")
-    peer = KeyedVectors.load_word2vec_format("vectors.txt")
-    assert peer.index_to_key[:2] == ["the", "is"]
-    for query, positive, negative in [
-        ("river", ["river"], []),
-        ("king - man + woman", ["king", "woman"], ["man"]),
+    header, *rows = (
+        line.split(" ") for line in Path("vectors.txt").read_text("utf-8").splitlines()
+    )
+    assert header == [str(len(rows)), str(len(rows[0]) - 1)]
+    vectors = {word: np.array(numbers, float) for word, *numbers in rows}
+    vectors = {word: vector / np.linalg.norm(vector) for word, vector in vectors.items()}
+    assert list(vectors)[:2] == ["the", "is"]
+    for query, total in [
+        ("river", vectors["river"]),
+        ("king - man + woman", vectors["king"] - vectors["man"] + vectors["woman"]),
     ]:
-        theirs = dict(peer.most_similar(positive, negative, topn=60))
-        ours = [n for n in tiny.neighbors(query, 14).neighbors if n.source == "token"]
+        cosines = {word: each @ total / np.linalg.norm(total) for word, each in vectors.items()}
+        ranked = sorted(cosines, key=cosines.get, reverse=True)
+        expected = [word for word in ranked if word.islower() and word not in query.split()]
+        ours = [each for each in tiny.neighbors(query, 14).neighbors if each.source == "token"]
         plain = [each.word for each in ours if each.word.islower()]
-        expected = [word for word in theirs if word.islower() and word not in positive + negative]
         assert len(plain) > 5 and plain == expected[: len(plain)]
-        assert [each.cosine for each in ours] == pytest.approx(
-            [theirs[each.word] for each in ours], abs=1e-5
-        )
-    for place in [p for p in tiny.map("river").places[1:] if p.source == "token"]:
-        assert place.cosine == pytest.approx(peer.similarity("river", place.word), abs=1e-5)
+        assert all(each.cosine == pytest.approx(cosines[each.word], abs=1e-5) for each in ours)
+    for place in [each for each in tiny.map("river").places[1:] if each.source == "token"]:
+        assert place.cosine == pytest.approx(vectors["river"] @ vectors[place.word], abs=1e-5)
         assert place.cosine == pytest.approx(tiny.similarity("river", place.word), abs=1e-5)
 
 
@@ -226,11 +232,58 @@ def test_teaching_makes_a_new_model_and_leaves_the_file(tiny):
     assert chance(taught, "The cat is", "king") > 2 * chance(tiny, "The cat is", "king")
     with pytest.raises(QueryError, match="own file"):
         taught.save(tiny.path, force=True)
-    taught.save("taught.safetensors")
-    assert chance(nplm_tui.load("taught.safetensors"), "The cat is", "king") == pytest.approx(
-        chance(taught, "The cat is", "king"), rel=0.05
-    )
     assert tiny.path.read_bytes() == stored
+
+
+@pytest.mark.parametrize("name", ["tiny", "remembering", "bare"])
+def test_a_taught_model_that_is_saved_is_the_model_that_was_taught(name, request):
+    model = request.getfixturevalue(name)
+    for path in ("once", "twice"):
+        taught, _ = model.teach("The cat is", "king")
+        taught.save(path)
+        model = nplm_tui.load(path)
+        np.testing.assert_equal(model.network.weights, taught.network.weights)
+        assert model.predict("The dog is") == taught.predict("The dog is")
+
+
+def test_a_copy_of_a_model_that_was_not_taught_is_no_larger(tiny):
+    tiny.save("copy")
+    assert Path("copy").stat().st_size == tiny.path.stat().st_size
+
+
+def test_a_model_and_its_results_survive_pickling_for_a_process_pool(remembering):
+    def answers(model):
+        return [
+            model.predict("The cat is", mix=0.5),
+            model.compare("The cat", "The dog"),
+            model.generate("The", seed=1),
+            model.score_lines(["The cat is walking."]),
+            model.neighbors("cat"),
+            model.company("cat").candidates,
+            model.explain("The cat is"),
+            model.counts("The cat is"),
+            model.info(),
+        ]
+
+    for model in (remembering, remembering.teach("The cat is", "king")[0]):
+        expected = answers(model)
+        assert answers(pickle.loads(pickle.dumps(model))) == expected
+        assert pickle.loads(pickle.dumps(expected)) == expected
+    company, method = pickle.loads(pickle.dumps([remembering.company("cat"), remembering.predict]))
+    assert company.word == "cat" and method("The") == remembering.predict("The")
+
+
+def test_a_model_that_is_dropped_is_freed_at_once(tiny):
+    model = nplm_tui.load(tiny.path)
+    taught, _ = model.teach("The cat is", "king")
+    assert taught.examples and taught.generate(mix=0.5) and taught.neighbors("cat")
+    parts = [*map(weakref.ref, (model.network, model.tokenizer, taught.network, taught.vectors))]
+    gc.disable()
+    try:
+        del model, taught
+        assert not any(part() for part in parts)
+    finally:
+        gc.enable()
 
 
 def test_a_guess_is_the_probability_weighted_sum_of_vectors(tiny):

@@ -87,7 +87,7 @@ def explain(args: Namespace) -> None:
         return _print_every_token(result)
     words = [each for each in result.context if each.share]
     shares = rounded_to_sum([result.baseline, *(each.share for each in words)], 3, sum(terms))
-    names = ["(after no text)", *(each.token for each in words), names[-1]]
+    names = ["(an empty text)", *(each.token for each in words), names[-1]]
     return print_rows(_signed(names, shares))
 
 
@@ -106,12 +106,11 @@ def counts(args: Namespace) -> None:
         for each in reversed(result.orders)
     ]
     print_rows([("context", "seen", f"followed by {result.token}"), *rows])
-    return say(
-        f"The n-gram gives {result.token} {percent(result.probability)}, from order"
-        f" {result.order_used} down."
-        + " These are counts of its last training text only."
-        * result.last_text_only
-    )
+    summary = f"The n-gram gives {result.token} {percent(result.probability)}"
+    summary += f", from order {result.order_used} down."
+    if result.last_text_only:
+        summary += " These are counts of its last training text only."
+    return say(summary)
 
 
 def export(args: Namespace) -> None:
@@ -150,7 +149,7 @@ def _print_every_token(result: Explanation) -> None:
     ]
     heading = "context word", "direct (sums)", "hidden if blanked (does not sum)", "share"
     print_rows([heading, *rows])
-    say(f"The shares add up to the score, with {result.baseline:+.3f} for no text.")
+    say(f"The shares add up to the score, with {result.baseline:+.3f} for an empty text.")
 
 
 def _signed(names: Sequence[str], parts: Sequence[float]) -> list[tuple[str, str]]:
@@ -166,7 +165,7 @@ def _relative(values: Sequence[float]) -> list[float]:
 
 def _source(source: Source, parts: Sequence[str]) -> str:
     if source == "contexts":
-        return " (no token; fitted to its contexts)"
+        return " (a rare word, estimated from its contexts)"
     return f" (composed from {', '.join(parts)})" if parts else ""
 
 

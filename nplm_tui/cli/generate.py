@@ -1,6 +1,5 @@
 """The generate command."""
 
-import math
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -12,11 +11,11 @@ from nplm_tui.cli.output import print_json, say
 from nplm_tui.cli.progress import progress
 from nplm_tui.core.predict.generation import MAX_SAMPLES, Sample, new_seed
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
-from nplm_tui.display import exp_of, percent, visible
+from nplm_tui.display import visible
 from nplm_tui.language_model import load
 
-MOST_TOKENS = 1_000_000
-MOST_SENTENCES = 10_000
+MAX_TOKENS = 1_000_000
+MAX_SENTENCES = 10_000
 SEEN = {True: ", seen in training", False: ", new", None: ""}
 
 
@@ -36,8 +35,8 @@ def add_generating(parser: ArgumentParser) -> None:
     )
     about = "where to end (default: after a few sentences, or one line of a list)"
     add = parser.add_argument_group(about).add_argument
-    add("--sentences", type=number(int, 0, MOST_SENTENCES), metavar="N", help="after N sentences")
-    add("--tokens", type=number(int, 0, MOST_TOKENS), metavar="N", help="after N tokens")
+    add("--sentences", type=number(int, 0, MAX_SENTENCES), metavar="N", help="after N sentences")
+    add("--tokens", type=number(int, 0, MAX_TOKENS), metavar="N", help="after N tokens")
     add(
         "--stop",
         type=lambda text: text.replace(r"\n", "\n"),
@@ -53,17 +52,13 @@ def generate(args: Namespace) -> None:
     model, seed = load(args.model), new_seed() if args.seed is None else args.seed
     request = {name: getattr(args, name) for name in ("text", "tokens", "sentences", "stop")}
     request |= {"seed": seed, "sampling": options.sampling(args, PRESETS[model.kind.preset])}
-    if (
-        args.samples == 1
-        and not args.json
-        and sys.stdout.isatty()
-        and not (model.kind.is_list or args.new)
-    ):
+    is_watched = sys.stdout.isatty() and not args.json
+    if is_watched and args.samples == 1 and not (model.kind.is_list or args.new):
         return _print_as_written(args.text, model.stream(**request), seed)
     with progress("Writing") as bar:
         result = model.generate(**request, samples=args.samples, new=args.new, progress=bar.advance)
     if len(result.samples) < args.samples:
-        say(f"Only {len(result.samples):,} lines were new; a higher temperature gives more.")
+        say(f"Only {len(result.samples):,} samples were new; a higher temperature gives more.")
     return print_json(result) if args.json else _print_samples(args.text, result.samples)
 
 
@@ -79,14 +74,9 @@ def _print_as_written(prompt: str, pieces: Iterator[str], seed: int) -> None:
 
 def _print_samples(prompt: str, samples: Sequence[Sample]) -> None:
     """One on each line or, if any has several lines, with a blank line between them."""
-    gap = "\n" * any("\n" in prompt + sample.text for sample in samples)
+    has_several_lines = any("\n" in prompt + sample.text for sample in samples)
     for place, sample in enumerate(samples):
-        print((gap if place else "") + visible(prompt + sample.text), flush=True)
-        chance = f", {_chance(sample)}" if len(samples) > 1 else ""
-        say(f"seed {sample.seed}{chance}{SEEN[sample.seen]}")
-
-
-def _chance(sample: Sample) -> str:
-    if sample.probability >= 1e-4:
-        return f"a chance of {percent(sample.probability)}"
-    return f"a chance of 1 in {exp_of(sample.bits * math.log(2))}"
+        if place and has_several_lines:
+            print()
+        print(visible(prompt + sample.text), flush=True)
+        say(f"seed {sample.seed}{SEEN[sample.seen]}")

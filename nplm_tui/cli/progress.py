@@ -7,7 +7,7 @@ from threading import Event, Thread
 
 from nplm_tui.display import visible
 
-PATIENCE_SECONDS = 0.7  # quicker work shows no bar, and does not wait for Rich's import
+DELAY_SECONDS = 0.7  # quicker work shows no bar, and does not wait for Rich's import
 FRAME_SECONDS = 0.1
 
 
@@ -43,7 +43,7 @@ def progress(label: str, *, shown: bool = True) -> Iterator[Bar]:
 
 
 def _draw(bar: Bar, over: Event) -> None:
-    if over.wait(PATIENCE_SECONDS):
+    if over.wait(DELAY_SECONDS):
         return
     from rich.console import Console
     from rich.progress import (

@@ -1,6 +1,7 @@
 """Batches of NumPy work side by side, a core each."""
 
 import math
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints
+
+MAX_THREADS_UNSEEN = 4  # with a BLAS whose own threads cannot be limited, such as Apple's
 
 
 def in_batches(work: Callable[[Ints], Floats], items: Ints, at_most: int) -> Floats:
@@ -25,14 +28,15 @@ def in_batches(work: Callable[[Ints], Floats], items: Ints, at_most: int) -> Flo
 
 
 def use_at_most(threads: int) -> None:
-    """For every matrix product from now on."""
+    """Limit the threads of every matrix product from now on."""
     blas, cores = _blas()
     blas.limit(limits=min(threads, cores))
 
 
 def _blas() -> tuple[Any, int]:
-    """Its controller, and how many threads it uses now."""
+    """Its controller, and how many threads to use."""
     from threadpoolctl import ThreadpoolController  # here, so that the app starts without it
 
     blas = ThreadpoolController().select(user_api="blas")
-    return blas, min((library["num_threads"] for library in blas.info()), default=1)
+    unseen = min(os.cpu_count() or 1, MAX_THREADS_UNSEEN)
+    return blas, min((library["num_threads"] for library in blas.info()), default=unseen)

@@ -12,7 +12,7 @@ from nplm_tui.core.arrays import Ints
 from nplm_tui.core.text import seen
 from nplm_tui.core.trigram import Trigram
 from nplm_tui.core.words.fitted import FittedWords, no_fitted_words
-from nplm_tui.errors import FileError, MissingPartError, QueryError
+from nplm_tui.errors import FileError, MissingPartError, Option, QueryError
 from nplm_tui.files.container import KINDS, SUFFIX, beside, header_of, is_companion
 from nplm_tui.files.counts_file import counts_path, read_counts, read_seen, write_counts
 from nplm_tui.files.model_file import StoredModel, belongs, write_model
@@ -63,7 +63,9 @@ class Companions:
         if not (path := counts_path(self._path)).exists():
             raise MissingPartError(
                 f"This model has no n-gram counts: {path.name} is not beside it. "
-                "Build them from its text with train --counts-only."
+                "To build them, train on its text with ",
+                Option("counts_only", True),
+                ".",
             )
         return read_counts(path, self._model)
 

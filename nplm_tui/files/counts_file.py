@@ -8,7 +8,7 @@ import numpy as np
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.text import seen
 from nplm_tui.core.trigram import Trigram
-from nplm_tui.errors import FileError
+from nplm_tui.errors import FileError, Option
 from nplm_tui.files.container import Format, Tensors, as_tensor, beside, header_of
 from nplm_tui.files.model_file import StoredModel, belongs, stamp
 
@@ -37,8 +37,9 @@ def write_counts(path: Path, trigram: Trigram, paragraphs: Ints, model: StoredMo
 def read_counts(path: Path, model: StoredModel) -> Trigram:
     with COUNTS.read(path) as (tensors, header):
         if not belongs(header, model):
+            rebuild = Option("counts_only", True)
             raise FileError(
-                f"{path} belongs to another model; rebuild it with train --counts-only."
+                f"{path} belongs to another model; train with ", rebuild, " to rebuild it."
             )
 
         def column(name: str, dtype: str) -> Ints:

@@ -13,5 +13,5 @@ def test_both_tables_add_up_to_the_score(cli, remembering, monkeypatch):
         assert sum(float(value) for _, value in parts) == pytest.approx(float(total[1]))
     # A word that comes twice is remembered at its latest place only, and the window has the rest.
     names = [name for name, _ in by_word[:-1]]
-    assert names[:3] == ["(after no text)", "Now", "hen"] and names[-1] == "is"
+    assert names[:3] == ["(an empty text)", "Now", "hen"] and names[-1] == "is"
     assert float(by_word[-2][1]) == pytest.approx(expected.context[-1].share, abs=0.001)

@@ -4,8 +4,8 @@ import sys
 def test_samples_come_one_to_a_line_and_each_names_its_seed(cli, tiny):
     options = ["generate", "The cat", "--model", tiny.path, "--sentences", 1]
     several = cli(*options, "--samples", 3)
-    seeds = [line.split()[1].rstrip(",") for line in several.err.splitlines()]
-    assert len(seeds) == 3 and several.err.count("a chance of") == 3
+    seeds = [line.split()[1] for line in several.err.splitlines()]
+    assert len(seeds) == 3
     assert several.out == "".join(cli(*options, "--seed", seed).out for seed in seeds)
 
 

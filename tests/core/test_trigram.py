@@ -1,4 +1,6 @@
 from collections import Counter
+from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -61,3 +63,39 @@ def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
     ]
     p = ngrams.count_trigrams(np.array(text), V).probabilities(np.array([new, new]))
     assert p[glasses] > p[francisco]
+
+
+def kneser_ney(stream):
+    """Chen and Goodman's modified Kneser-Ney, from their formulas, as P(token, context)."""
+    marked = [[PARAGRAPH, *each] for each in stream.reshape(-1, 10).tolist()]
+    triples = Counter(tuple(each[i : i + 3]) for each in marked for i in range(len(each) - 2))
+    # A lower order counts the different tokens that came before, except at a paragraph's start.
+    pairs = Counter(key[1:] for key in triples) + Counter(tuple(each[:2]) for each in marked)
+    tables = {3: triples, 2: pairs, 1: Counter(key[1:] for key in pairs)}
+
+    @cache
+    def discount(order, count):
+        n = Counter(tables[order].values())
+        n1, n2, n3, n4 = (max(n[times], 1) for times in (1, 2, 3, 4))
+        Y = n1 / (n1 + 2 * n2)
+        D = {1: 1 - 2 * Y * n2 / n1, 2: 2 - 3 * Y * n3 / n2, 3: 3 - 4 * Y * n4 / n3}
+        return min(max(D[count], 0.1), count - 0.05) if count else 0
+
+    def probability(token, context):
+        order = len(context) + 1
+        lower = probability(token, context[1:]) if context else 1 / V
+        counts = [tables[order][(*context, each)] for each in range(V)]
+        if not sum(counts):
+            return lower
+        discounts = [discount(order, min(count, 3)) for count in counts]
+        return (counts[token] - discounts[token] + sum(discounts) * lower) / sum(counts)
+
+    return probability
+
+
+def test_the_probabilities_are_those_of_chen_and_goodmans_formulas(stream):
+    trigram, expected = ngrams.count_trigrams(stream, V), kneser_ney(stream)
+    for context in product(range(PARAGRAPH, V), repeat=2):
+        seen = context[1:] if context[1] == PARAGRAPH else context
+        found = trigram.probabilities(np.array(context))
+        assert found == pytest.approx([expected(token, seen) for token in range(V)])

@@ -14,8 +14,6 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest_finite, softmax, within_float32
 from nplm_tui.core.predict.sampling import RAW, Sampling
 
-BLOCK = 256  # tokens; a running sum over the whole vocabulary costs more than its softmax
-
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
@@ -59,40 +57,27 @@ class Distribution:
 
     def removed_by(self, tokens: Ints) -> list[str | None]:
         """For each token, the first filter that took away its chance, if it had one."""
-        names: list[str | None] = [None] * len(tokens)
-        if not self.sampling.filters:
-            return names
         passes = {"tidy": self.allowed[tokens] > -np.inf}
-        for name, left in self.survivors.items():
-            is_left = np.zeros(len(self.scores), bool)
-            is_left[left] = True
-            passes[name] = is_left[tokens]
-        had_chance = self.unfiltered[tokens] > 0
-        for name, passed in reversed(passes.items()):
-            for place in np.flatnonzero(had_chance & ~passed).tolist():
-                names[place] = name
-        return names
+        passes |= {name: np.isin(tokens, left) for name, left in self.survivors.items()}
+        return [
+            next((name for name in passes if chance > 0 and not passes[name][place]), None)
+            for place, chance in enumerate(self.unfiltered[tokens].tolist())
+        ]
 
     def draw(self, rng: "np.random.Generator") -> tuple[int, float]:
-        """Lay the bars end to end and pick a point. Gives the token there, and its probability."""
-        if self.survivors:
-            place, _ = _locate(self._chances, rng.random())
-            return self.kept.item(place), self._chances.item(place)
-        starts = np.arange(0, len(self.probabilities), BLOCK)
-        block, along = _locate(np.add.reduceat(self.probabilities, starts), rng.random())
-        token = block * BLOCK + _locate(self.probabilities[block * BLOCK :][:BLOCK], along)[0]
-        return token, self.probabilities.item(token)
+        """Lay the bars end to end and pick a point. Return the token there, and its probability."""
+        chances = self._chances if self.survivors else self.probabilities
+        ends = np.cumsum(chances, dtype=np.float64)
+        place = int(ends.searchsorted(rng.random() * ends[-1], side="right"))
+        return self.kept.item(place) if self.survivors else place, chances.item(place)
 
     def top(self, count: int) -> Ints:
+        """The likeliest tokens before any filter, the likeliest first."""
         return largest_finite(self.scores, count)
 
     def beyond(self, tokens: Ints) -> float:
         """The probability of all the other tokens."""
-        rest = 1 - float(self.probabilities[tokens].sum(dtype=np.float64))
-        if self.survivors:  # these are in float64
-            return rest if rest > 1e-14 else 0.0
-        is_precise = rest > 1e-3  # float32's rounding shows in a small difference
-        return rest if is_precise else float(np.delete(self.probabilities, tokens).sum())
+        return min(float(np.delete(self.probabilities, tokens).sum(dtype=np.float64)), 1.0)
 
     @cached_property
     def _chances(self) -> Floats:
@@ -107,7 +92,10 @@ def distribution(
     ngram: Floats | None = None,
     barred: Ints | None = None,
 ) -> Distribution:
-    """`masked` tokens were never in the running. `barred` ones are removed by the tidy filter."""
+    """Apply the sampling settings to some scores. `ngram` is the distribution to mix in.
+
+    `masked` tokens were never in the running. `barred` ones are removed by the tidy filter.
+    """
     scores = logits
     if ngram is not None:
         scores = np.log((1 - sampling.mix) * softmax(logits) + sampling.mix * ngram)
@@ -124,6 +112,7 @@ def entropy_bits(probabilities: Floats) -> float:
 
 
 def _survivors(scores: Floats, sampling: Sampling) -> dict[str, Ints]:
+    """The tokens left after each filter that is on."""
     survivors: dict[str, Ints] = {}
     left = None  # every token
     if sampling.top_k:
@@ -142,11 +131,9 @@ def _survivors(scores: Floats, sampling: Sampling) -> dict[str, Ints]:
 
 def _nucleus(scores: Floats, sampling: Sampling) -> Ints:
     """The places of the fewest scores that hold `top_p` of the probability."""
-    p = softmax(scores, sampling.temperature)
-    # The tokens below this hold less than 1 - top_p between them, so they need no sorting.
-    likely = np.sort(p[p >= (1 - sampling.top_p) / (len(p) + 1)])[::-1]
-    count = np.cumsum(likely, dtype=np.float64).searchsorted(sampling.top_p - 1e-12) + 1
-    return largest_finite(scores, min(int(count), len(likely)))
+    descending = np.sort(softmax(scores, sampling.temperature))[::-1]
+    count = np.cumsum(descending, dtype=np.float64).searchsorted(sampling.top_p - 1e-12) + 1
+    return largest_finite(scores, int(count))
 
 
 def _without(scores: Floats, tokens: Ints | None) -> Floats:
@@ -154,11 +141,3 @@ def _without(scores: Floats, tokens: Ints | None) -> Floats:
         scores = scores.copy()
         scores[tokens] = -np.inf
     return scores
-
-
-def _locate(lengths: Floats, along: float) -> tuple[int, float]:
-    """Which piece is this share of the way along them all, and how far along that piece?"""
-    ends = np.cumsum(lengths, dtype=np.float64)
-    point = along * ends[-1]
-    piece = int(ends.searchsorted(point, side="right"))
-    return piece, min(max(1 - (ends[piece] - point) / lengths[piece], 0), 1 - 1e-12)

@@ -7,8 +7,9 @@ import regex
 
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import RAW
-from nplm_tui.core.predict.tidy import COMMON, ends_in_full_stop
+from nplm_tui.core.predict.tidy import ends_in_full_stop
 from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.tokenizer import PARAGRAPH
 from nplm_tui.errors import NplmError, SettingError
 
 # With nothing asked for, writing ends with the sentence that brings it to both of these...
@@ -16,6 +17,7 @@ SENTENCES, TOKENS = 2, 22
 PARAGRAPH_TOKENS = 20  # ...or with a paragraph, once it has this many.
 # A sentence of this many tokens stops waiting for its quote to close, for a full stop, for a space.
 LONG, TOO_LONG, ENDLESS = 80, 140, 160
+MIN_ABBREVIATION_USES = 5  # with fewer, the counts say nothing of a word
 
 _SHORT_WORD = regex.compile(r"\b(\p{L}{1,5})\.$")
 
@@ -50,7 +52,7 @@ class StoppingRule:
         ending: Ending,
         before: str,
         by_line: bool,
-        is_abbreviation: Callable[[str, str], bool],
+        is_abbreviation: Callable[[str], bool],
     ) -> None:
         """`before` is the end of the text that is being continued.
 
@@ -98,8 +100,10 @@ class StoppingRule:
             return is_spaced or addition[:1].isalnum()
         if not is_spaced or (self._has_capitals and addition.lstrip()[:1].islower()):
             return False
-        short_word = _SHORT_WORD.search(text)
-        return not (short_word and self._is_abbreviation(short_word[1], addition.strip()))
+        word = _SHORT_WORD.search(text)
+        if word and (word[1][0].isupper() or addition[1:2].isdigit()):
+            return not self._is_abbreviation(word[1])
+        return True
 
     def _is_enough(self, addition: str) -> bool:
         if self._ending.sentences is not None:
@@ -111,24 +115,21 @@ class StoppingRule:
         return self._sentences >= SENTENCES and self._tokens >= TOKENS
 
 
-def is_abbreviation(predictor: Predictor, word: str, following: str) -> bool:
-    """Does the sentence go on after this short word and its full stop, as in `Rev. John`?
+def is_abbreviation(predictor: Predictor, word: str) -> bool:
+    """Does a sentence go on after this word and its full stop, as in `Rev. John` or `vol. 2`?
 
-    It does if a name or a number follows, and the word had a full stop more often than not in
-    the training text (after Kiss and Strunk, 2006). Without counts, the network is asked.
+    It does if, in the training text, the word had a full stop more often than not (after Kiss
+    and Strunk, 2006), and yet hardly ever ended a paragraph. With no counts, the network is asked.
     """
-    tokenizer, counts = predictor.tokenizer, predictor.lexicon.token_counts
-    lower_case = tokenizer.term_ids.get(following.lower())
-    is_common = lower_case is not None and counts[lower_case] >= COMMON * counts.sum()
-    is_name = following[:1].isupper() and not is_common  # and not a word such as `The`
-    *spelling, full_stop = tokenizer.encode(word + ".")[-3:]
-    if not spelling or not (following[:1].isdigit() or (is_name and word[0].isupper())):
+    *spelling, stop = predictor.tokenizer.encode(word + ".")[-3:]
+    if not spelling:
         return False
     try:
-        trigram = predictor.trigram()
+        count = predictor.trigram().count
     except NplmError:
-        return predictor.distribution(Context(tuple(spelling)), RAW).probabilities[full_stop] > 0.5
-    return trigram.count((*spelling, full_stop)) > trigram.count(tuple(spelling)) / 2
+        return predictor.distribution(Context(tuple(spelling)), RAW).probabilities[stop] > 0.5
+    with_stop, at_end = count((*spelling, stop)), count((spelling[-1], stop, PARAGRAPH))
+    return with_stop > max(count(tuple(spelling)) / 2, 50 * at_end, MIN_ABBREVIATION_USES)
 
 
 def up_to(stops: tuple[str, ...], pieces: Iterable[str]) -> Iterator[str]:

@@ -10,8 +10,8 @@ from nplm_tui.core.arrays import Floats, largest_finite, softmax
 from nplm_tui.core.predict.distribution import entropy_bits
 from nplm_tui.errors import QueryError
 
-MOST_TYPED = 50
-LARGEST_TYPED = 1000
+MAX_TYPED = 50  # scores
+MAX_SCORE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +32,9 @@ class Scores:
             values = np.array(text.replace("−", "-").replace(", ", " ").split(), dtype=float)
         except ValueError:
             values = np.empty(0)
-        if not (2 <= len(values) <= MOST_TYPED and (np.abs(values) <= LARGEST_TYPED).all()):
+        if not (2 <= len(values) <= MAX_TYPED and (np.abs(values) <= MAX_SCORE).all()):
             raise QueryError(
-                f"Type 2 to {MOST_TYPED} numbers between -{LARGEST_TYPED} and {LARGEST_TYPED}, "
+                f"Type 2 to {MAX_TYPED} numbers between -{MAX_SCORE} and {MAX_SCORE}, "
                 "with spaces between them, such as 2 1 0.5."
             )
         return cls(values, values, lambda index: f"word {index + 1}")

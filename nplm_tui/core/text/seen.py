@@ -13,7 +13,7 @@ NOTHING = np.empty(0, np.uint64)
 
 
 def hashes_of(stream: Ints) -> Ints:
-    """One for each paragraph of a stream, in order."""
+    """A hash for each paragraph of a stream, in order."""
     starts, lengths = _paragraphs(stream)
     places = np.arange(len(stream)) - np.repeat(starts, lengths)
     z = (places << 32 | without_document_ends(stream)).astype(np.uint64)
@@ -30,11 +30,12 @@ def has_any(seen: Ints, paragraphs: Iterable[Sequence[int]]) -> bool:
 
 
 def only(stream: Ints, paragraphs: Flags) -> Ints:
+    """The stream with just the chosen paragraphs."""
     return stream[np.repeat(paragraphs, _paragraphs(stream)[1])]
 
 
 def are_new(hashes: Ints, seen: Ints) -> Flags:
-    """False for those that the sorted `seen` has, each as often as it has them."""
+    """Which hashes are not in the sorted `seen`? Each entry there matches only one of them."""
     order = np.argsort(hashes, kind="stable")
     ranked, is_new = hashes[order], np.empty(len(hashes), bool)
     times_before = np.arange(len(ranked)) - np.searchsorted(ranked, ranked)
@@ -44,6 +45,7 @@ def are_new(hashes: Ints, seen: Ints) -> Flags:
 
 
 def _paragraphs(stream: Ints) -> tuple[Ints, Ints]:
+    """The start and the length of each paragraph."""
     ends = np.flatnonzero(stream <= PARAGRAPH) + 1
     lengths = np.diff(ends, prepend=0)
     return ends - lengths, lengths

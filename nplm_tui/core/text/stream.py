@@ -11,6 +11,7 @@ from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH
 
 
 def without_document_ends(stream: Ints) -> Ints:
+    """The stream with PARAGRAPH in place of each PAD."""
     return np.maximum(stream, PARAGRAPH)
 
 

@@ -33,6 +33,8 @@ _ZERO_WIDTH = regex.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 # A joiner is spelling after a letter that joins (Persian), a mark (Hindi) or an emoji.
 _JOINS = r"\p{jt=D}\p{jt=R}\p{jt=L}\p{InSC=Consonant}\p{M}\p{ExtPict}\p{Emoji_Modifier}"
 _STRAY_JOINERS = regex.compile(rf"[{JOINERS}](?<![{_JOINS}].)")
+# NFC sorts a run of combining marks in quadratic time. No writing has over 30 (Unicode's UAX 15).
+_MANY_MARKS = regex.compile(r"\p{M}{30}\K")
 _UNWRITABLE = regex.compile(r"[\p{Cc}\p{Bidi_Control}\ufffd]")
 # U+2581 is SentencePiece's own sign for a space.
 _PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u2581": " "}
@@ -45,7 +47,7 @@ def normalize(text: str) -> str:
         text = _STRAY_JOINERS.sub("", text)
         for fancy, plain in _PLAIN.items():
             text = text.replace(fancy, plain)
-        text = unicodedata.normalize("NFC", text)
+        text = "".join(unicodedata.normalize("NFC", part) for part in _MANY_MARKS.split(text))
     return " ".join(text.split())
 
 

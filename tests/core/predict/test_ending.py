@@ -1,15 +1,23 @@
+from pathlib import Path
+
 import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nplm_tui.core.predict.ending import ENDLESS, Ending, StoppingRule, up_to
+import nplm_tui
+from nplm_tui.core.predict.ending import ENDLESS, Ending, StoppingRule, is_abbreviation, up_to
 from nplm_tui.errors import SettingError
+from tests.support import story
+
+
+def is_title(word):
+    return word in ("Rev", "vol")
 
 
 def kept(text, before="", **ending):
     """How much of a text is written. Tokens are its words and its runs of marks."""
-    rule, written = StoppingRule(Ending(**ending), before, False, lambda *_: False), ""
+    rule, written = StoppingRule(Ending(**ending), before, False, is_title), ""
     for token in regex.findall(r"\n| ?\p{Han}| ?\w+| ?[^\w\s]+", text):
         if rule.is_complete or not rule.accept(token, written.count('"') % 2 == 1):
             break
@@ -24,6 +32,8 @@ def kept(text, before="", **ending):
         "Is it so?!",
         "So do I.",
         "Mr. Hill met Dr. Lee and J. Smith in the U.S. Senate.",
+        "It was founded by Rev. Hill.",
+        "See vol. 2 of it.",
         "It has 3.5 kinds, e.g. Brie.",
         '"Stop!" said the king.',
         'He said, "Stop. Go home."',
@@ -75,3 +85,27 @@ def test_a_stop_is_found_however_the_text_is_cut_up(pieces, stop):
 def test_an_ending_that_could_never_come_is_refused(tiny, ending):
     with pytest.raises(SettingError, match=next(iter(ending))):
         tiny.generate(**ending)
+
+
+@pytest.fixture(scope="module")
+def titled(tmp_path_factory):
+    """In its text Rev and vol always have a full stop, as Rome has, and Tom seldom has."""
+    line = "The king met Rev. Hill in vol. 2 with Tom. Then Tom and Tom saw Tom in Rome."
+    text = tmp_path_factory.mktemp("titles") / "titles.txt"
+    text.write_text("\n".join([*story(30), *[line] * 200]), "utf-8")
+    return nplm_tui.train(
+        text, out=text.with_name("model"), order=4, embedding=16, hidden=24, batch=256, epochs=6
+    )
+
+
+def test_the_counts_or_else_the_network_say_what_is_an_abbreviation(titled):
+    words = ["Rev", "vol", "Tom", "Rome", "Unmet"]
+    assert [word for word in words if is_abbreviation(titled.predictor, word)] == ["Rev", "vol"]
+    Path("alone").write_bytes(titled.path.read_bytes())
+    without_counts = nplm_tui.load("alone").predictor
+    assert is_abbreviation(without_counts, "Rev") and not is_abbreviation(without_counts, "Tom")
+
+
+def test_writing_goes_on_past_abbreviations(titled):
+    text = titled.generate("The king met", sentences=1, preset="greedy").text
+    assert text == " Rev. Hill in vol. 2 with Tom."

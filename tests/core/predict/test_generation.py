@@ -1,10 +1,17 @@
 import math
+from itertools import product
 
+import numpy as np
 import pytest
 
 from nplm_tui.core.predict.generation import BATCH, TextGenerator, seeds_from
 from nplm_tui.core.predict.sampling import PRESETS
-from nplm_tui.errors import SettingError
+from nplm_tui.core.text import seen
+from nplm_tui.core.text.tokenizer import PARAGRAPH, LetterTokenizer
+from nplm_tui.errors import QueryError, SettingError
+from nplm_tui.files.model_file import StoredModel
+from nplm_tui.language_model import unsaved_model
+from tests.support import SHAPES, random_network
 
 
 @pytest.mark.parametrize("preset", ["readable", "raw"])
@@ -73,3 +80,37 @@ def test_the_line_falls_after_the_last_token_that_can_be_drawn(tiny):
     assert [c.unfiltered for c in cut.candidates] == [c.probability for c in raw.candidates]
     assert cut.kept_share == pytest.approx(sum(c.probability for c in raw.candidates[:3]))
     assert tiny.predict("The cat is", 2, top_k=3).line is None
+
+
+def list_model(lines):
+    """It writes lines of a and b at random, and counts these as its training text."""
+    tokenizer = LetterTokenizer("ab")
+    network = random_network(SHAPES[0], len(tokenizer))
+    stream = np.array([token for line in lines for token in (*tokenizer.encode(line), PARAGRAPH)])
+    stored = StoredModel(network, tokenizer, np.ones(len(tokenizer), int), {"is_list": True})
+    return unsaved_model(stored, None, seen.hashes_of(stream), None)
+
+
+SHORT_LINES = ["".join(each) for length in range(3) for each in product("ab", repeat=length)]
+
+
+@pytest.mark.parametrize("start", ["", "a"])
+def test_many_new_lines_come_in_one_sample_though_most_lines_were_seen(start):
+    model = list_model(SHORT_LINES)
+    assert model.generate(start, seed=0, sentences=30).samples[0].seen
+    for sample in model.generate(start, seed=0, sentences=30, samples=3, new=True).samples:
+        lines = (start + sample.text).split("\n")
+        assert len(lines) == 30 and not set(lines) & set(SHORT_LINES) and sample.seen is False
+        again = model.generate(start, seed=sample.seed, sentences=30, new=True)
+        assert again.text == sample.text
+
+
+def test_new_lines_fill_a_number_of_tokens():
+    text = list_model(SHORT_LINES).generate(tokens=200, seed=0, new=True).text
+    assert len(text) == 200 and min(map(len, text.split("\n")[:-1])) > 2
+
+
+def test_the_search_for_a_later_line_gives_up(monkeypatch):
+    monkeypatch.setattr("nplm_tui.core.predict.generation.MIN_DRAWS", 2)
+    with pytest.raises(QueryError, match="lines of its training text"):
+        list_model(SHORT_LINES).generate(seed=0, sentences=1000, new=True)

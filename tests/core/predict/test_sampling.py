@@ -63,6 +63,14 @@ def test_a_removed_token_names_the_first_filter_that_cut_it(settings, filters):
     assert distribution(SCORES, Sampling(**settings)).removed_by(np.arange(3)) == filters
 
 
+@pytest.mark.parametrize("temperature", [0.4, 1, 3])
+def test_min_p_is_measured_after_the_temperature(temperature):
+    scores = np.linspace(0, 10, 200)
+    p = np.exp(scores / temperature)
+    kept = distribution(scores, Sampling(temperature, min_p=0.1)).kept
+    assert kept.tolist() == np.flatnonzero(p >= 0.1 * p.max()).tolist()
+
+
 def test_top_p_is_measured_on_what_top_k_left():
     assert np.count_nonzero(probabilities(top_p=0.7)) == 2  # the best has 66.5%
     assert np.count_nonzero(probabilities(top_k=2, top_p=0.7)) == 1  # and now 73.1%

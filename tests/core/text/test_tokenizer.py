@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,3 +42,15 @@ def test_labels_read_as_words(tiny):
     assert start.endswith("…") and all(label.startswith("…") for label in rest)
     for label in map(tokenizer.label, range(len(tokenizer))):
         assert label and not any(sign in label for sign in ("▁", "<0x", "<s>", "</s>", "\u2060"))
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73", "\u0301\u200b\u0316"])
+def test_a_letter_with_endless_marks_is_normalized_in_short_parts(marks, monkeypatch):
+    lengths, nfc = [], unicodedata.normalize
+    text = "e\u0301 x" + marks * 100_000
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, part: lengths.append(len(part)) or nfc(form, part)
+    )
+    plain = normalize(text)
+    assert max(lengths) < 40  # each part takes quadratic time
+    assert plain.startswith("é x") and len(plain) == 200_003
