@@ -24,6 +24,8 @@ SENSE_NEIGHBORS = 300  # searched for senses
 MIN_SENSE_SIZE, MIN_SENSE_COSINE = 5, 0.2
 MAX_OVERLAP = 0.2  # and the mean cosine between them is at most this share of that within them
 
+_OTHER_SIGN = regex.compile(r"(?!\+)\p{Sm}|[\^;\\]|^[%@]|(?<!\d):|:(?!\d)")  # but not C++ or 10:30
+
 # Where a vector comes from: a token's row of C, a row fitted to a word's contexts, a row of
 # somebody's file of vectors, or a sum.
 Source = Literal["token", "contexts", "file", "composed"]
@@ -206,7 +208,8 @@ class WordVectors:
         )
 
     def _among(self, meaning: Meaning, among: str | Iterable[str]) -> Among:
-        items = self.items(among) if isinstance(among, str) else list(among)
+        is_listed = isinstance(among, Iterable) and not isinstance(among, str)
+        items = list(among) if is_listed else self.items(str(among))
         if not items:
             raise QueryError("Give some words to rank, with commas between them: nurse, pilot.")
         chosen, unknown = self._known(items, at_least=0)
@@ -308,20 +311,17 @@ class WordVectors:
 
     def _refuse_hidden_arithmetic(self, phrase: str, is_in_sum: bool) -> None:
         """Refuse a phrase that, as a plain sum of its words, would answer another question."""
-        chunks = [chunk for chunk in phrase.split() if not self.find(chunk)]
-        if sign := regex.search(
-            r"(?!\+)\p{Sm}|[\^;\\]|(?<!\S)[%@]|(?<!\d):|:(?!\d)", " ".join(chunks)
-        ):
-            raise QueryError(f'A query cannot use "{sign[0]}" there. Try {SUM}, or {ANALOGY}.')
+        for chunk in phrase.split():
+            if regex.search(r"\w", chunk) and self.find(chunk.replace("-", " ")):
+                continue
+            if sign := _OTHER_SIGN.search(chunk):
+                raise QueryError(f'A query cannot use "{sign[0]}" there. Try {SUM}, or {ANALOGY}.')
+            if is_in_sum and regex.search(r"\w[-–—]\w", chunk) and not self.find(chunk):
+                raise QueryError(f"Is the hyphen in {chunk} a minus? Put spaces around it: {SUM}.")
+        # Alone, `3 dogs` is a phrase. In a sum it may well mean 3*dogs.
         number = r"(?:\d|\d*[./]\d+|\d+%)x?" if is_in_sum else r"\d*\.\d+x?|\d ?x"
         if weight := regex.match(rf"({number})(?: \S|(?<!x)\p{{L}}{{3}})", phrase):
             raise QueryError(f"Is {weight[1]} a weight? Write it as 2*king, or quote the phrase.")
-        for chunk in chunks:
-            is_compound = regex.search(r"\w[-–—]\w", chunk) and not self.find(
-                chunk.replace("-", " ")
-            )
-            if is_in_sum and is_compound:
-                raise QueryError(f"Is the hyphen in {chunk} a minus? Put spaces around it: {SUM}.")
 
     def _split(self, chunk: str) -> list[str]:
         """Drop the punctuation, and split a compound that has no vector at its hyphens."""
@@ -386,6 +386,7 @@ class WordVectors:
 
 
 def senses_among(found: Neighbors) -> Senses:
+    """Split some neighbours into two groups, and measure how well they part."""
     neighbors, near = found.neighbors, found.vectors
     if len(neighbors) < 4:
         return Senses(found.query, found.source, (neighbors, []), 0, 0)

@@ -62,7 +62,8 @@ class Term:
 
 def parse_list(query: str) -> list[str]:
     """Split `cat, dog, Homo sapiens` into its items. `1,000` and an analogy are one item."""
-    if _ANALOGY_MARK.search(query) and query.count(",") <= 1 and _AS.search(query):
+    could_be_analogy = len(query) <= MAX_LENGTH and query.count(",") <= 1
+    if could_be_analogy and _ANALOGY_MARK.search(query) and _AS.search(query):
         return [query.strip()]
     return [item.strip() for item in _COMMA.split(query) if item.strip()]
 

@@ -10,7 +10,7 @@ from nplm_tui.core.words.vectors import unit
 from nplm_tui.errors import QueryError, SettingError, UnknownWordError
 
 WORDS = [
-    *("king", "man", "woman", "queen", "cat", "dog", "spoon", "Bank", "bank", "1984", "2"),
+    *("king", "man", "woman", "queen", "cat", "dog", "spoon", "Bank", "bank", "1984", "2", "="),
     *("C++", "U.S.", "well-known", "New_York", "Mercury (planet)", "Paris, Texas", "+", " the"),
 ]
 TABLE = unit(np.random.default_rng(0).normal(size=(len(WORDS), 8))).astype(np.float32)
