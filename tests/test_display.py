@@ -45,7 +45,7 @@ def test_only_complete_counts_say_never():
     assert (times(0), times(None, 7)) == ("never", "fewer than 7 times")
 
 
-@pytest.mark.parametrize("text", ["人生🙂人生🙂", "a\x1b[2J\x00\n", "café"])
+@pytest.mark.parametrize("text", ["人生🙂人生🙂", "a\x1b[2J\x00\n", "café", "\uffff\ufdd0"])
 def test_labels_fill_their_cells_and_hold_no_controls(text):
     assert cell_len(fit(text, 7)) == 7 and fit(text, 7).isprintable()
 

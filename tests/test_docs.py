@@ -1,3 +1,4 @@
+import pkgutil
 import re
 from pathlib import Path
 
@@ -26,3 +27,13 @@ def test_links_lead_somewhere(page):
 def test_the_changelog_starts_with_this_version():
     changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
     assert re.search(r"^## (.+)", changelog, re.MULTILINE)[1] == nplm_tui.__version__
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_a_name_that_links_to_a_module_is_in_it(page):
+    for name, path in re.findall(r"\[`([\w.]+)`\]\(([^)]+\.py)\)", page.read_text("utf-8")):
+        if not name.endswith(".py"):
+            module = ".".join(
+                (page.parent / path).resolve().relative_to(ROOT).with_suffix("").parts
+            )
+            assert pkgutil.resolve_name(f"{module}:{name}")

@@ -26,8 +26,9 @@ from torch.nn.functional import linear
 
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import Inputs, fading
-from nplm_tui.core.network.model import Network, centre_U
+from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
+from nplm_tui.core.network.teaching import centre_U
 from nplm_tui.training.hardware import to_device
 
 MATRICES = ("H", "P_U", "P_W", "A")  # small, and every example uses all of each

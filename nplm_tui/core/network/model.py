@@ -108,11 +108,6 @@ class Network:
         """`forward` as far as v, for a batch whose scores would not all fit in memory."""
         return self.join_paths(x, np.tanh(self.d + x @ self.H.T))
 
-    def company_logits(self, centre: Floats) -> Floats:
-        """A score for every token that could stand near a word: (m,) -> (V,)."""
-        assert self.A is not None and self.b_company is not None
-        return self.b_company + self.C @ (centre @ self.A)
-
     # The weights
 
     @property
@@ -138,17 +133,3 @@ class Network:
     @property
     def parameters(self) -> int:
         return sum(weight.size for weight in self.weights.values())
-
-    def scores(self, v: Floats) -> Floats:
-        return self.b + v @ self.E.T
-
-
-def centre_U(shape: Shape, weights: dict[str, Floats]) -> None:
-    """Make each row of U sum to zero, in place, among some weights or their gradients.
-
-    Most hidden units rest near -1. Training keeps U blind to what they all share, which
-    would otherwise act as a second bias and drown what is particular to a context.
-    """
-    if shape.hidden > 1:
-        U = weights["P_U" if shape.tied else "UW"][:, : shape.hidden]
-        U -= U.mean(axis=1, keepdims=True)

@@ -6,7 +6,8 @@ import numpy as np
 
 from nplm_tui.core.arrays import Floats, Ints, log_softmax
 from nplm_tui.core.network.inputs import read
-from nplm_tui.core.network.model import Activations, Network, centre_U
+from nplm_tui.core.network.model import Activations, Network
+from nplm_tui.core.network.shape import Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,3 +78,14 @@ def teach(network: Network, history: Ints, target: int) -> tuple[Network, Gradie
         as_inputs=dict(zip(found.input_tokens.tolist(), distances.tolist(), strict=True)),
         as_outputs=rate * output_slopes,
     )
+
+
+def centre_U(shape: Shape, weights: dict[str, Floats]) -> None:
+    """Make each row of U sum to zero, in place, among some weights or their gradients.
+
+    Most hidden units rest near -1. Training keeps U blind to what they all share, which
+    would otherwise act as a second bias and drown what is particular to a context.
+    """
+    if shape.hidden > 1:
+        U = weights["P_U" if shape.tied else "UW"][:, : shape.hidden]
+        U -= U.mean(axis=1, keepdims=True)

@@ -39,15 +39,14 @@ def company(
     """List the tokens that the skip-gram head expects within a few places of a word."""
     meaning, token_counts = vectors.meaning(word), predictor.lexicon.token_counts
     network, tokenizer = predictor.network, predictor.tokenizer
-    if network.b_company is None:
+    if network.A is None or network.b_company is None:
         raise MissingPartError("This model has no company head; train one with --company.")
     if meaning.terms:
         raise QueryError("Company is for a word or a phrase, not for a sum.")
 
     centre = np.mean([vectors.embedding(each) for each in meaning.words], axis=0)
-    result = distribution(
-        network.company_logits(centre), masked=np.append(tokenizer.unwritable, PARAGRAPH)
-    )
+    logits = network.b_company + network.C @ (centre @ network.A)
+    result = distribution(logits, masked=np.append(tokenizer.unwritable, PARAGRAPH))
     lift: Floats = result.probabilities * token_counts.sum() / np.maximum(token_counts, 1)
     shown = result.top(top)
     if by_lift:
