@@ -1,17 +1,18 @@
 """The public face of a model: text in, plain dataclasses out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from nplm_tui.arguments import checking_arguments
 from nplm_tui.core.arrays import Ints
 from nplm_tui.core.network import explanation, teaching
-from nplm_tui.core.predict import line_scores, scoring
+from nplm_tui.core.predict import scoring
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.generation import Generation, Progress, TextGenerator, seeds_from
+from nplm_tui.core.predict.line_scores import Each, LineScorer, Record, ScoreByLine
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
 from nplm_tui.core.predict.sampling import PRESETS, RAW, SETTINGS, Sampling, sampling_from
 from nplm_tui.core.predict.tidy import Tidier
@@ -28,9 +29,8 @@ from nplm_tui.errors import QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.companions import Companions, UnsavedCompanions, check_replaceable
 from nplm_tui.files.model_file import StoredModel, bundled_path, model_path, read_model
-from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import PathName, user_path
-from nplm_tui.files.text import Documents, Reader
+from nplm_tui.files.text import Documents, Layout, Reader
 
 Text = str | Context  # a string is taken as complete, with no half-typed word
 Strings = str | Iterable[str]  # one, or several
@@ -216,22 +216,28 @@ class LanguageModel:
         paragraphs: Layout = "auto",
         column: str | None = None,
         documents: Documents = "files",
-        each: Literal["line", "word"] | None = None,
+        header: bool | None = None,
+        trim: bool = True,
+        each: Each | None = None,
+        by: str | Sequence[str] | None = None,
     ) -> scoring.Score:
-        """The total for some files. With `each`, what `score_lines` gives for their lines."""
+        """The total for some files. With `each` or `by`, also the `lines` that it adds up."""
         if not files:
             raise QueryError("Name at least one file to score; score_lines takes strings.")
-        reader, paths = Reader(encoding, paragraphs, documents, column), [*map(user_path, files)]
-        if each:
-            return self.score_lines(reader.lines(paths), mix)
-        return scoring.score(self.predictor, reader.documents(paths), Sampling(mix=mix).mix)
+        reader = Reader(encoding, paragraphs, documents, column, header, trim, for_scoring=True)
+        paths, mix = [*map(user_path, files)], Sampling(mix=mix).mix
+        if each or by:
+            scorer = LineScorer(self.predictor, mix, each or "line", scores_ends=not by)
+            return scorer.score(reader.records(paths, by or ()))
+        return scoring.score(self.predictor, reader.documents(paths), mix)
 
-    def score_lines(self, lines: Iterable[str], mix: float = 0) -> line_scores.ScoreByLine:
-        """The bits of each string and of each word in it, read alone, and their total."""
+    def score_lines(self, lines: Iterable[str], mix: float = 0, each: Each = "word") -> ScoreByLine:
+        """The bits of each string and of each word or token in it, read alone, and their total."""
         lines = [lines] if isinstance(lines, str) else list(lines)
         if not lines or not all(isinstance(line, str) for line in lines):
             raise QueryError("Give at least one line to score, and only strings.")
-        return line_scores.score_lines(self.predictor, lines, Sampling(mix=mix).mix)
+        scorer = LineScorer(self.predictor, Sampling(mix=mix).mix, each)
+        return scorer.score([Record(number, line)] for number, line in enumerate(lines, 1))
 
     # Words
 

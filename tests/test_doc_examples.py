@@ -16,7 +16,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The benchmarks need their data, and tests/tui/test_structure.py runs the contributor's view.
 PAGES = [page for page in PAGES if page.stem not in ("benchmarks", "contributing")]
 NOT_OURS = ("make", "torchrun")
-COMMAND = re.compile(r"(?:echo (?P<stdin>.+) \| )?nplm-tui(?P<arguments>.*?)(?: > \S+)?")
+COMMAND = re.compile(
+    r"(?:echo (?P<stdin>.+) \| )?nplm-tui(?P<arguments>.*?)(?: > (?P<stdout>\S+))?"
+)
+SAVED = re.compile(r"Save this as `(.+?)`[^`]*(?:`\w+`[^`]*)*```csv\n([^`]*)```")
 PAIRS = [(animal, place) for animal in ANIMALS for place in PLACES]
 DIARY = "\n".join(f"Today I saw a {animal} at the {place}." for animal, place in PAIRS)
 TOWNS = "\n".join(animal + place for animal, place in PAIRS)
@@ -57,12 +60,17 @@ def run(line, cli, monkeypatch):
         if command["stdin"]:
             (text,) = shlex.split(command["stdin"])
             patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
-        return cli(*shlex.split(command["arguments"], comments=True))
+        outcome = cli(*shlex.split(command["arguments"], comments=True))
+    if command["stdout"]:
+        Path(command["stdout"]).write_text(outcome.out, "utf-8")
+    return outcome
 
 
 @pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, readers_folder, cli, monkeypatch):
     names = {}
+    for name, table in SAVED.findall(page.read_text("utf-8")):
+        Path(name).write_text(table, "utf-8")
     for language, code in blocks(page):
         if language == "python":
             exec(code, names)

@@ -55,7 +55,18 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading text")
     group.add_argument("--encoding", metavar="NAME", help="default: found from the file's bytes")
     group.add_argument(
-        "--column", metavar="NAME", help="the text column of a CSV, TSV or JSON Lines file"
+        "--column", metavar="NAME", help="a table's text column, such as 2, body or messages.text"
+    )
+    group.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="does a table's first row name its columns? (default: judged from that row)",
+    )
+    group.add_argument(
+        "--trim",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="leave out front matter, and Project Gutenberg's header and licence (default: on)",
     )
     group.add_argument(
         "--paragraphs",
@@ -75,7 +86,9 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reader(args: argparse.Namespace) -> Reader:
-    return Reader(args.encoding, args.paragraphs, args.documents, args.column)
+    return Reader(
+        args.encoding, args.paragraphs, args.documents, args.column, args.header, args.trim
+    )
 
 
 def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:

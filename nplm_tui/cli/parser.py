@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.generate import add_generating, generate
-from nplm_tui.cli.options import Parser, add_reading, add_sampling, add_setting, number
-from nplm_tui.cli.score import score
+from nplm_tui.cli.options import Parser, add_sampling, number
+from nplm_tui.cli.score import add_scoring, score
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.exports import FORMATS
@@ -134,19 +134,7 @@ def _build_parser() -> Parser:
         sub.add_argument("text", metavar="TEXT", help=CONTEXT)
         sub.add_argument("--word", metavar="W", help="default: the likeliest")
 
-    sub = command("score", score, "how surprising a text is: in all, by line or by word")
-    sub.add_argument(
-        "--each", choices=["line", "word"], help="give the bits of each, with every line read alone"
-    )
-    sub.add_argument(
-        "files",
-        nargs="+",
-        type=user_path,
-        metavar="FILE",
-        help="text files, tables, folders, .gz or .xz; - is stdin",
-    )
-    add_setting(sub.add_argument, "mix")
-    add_reading(sub)
+    add_scoring(command("score", score, "how surprising a text is, in all or word by word"))
 
     sub = command("export", commands.export, "write the vectors or weights for other programs")
     sub.add_argument("--format", required=True, choices=FORMATS)

@@ -1,9 +1,10 @@
 """A model's vectors and weights, in formats that other programs read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.inputs import fading
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.tokenizer import Tokenizer
+from nplm_tui.errors import FileError
+from nplm_tui.files.decoding import packer_of
 from nplm_tui.files.safe_write import check_writable, replacing
 
 FORMATS = ("word2vec", "projector", "npz")
@@ -27,7 +30,7 @@ def write_word2vec(
     path: Path, words: Sequence[str], vectors: Floats, *, force: bool, private: bool
 ) -> Export:
     check_writable(path, force=force)
-    with replacing(path, private=private) as file:
+    with _writing(path, private) as file:
         file.write(f"{len(words)} {vectors.shape[1]}\n".encode())
         for word, vector in zip(words, vectors, strict=True):
             file.write(f"{word} {_numbers(vector, ' ')}\n".encode())
@@ -38,12 +41,13 @@ def write_projector(
     path: Path, words: Sequence[str], vectors: Floats, *, force: bool, private: bool
 ) -> Export:
     """Whole words start with a letter, so no spreadsheet takes a label for a formula."""
-    labels = path.parent / f"{path.stem}.labels.tsv"
+    packing = path.suffix if packer_of(path) else ""
+    labels = path.parent / f"{Path(path.name.removesuffix(packing)).stem}.labels.tsv{packing}"
     for each in (path, labels):
         check_writable(each, force=force)
     with (
-        replacing(path, private=private) as vector_file,
-        replacing(labels, private=private) as label_file,
+        _writing(path, private) as vector_file,
+        _writing(labels, private) as label_file,
     ):
         vector_file.writelines(f"{_numbers(vector, chr(9))}\n".encode() for vector in vectors)
         label_file.writelines(f"{word}\n".encode() for word in words)
@@ -54,6 +58,8 @@ def write_npz(
     path: Path, network: Network, tokenizer: Tokenizer, *, force: bool, private: bool
 ) -> Export:
     """The paper's matrices, with U and W multiplied out, and a label for each row."""
+    if packer_of(path):
+        raise FileError(f"An npz is a zip archive already; leave {path.suffix} off its name.")
     check_writable(path, force=force)
     tokens = np.array(_distinct_labels(tokenizer))
     arrays: dict[str, Any] = {"C": network.C, "d": network.d, "U": network.U(), "b": network.b}
@@ -64,9 +70,20 @@ def write_npz(
             arrays[f"{name}_memory"] = matrix[:, window:]
     if network.shape.memory:
         arrays["memory_weights"] = fading(1)[0, :, ::-1]  # (sums, age)
-    with replacing(path, private=private) as file:
+    with _writing(path, private) as file:
         np.savez(file, **arrays, tokens=tokens, format_version=2)
     return Export(str(path), len(tokens))
+
+
+@contextmanager
+def _writing(path: Path, private: bool) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path`, packed if its name says so."""
+    packer = packer_of(path)
+    with (
+        replacing(path, private=private) as file,
+        packer.open(file, "wb") if packer else nullcontext(file) as packed,
+    ):
+        yield packed
 
 
 def _distinct_labels(tokenizer: Tokenizer) -> list[str]:

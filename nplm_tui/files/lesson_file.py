@@ -1,6 +1,5 @@
 """Lessons: TOML files of steps, each a few sentences and the state of the app to show."""
 
-import io
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field
@@ -10,15 +9,19 @@ from typing import Any
 import regex
 
 from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling, sampling_from
-from nplm_tui.errors import FileError, NplmError
-from nplm_tui.files.decisions import NOTE, Decisions, log, without_options
-from nplm_tui.files.decoding import decode
+from nplm_tui.errors import FileError, NplmError, note
+from nplm_tui.files.decoding import open_text
 from nplm_tui.files.safe_write import replacing, reporting
 
 FORMAT_VERSION = 1
 BUNDLED = ("tour", "softmax", "nplm")
-MOST_BYTES = 1_000_000
-LONGEST = {"title": 80, "say": 500, "task": 100, "then": 500}  # characters: a view must still fit
+MAX_BYTES = 1_000_000
+MAX_LENGTHS = {"title": 80, "say": 500, "task": 100, "then": 500}  # so that a view still fits
+MAX_KEY_PARTS = 32  # in `a.b.c`; tomllib's time and memory grow with their square
+MAX_DIGITS = 100
+
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = regex.compile(rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}\.){{{MAX_KEY_PARTS}}}")
 
 LESSON_KEYS = {"format_version": int, "title": str, "about": str, "model": str, "steps": list}
 STEP_KEYS: dict[str, type] = {
@@ -85,7 +88,7 @@ def append_step(path: Path, step: Step, check: StepCheck) -> Lesson:
     if before:
         _parse(before, path, check, may_be_empty=True)  # or it may be any other file
     else:
-        title = path.stem[: LONGEST["title"]]
+        title = path.stem[: MAX_LENGTHS["title"]]
         before = tomlkit.dumps({"format_version": FORMAT_VERSION, "title": title}).rstrip()
     text = f"{before}\n\n[[steps]]\n{tomlkit.dumps(written)}"
     lesson, data = _parse(text, path, check), text.encode(errors="replace")
@@ -109,20 +112,17 @@ def _read(path: Path) -> str:
         if path.exists() and not path.is_file():
             raise FileError(f"{path} is a folder or a device; give the name of a lesson file.")
         _check_size(path.stat().st_size, path)
-        data = path.read_bytes()
-    decisions = Decisions(str(path))
     try:
-        text = "".join(decode(io.BytesIO(data), None, decisions))
+        with open_text(path, None, lambda decision, _=None: note(f"{path}: {decision}.")) as file:
+            _check_size(file.size, path)
+            return "".join(file.blocks())
     except FileError as error:
-        raise FileError(without_options(str(error))) from error
-    if decided := decisions.take():
-        log.warning("%s%s: %s", NOTE, path, without_options(decided))
-    return text
+        raise FileError(error.spell()) from error  # a lesson has no options to offer
 
 
 def _check_size(size: int, path: Path) -> None:
-    if size > MOST_BYTES:
-        raise FileError(f"{path} goes over {MOST_BYTES / 1e6:g} MB, the limit for a lesson.")
+    if size > MAX_BYTES:
+        raise FileError(f"{path} goes over {MAX_BYTES / 1e6:g} MB, the limit for a lesson.")
 
 
 def _parse(text: str, path: Path, check: StepCheck, *, may_be_empty: bool = False) -> Lesson:
@@ -141,24 +141,37 @@ def _parse(text: str, path: Path, check: StepCheck, *, may_be_empty: bool = Fals
             steps.append(_step({"model": table.get("model", "")} | step))
             check(steps[-1])
     except NplmError as error:
-        raise FileError(f"{where}: {error}") from error
+        raise FileError(f"{where}: {error.spell()}") from error
     return Lesson(_one_line(table.get("title", path.stem)), table.get("about", ""), tuple(steps))
 
 
 def _toml(text: str, path: Path) -> dict[str, Any]:
     import tomllib  # here, so that the app starts without it
 
+    if key := _LONG_KEY.search(text):
+        line = text.count("\n", 0, key.start()) + 1
+        raise FileError(f"{path} has a key of over {MAX_KEY_PARTS} parts in line {line:,}.")
     try:
-        return tomllib.loads(text)
+        return _cleaned(tomllib.loads(text), path)
     except (ValueError, RecursionError) as error:
         found = regex.search(r"at line (\d+)", str(error))  # an error at the very end names none
         lines = text.split("\n")[: int(found[1]) if found else None]
         number = sum(bool(regex.match(r"\s*\[\[\s*steps", each)) for each in lines)
-        hint = ' Put text in straight quotes, "like this".' * bool(
-            regex.search(r"=\s*[\p{L}\p{Pi}„]", lines[-1])
-        )
+        is_unquoted = regex.search(r"=\s*[\p{L}\p{Pi}„]", lines[-1])
+        hint = ' Put text in straight quotes, "like this".' if is_unquoted else ""
         where = f"{path}, step {number}" if number else path
         raise FileError(f"{where}: This is not valid TOML. {error}.{hint}") from error
+
+
+def _cleaned(value: Any, path: Path) -> Any:
+    """A TOML value without Unicode's noncharacters, which no screen or SVG can hold."""
+    if isinstance(value, dict):
+        return {_cleaned(key, path): _cleaned(each, path) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(each, path) for each in value]
+    if isinstance(value, int) and abs(value) >= 10**MAX_DIGITS:
+        raise FileError(f"{path} has a number of over {MAX_DIGITS} digits, which is the limit.")
+    return regex.sub(r"\p{Noncharacter_Code_Point}", "", value) if isinstance(value, str) else value
 
 
 def _check_version(table: Mapping[str, Any]) -> None:
@@ -174,8 +187,10 @@ def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, type]) -> None:
         check_name("key", key, kinds)
         if type(value) is not kinds[key]:
             raise FileError(f"{key} must be {KINDS[kinds[key]]}.")
-        if key in LONGEST and len(_one_line(table[key])) > LONGEST[key]:
-            raise FileError(f"{key} is over {LONGEST[key]} characters long, which is the limit.")
+        if key in MAX_LENGTHS and len(_one_line(table[key])) > MAX_LENGTHS[key]:
+            raise FileError(
+                f"{key} is over {MAX_LENGTHS[key]} characters long, which is the limit."
+            )
 
 
 def _step(table: dict[str, Any]) -> Step:
@@ -190,10 +205,16 @@ def _step(table: dict[str, Any]) -> Step:
     settings = {name.replace("-", "_"): value for name, value in table.pop("settings", {}).items()}
     for name in settings:
         check_name("setting", name, ["preset", *SETTINGS])
-    table.update({key: _one_line(table[key]) for key in LONGEST if key in table})
-    table["pins"] = tuple(dict.fromkeys(pins))  # a word that is pinned twice would be unpinned
+    table.update({key: _one_line(table[key]) for key in MAX_LENGTHS if key in table})
+    table["fields"] = {name: _unbroken(text) for name, text in table.get("fields", {}).items()}
+    table["pins"] = tuple(dict.fromkeys(map(_unbroken, pins)))  # pinning twice would unpin
     table["sampling"] = sampling_from(sampling=DEFAULT, **settings)
     return Step(**table)
+
+
+def _unbroken(text: str) -> str:
+    """What a field of one line can hold: a space for each line break or other control."""
+    return regex.sub(r"[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+", " ", text)
 
 
 def _one_line(text: str) -> str:

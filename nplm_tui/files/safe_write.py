@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from nplm_tui.errors import FileError
+from nplm_tui.errors import FileError, Hint, Option
 
 ABANDONED_SECONDS = 600  # a draft untouched for so long was left by a writer that was killed
 
@@ -28,7 +28,8 @@ def check_writable(path: Path, *, force: bool = False) -> None:
         if path.exists() and not path.is_file():
             raise FileError(f"{path} is a folder or a device; give the name of a file.")
         if path.exists() and not force:
-            raise FileError(f"{path} already exists; choose another name, or pass --force.")
+            replace = Hint(Option("force", True), "replaces it")
+            raise FileError(f"{path} already exists; choose another name.", replace)
         # Not `tempfile`: on Windows it retries for hours in a folder that cannot be written.
         with _draft(_target(path), 0o600):
             pass

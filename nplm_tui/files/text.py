@@ -1,32 +1,49 @@
-"""The one way in for people's texts: files, then lines, then records, then paragraphs."""
+"""The one way in for people's texts: from files and folders to paragraphs or records."""
 
 import os
-import sys
-import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from importlib import import_module
-from itertools import chain, groupby, islice
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, groupby, islice
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Literal, NoReturn, get_args
+from typing import Literal, NoReturn, get_args
 
+import regex
+
+from nplm_tui.core.predict.line_scores import Record
 from nplm_tui.core.text.tokenizer import normalize
-from nplm_tui.errors import FileError, SettingError
-from nplm_tui.files.decisions import Decisions, Notes
-from nplm_tui.files.decoding import check_encoding, decode
-from nplm_tui.files.paragraphs import Layout, split_paragraphs, without_licence
-from nplm_tui.files.records import CSV_SUFFIXES, JSON_SUFFIXES, read_column
+from nplm_tui.errors import FileError, Hint, Option, SettingError, note
+from nplm_tui.files import prose
+from nplm_tui.files.decoding import STDIN as STDIN
+from nplm_tui.files.decoding import Item, TextFile, check_size, name_of, open_text, peek, suffix_of
+from nplm_tui.files.prose import Layout as Layout
 from nplm_tui.files.safe_write import reporting
+from nplm_tui.files.tables import CSV_SUFFIXES, JSON_SUFFIXES, find_column, read_table
 
-STDIN = Path("-")
-MOST_BYTES = 2_000_000_000  # of text in one command
 TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}  # what is taken from a folder
-ARCHIVES = {".gz": "gzip", ".xz": "lzma"}  # imported late: not every Python has lzma
-PROGRESS_EVERY = 16_384  # characters
+MAX_NOTES = 5  # of one kind
+MAX_PASSAGE = 200  # characters
+PROGRESS_EVERY = 64  # paragraphs or records
+_FRAGMENT = regex.compile(r"\S+|(\S+ ){1,4}\S*[^\s.!?\p{Pf}\"]")  # a word, or a few with no stop
 
 Documents = Literal["files", "blocks", "lines"]  # where a model's memory starts afresh
+
+
+class Notes:
+    """Says each thing once, however often a file is read, and only a few of a kind."""
+
+    def __init__(self, limit: int = MAX_NOTES) -> None:
+        self._limit = limit
+        self._said: defaultdict[object, list[str]] = defaultdict(list)
+
+    def add(self, name: str, decision: str, hint: Hint | None = None) -> None:
+        said, text = self._said[hint or decision.split()[0]], f"{name}: {decision}."
+        if len(said) < self._limit and text not in said:
+            said.append(text)
+            last = " More notes of this kind are not shown." if len(said) == self._limit else ""
+            note(text, last, hint or "")
 
 
 @dataclass(frozen=True)
@@ -35,94 +52,138 @@ class Reader:
     layout: Layout = "auto"
     document: Documents = "files"
     column: str | None = None
+    header: bool | None = None  # does a table's first row name its columns?
+    trim: bool = True  # leave out front matter, and Project Gutenberg's header and licence?
+    for_scoring: bool = False  # point out what would spoil a score?
     progress: Callable[[float], None] = lambda _: None  # is told the share read so far
     _notes: Notes = field(default_factory=Notes, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if self.encoding:
-            check_encoding(self.encoding)
-        for name, value, kind in (
-            ("paragraphs", self.layout, Layout),
-            ("documents", self.document, Documents),
+        try:
+            "".encode(str.removesuffix(self.encoding or "utf-8", ":ignore"))
+        except (LookupError, ValueError, TypeError) as error:
+            unknown = Option("encoding", self.encoding)
+            raise SettingError(unknown, " is not a known encoding; try utf-8 or cp1251.") from error
+        for name, value, choices in (
+            ("paragraphs", self.layout, get_args(Layout)),
+            ("documents", self.document, get_args(Documents)),
+            ("header", self.header, (True, False, None)),
+            ("trim", self.trim, (True, False)),
         ):
-            if value not in get_args(kind):
-                choices = ", ".join(get_args(kind))
-                raise SettingError(f"{name} must be one of {choices}, not {value!r}.")
+            if value not in choices:
+                raise SettingError(Option(name), f" must be one of {choices}, not {value!r}.")
         if not isinstance(self.column, str | None):
-            raise SettingError(f"column must be a column's name, not {self.column!r}.")
+            raise SettingError(Option("column"), f" must be a name, not {self.column!r}.")
 
     def paragraphs(self, paths: Sequence[Path]) -> Iterator[str]:
         """Every paragraph of some files and folders, as the model sees it."""
-        return filter(None, self._marked(paths, self._paragraphs))
+        return filter(None, self._read(paths, self._paragraphs))
 
     def documents(self, paths: Sequence[Path]) -> Iterator[Iterator[str]]:
         """The same paragraphs, by document. Each must be read before the next is asked for."""
-        marked = self._marked(paths, self._paragraphs)
-        return (each for has_text, each in groupby(marked, bool) if has_text)
+        runs = groupby(self._read(paths, self._paragraphs), bool)
+        return (run for has_text, run in runs if has_text)
 
-    def lines(self, paths: Sequence[Path]) -> Iterator[str]:
-        """Each line, or each record of a table, as it was written. None is joined unasked."""
-        return filter(None, self._marked(paths, self._lines))
+    def records(
+        self, paths: Sequence[Path], by: str | Sequence[str] = ()
+    ) -> Iterator[list[Record]]:
+        """Each line or record as it was written, alone or with those that agree with it in `by`."""
+        by = by.split(",") if isinstance(by, str) else by
+        return self._read(paths, partial(self._records, by=by, numbers=count(1)))
+
+    def passage(self, paths: Sequence[Path]) -> str:
+        """One typical paragraph from the start, to show how the files are read, with no notes."""
+        return passage_of(replace(self, _notes=Notes(limit=0)).paragraphs(paths))
 
     def whole(self, path: Path) -> str:
         """A short text, such as a prompt, just as it was written."""
-        decisions = Decisions(_name(path))
-        with _open(path) as (binary, _):
-            text = "".join(decode(binary, self.encoding, decisions))
-        self._notes.about(decisions)
-        return text
+        with self._open(path) as file:
+            return "".join(file.blocks())
 
-    def _paragraphs(self, texts: Iterator[str], is_table: bool, file: Decisions) -> Iterator[str]:
-        if is_table:  # each record is a block
-            lines = chain.from_iterable([*text.split("\n"), ""] for text in texts)
-            layout: Layout = "blocks" if self.layout == "blocks" else "lines"
-            return split_paragraphs(map(normalize, lines), layout, file)
-        return split_paragraphs(map(normalize, texts), self.layout, file)
+    def _open(self, path: Path) -> AbstractContextManager[TextFile]:
+        return open_text(path, self.encoding, partial(self._notes.add, name_of(path)))
 
-    def _lines(self, texts: Iterator[str], is_table: bool, file: Decisions) -> Iterator[str]:
-        if self.layout == "blocks":
-            return self._paragraphs(texts, is_table, file)
-        return (text.strip() for text in texts if normalize(text))
-
-    def _marked(
-        self,
-        paths: Sequence[Path],
-        split: Callable[[Iterator[str], bool, Decisions], Iterator[str]],
-    ) -> Iterator[str]:
-        """The paragraphs, with an empty one wherever a document ends."""
-        # Whatever is missing or too large is refused before any reading.
-        total, done, size = sum(map(_size, text_files(paths))) or 1, 0, 0
+    def _read(
+        self, paths: Sequence[Path], split: Callable[[TextFile], Iterator[Item]]
+    ) -> Iterator[Item]:
+        """What `split` makes of each file. Missing files are refused before any is read."""
+        total, done, size = sum(map(_size, text_files(paths))), 0, 0
         for path in paths:
-            size_before = size
-            for file in text_files([path], self._notes):
-                decisions, weight, reported = Decisions(_name(file)), _size(file), size
-                with _open(file) as (binary, share_read):
-                    paragraphs = split(*self._texts(binary, file, decisions), decisions)
-                    first = list(islice(paragraphs, 1))  # by which all is decided
-                    self._notes.about(decisions)
-                    for paragraph in chain(first, paragraphs):
-                        size += len(paragraph) + bool(paragraph)
-                        if size > reported + PROGRESS_EVERY:
-                            reported = size
-                            _check_size(size, file)
-                            self.progress((done + weight * share_read()) / total)
-                        if paragraph or self.document == "blocks":
-                            yield paragraph
-                        if self.document == "lines":
-                            yield ""
+            has_text = False
+            for each in text_files([path], self._notes):
+                with self._open(each) as file:
+                    size, weight = size + file.size, _size(each)
+                    check_size(size, file.name)
+                    for number, item in enumerate(split(file)):
+                        yield item
+                        has_text = has_text or bool(item)
+                        if number % PROGRESS_EVERY == 0:
+                            share = file.stream.buffer.tell() / max(file.size, 1)
+                            self.progress((done + weight * share) / total)
                 done += weight
                 self.progress(done / total)
-                yield ""
-                if size > size_before:
-                    self._notes.about(decisions)
-            if size == size_before:
-                raise FileError(f"{_name(path)} is empty: there is no text in it.")
-        self._notes.about_the_rest()
+            if not has_text:
+                raise FileError(f"{name_of(path)} is empty: there is no text in it.")
 
-    def _texts(self, binary: IO[bytes], path: Path, file: Decisions) -> tuple[Iterator[str], bool]:
-        lines = decode(binary, self.encoding, file)
-        texts, is_table = read_column(lines, _suffix(path), self.column, file)
-        return (texts if is_table else without_licence(texts, file)), is_table
+    def _paragraphs(self, file: TextFile) -> Iterator[str]:
+        """A file's paragraphs, with an empty one wherever a document ends."""
+        layout = self.layout
+        if table := read_table(file, self.column, self.header):  # each record is a block
+            lines: Iterator[str] = (line for text, _ in table for line in [*text.split("\n"), ""])
+            layout = "lines" if layout == "auto" else layout
+        else:
+            lines = prose.text_lines(file, self.trim)
+        head, paragraphs = peek(prose.paragraphs(lines, layout, file))
+        if self.for_scoring:
+            _check_for_scoring(head, file, is_table=bool(table))
+        for paragraph in paragraphs:
+            if paragraph or self.document == "blocks":
+                yield paragraph
+            if self.document == "lines":
+                yield ""
+        yield ""
+
+    def _records(
+        self, file: TextFile, by: Sequence[str], numbers: Iterator[int]
+    ) -> Iterator[list[Record]]:
+        rows = table = read_table(file, self.column, self.header)
+        if rows is None:
+            lines = prose.text_lines(file, self.trim)
+            if self.layout == "blocks":
+                lines = prose.paragraphs(lines, "blocks", file)
+            rows = ((line.strip(), {}) for line in lines if normalize(line))
+        # A record with no text is not scored, but it takes its number.
+        first, records = peek(Record(next(numbers), *row) for row in rows)
+        keys = [find_column(first[0].columns, name, file) for name in by if first]
+        runs = groupby(records, lambda record: [*map(record.columns.get, keys)] or record.line)
+        head, texts = peek(filter(None, ([each for each in run if each.text] for _, run in runs)))
+        joined = [" ".join(record.text for record in text) for text in head]
+        _check_for_scoring(joined, file, is_table=bool(table))
+        return texts
+
+
+def _check_for_scoring(texts: list[str], file: TextFile, is_table: bool) -> None:
+    """Point out, from a file's first texts, what would spoil its scores."""
+    sample = "\n".join(text[:1000] for text in texts)
+    spaced = regex.findall(r"\p{L}{1,20} [,.](?!\S| \.)", sample)
+    if spaced and 4 * len(spaced) >= len(regex.findall(r"\p{L}[,.]", sample)):
+        file.remark(
+            f"it looks tokenized already, as in “{spaced[0]}”. A mark after a space costs a model"
+            " of ordinary text many bits, so join each mark to its word"
+        )
+    fragments = [bool(_FRAGMENT.fullmatch(text)) for text in texts if text]
+    if is_table and 2 * sum(fragments) > len(fragments) > 1:
+        file.remark(
+            "its records hold only a word or a few, and each is scored apart from the others",
+            Hint(Option("by", metavar="COLUMNS"), "joins those that agree in some columns"),
+        )
+
+
+def passage_of(paragraphs: Iterable[str]) -> str:
+    """The start of a paragraph of middling length among the first, so seldom a title."""
+    first = sorted(islice(paragraphs, 20), key=len)
+    passage = first[len(first) // 2] if first else ""
+    return passage if len(passage) <= MAX_PASSAGE else passage[: MAX_PASSAGE - 1] + "…"
 
 
 def text_files(paths: Sequence[Path], notes: Notes | None = None) -> list[Path]:
@@ -131,31 +192,30 @@ def text_files(paths: Sequence[Path], notes: Notes | None = None) -> list[Path]:
     for path in paths:
         with reporting("read", path):
             found, others = _texts_in(path) if path != STDIN and path.is_dir() else ([path], [])
-            size += sum(map(_size, found))
         if not found:
-            tables = any(_suffix(other) in CSV_SUFFIXES | JSON_SUFFIXES for other in others)
+            advice = " Name its tables one by one." if any(map(can_read, others)) else ""
             raise FileError(
-                f"{path} has no text files (.txt, .md or .rst, plain, .gz or .xz)."
-                + " Name its tables one by one." * tables
+                f"{path} has no text files (.txt, .md or .rst, or these packed).{advice}"
             )
         if others and notes:
-            folder = Decisions(str(path))
             more = f" and {len(others) - 1:,} more are" if others[1:] else " is"
-            folder.add(f"only its text files are read, so {others[0].name}{more} left out")
-            notes.about(folder)
-        _check_size(size, path)
+            notes.add(
+                str(path), f"only its text files are read, so {others[0].name}{more} left out"
+            )
+        size += sum(map(_size, found))
+        check_size(size, name_of(path))
         files += found
     return files
 
 
 def can_read(path: Path) -> bool:
     """Is this named like a text or a table?"""
-    return _suffix(path) in TEXT_SUFFIXES | CSV_SUFFIXES | JSON_SUFFIXES
+    return suffix_of(path) in TEXT_SUFFIXES | CSV_SUFFIXES | JSON_SUFFIXES
 
 
 def is_named_like_text(path: Path) -> bool:
     """Would it be taken from a folder?"""
-    return _suffix(path) in TEXT_SUFFIXES
+    return suffix_of(path) in TEXT_SUFFIXES
 
 
 def _texts_in(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -175,57 +235,7 @@ def _texts_in(folder: Path) -> tuple[list[Path], list[Path]]:
     return sorted(texts), sorted(set(found) - texts)
 
 
-@contextmanager
-def _open(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
-    """A file's bytes, unpacked, and a way to ask what share of it has been read."""
-    with reporting("read", _name(path)), ExitStack() as stack:
-        if path == STDIN and sys.stdin is None:
-            raise FileError("Standard input is closed.")
-        file: IO[bytes] = (
-            sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
-        )
-        if path == STDIN or not path.is_file():  # a pipe cannot be read again for its encoding
-            file, pipe = stack.enter_context(TemporaryFile()), file
-            while block := pipe.read(1 << 20):
-                file.write(block)
-                _check_size(file.tell(), path)
-        size = file.seek(0, os.SEEK_END)
-        file.seek(0)
-        binary = stack.enter_context(_unpacked(file, path))
-        yield binary, lambda: 1.0 if file.closed else file.tell() / max(size, 1)
-
-
-@contextmanager
-def _unpacked(file: IO[bytes], path: Path) -> Iterator[IO[bytes]]:
-    if not (module := ARCHIVES.get(path.suffix.lower())):
-        yield file
-        return
-    try:
-        archive = import_module(module)
-    except ImportError as error:
-        raise FileError(f"This Python was built without {module}; unpack {path} first.") from error
-    try:
-        with archive.open(file) as binary:
-            yield binary
-    except (EOFError, getattr(archive, "LZMAError", zlib.error)) as error:
-        raise FileError(f"{path} is a damaged or truncated archive.") from error
-
-
-def _suffix(path: Path) -> str:
-    """`.csv` for both `A.CSV` and `a.csv.gz`."""
-    return Path(path.stem if path.suffix.lower() in ARCHIVES else path.name).suffix.lower()
-
-
 def _size(path: Path) -> int:
     """Never 0, so that a pipe too has its share of the progress."""
     with reporting("read", path):
         return 1 if path == STDIN else path.stat().st_size or 1
-
-
-def _check_size(size: int, path: Path) -> None:
-    if size > MOST_BYTES:
-        raise FileError(f"{_name(path)} takes the text past the limit of {MOST_BYTES / 1e9:g} GB.")
-
-
-def _name(path: Path) -> str:
-    return "Standard input" if path == STDIN else str(path)

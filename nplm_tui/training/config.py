@@ -11,9 +11,8 @@ from typing import Any, Self
 from nplm_tui.core.trigram import MAX_ENTRIES
 from nplm_tui.errors import Option, SettingError
 from nplm_tui.files.model_file import model_path
-from nplm_tui.files.paragraphs import Layout
 from nplm_tui.files.paths import user_path
-from nplm_tui.files.text import Documents, Reader
+from nplm_tui.files.text import Documents, Layout, Reader
 from nplm_tui.training.recipe import SHAPES, Recipe
 
 # The headings under which the options are listed.
@@ -144,6 +143,8 @@ class TrainingConfig:
     paragraphs: Layout = "auto"
     documents: Documents = "files"
     column: str | None = None
+    header: bool | None = None
+    trim: bool = True
 
     @classmethod
     def parse(cls, **options: Any) -> Self:
@@ -161,7 +162,9 @@ class TrainingConfig:
         return config
 
     def reader(self) -> Reader:
-        return Reader(self.encoding, self.paragraphs, self.documents, self.column)
+        return Reader(
+            self.encoding, self.paragraphs, self.documents, self.column, self.header, self.trim
+        )
 
     @property
     def overrides(self) -> dict[str, Any]:

@@ -1,46 +1,90 @@
-"""What the reader decides about a file, and what it says about that."""
+"""Plain text, as people save it: what the reader decides, and what it says about that."""
 
+import bz2
 import errno
 import gzip
-import io
-import json
+import lzma
 import os
 import sys
 import textwrap
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
+from nplm_tui.core.text.tokenizer import normalize
 from nplm_tui.errors import FileError
-from nplm_tui.files.decisions import without_options
-from nplm_tui.files.text import STDIN, Reader
+from nplm_tui.files import decoding
+from nplm_tui.files.text import Reader
+from tests.files.reading import SAMPLES, read
 from tests.support import TINY, story
 
-SAMPLES = Path(__file__).parent / "samples"
 PROSE = story(20)
-POSTS = ["Nice day, really", "Lost my keys at the café", 'She said "no"; he left.']
-CSV = (
-    'id,text,label\n1,"Nice day, really",happy\n2,Lost my keys at the café,sad\n'
-    '3,"She said ""no""; he left.",sad\n'
-)
-ROWS = CSV.partition("\n")[2]
-JSONL = "".join(json.dumps({"id": n, "text": post}) + "\n" for n, post in enumerate(POSTS))
+CLEAN = "\n".join(PROSE) + "\n"
+RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. " * 20
+VARIANTS = {
+    "bom.txt": CLEAN.encode("utf-8-sig"),
+    "utf16.txt": CLEAN.encode("utf-16"),
+    "utf16be.txt": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "windows.txt": CLEAN.replace("'", "’").encode("cp1252"),
+    "crlf.txt": CLEAN.replace("\n", "\r\n").encode(),
+    "cr.txt": CLEAN.replace("\n", "\r").encode(),
+    "spaced.txt": CLEAN.replace("\n", " \n\n\n").rstrip().encode(),
+    "wrapped.txt": "\n\n".join(textwrap.fill(each, 70) for each in PROSE).encode(),
+    "packed.txt.gz": gzip.compress(CLEAN.encode()),
+    "packed.txt.bz2": bz2.compress(CLEAN.encode()),
+    "packed.txt.xz": lzma.compress(CLEAN.encode()),
+}
+REFUSED = {
+    "empty.txt": (b"", "empty"),
+    "blank.txt": (b" \n\n", "empty"),
+    "paper.pdf": (b"%PDF-1.4\n1 0 obj", "PDF"),
+    "letter.docx": (b"PK\x03\x04\x14\x00", "Word"),
+    "picture.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+    "zeros.bin": (b"abc\0\0\0" * 99, "not text"),
+    "cut.gz": (gzip.compress(CLEAN.encode())[:-20], "truncated"),
+    "false.bz2": (b"plain text", "damaged"),
+    "misnamed.txt": (gzip.compress(b"words"), "packed"),
+    "false.xz": (b"plain text", "damaged"),
+}
 
 
-def read(name, data=None, **options):
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(name, cli, tiny):
+    assert read(name, VARIANTS[name]) == read("clean.txt", CLEAN.encode()) == PROSE
+    assert cli("score", name, "--model", tiny.path, "--json").json == vars(tiny.score("clean.txt"))
+
+
+def test_a_differently_saved_file_trains_the_same_model(cli):
+    for name in ("utf16.txt", "wrapped.txt"):
+        Path(name).write_bytes(VARIANTS[name])
+        assert cli("train", name, "--out", name + ".model", "--epochs", 3, *TINY).status == 0
+    assert Path("utf16.txt.model").read_bytes() == Path("wrapped.txt.model").read_bytes()
+
+
+@pytest.mark.parametrize("name", [*REFUSED, "missing.txt"])
+def test_what_is_not_text_is_refused_by_name_and_cause(name, cli, tiny):
+    data, cause = REFUSED.get(name, (None, "No such file"))
     if data is not None:
-        Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return list(Reader(**options).paragraphs([Path(name)]))
+        Path(name).write_bytes(data)
+    assert cli("score", name, "--model", tiny.path).refuses(name, cause)
+    assert cli("train", name, "--out", "model").refuses(name, cause)
 
 
 # Encodings
+
+
+def test_encoding_overrides_the_decoder(cli):
+    assert read("russian.txt", RUSSIAN.encode("cp1251"), encoding="cp1251") == [RUSSIAN.strip()]
+    assert cli("score", "russian.txt", "--encoding", "utf-8").refuses("not utf-8")
+    assert cli("score", "russian.txt", "--encoding", "klingon").refuses("not a known encoding")
 
 
 @pytest.mark.parametrize(
     "text", ["Press ⌘K to search.", "a \x1b[31mred\x1b[0m word", "~{<:Ky2;S{#,NpJ)l6HK!#~} +AGE-"]
 )
 def test_valid_utf8_is_always_utf8(text, caplog):
-    assert read("a.txt", text) == [text] and not caplog.messages
+    assert read("a.txt", text) == [text] and "seems to be" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -50,13 +94,17 @@ def test_valid_utf8_is_always_utf8(text, caplog):
         ("Съешь же ещё этих мягких французских булок, да выпей чаю.", "cp1251", "1251"),
         ("吾輩は猫である。名前はまだ無い。どこで生れたかとんと見当がつかぬ。", "shift_jis", "932"),
         ("emma\nolivia\nzoë\nrenée\nava\nsophia", "cp1252", "8859-1|1252"),
+        ((SAMPLES / "iso2022jp.txt").read_text("iso2022_jp"), "iso2022_jp", "2022-JP"),
+        ((SAMPLES / "polish-latin2.txt").read_text("iso8859-2"), "iso8859-2", "8859-2"),
+        ((SAMPLES / "mac-roman.txt").read_text("mac-roman"), "mac-roman", "MacRoman"),
+        ("It’s fine.", "cp1252", "1252"),
         ("A line of plain words.", "utf-16-le", "utf-16"),
     ],
 )
 def test_another_encoding_is_read_right_and_named(text, encoding, named, caplog):
-    assert read("a.txt", text.encode(encoding)) == text.splitlines()
+    assert read("a.txt", text.encode(encoding)) == list(map(normalize, text.splitlines()))
     (note,) = caplog.messages
-    assert any(name in note for name in named.split("|")) and "--encoding" in note
+    assert any(name in note for name in named.split("|")) and "encoding=" in note
 
 
 @pytest.mark.parametrize("lines", [1, 20, 3000])
@@ -92,13 +140,26 @@ def test_joining_is_announced_with_its_undoing(width, caplog):
     wrapped = "\n\n".join(textwrap.fill(each, width) for each in PROSE)
     assert read("a.txt", wrapped) == PROSE
     (note,) = caplog.messages
-    assert "--paragraphs lines" in note and "--" not in without_options(note)
+    assert "paragraphs='lines'" in note
     assert read("a.txt", layout="lines") == list(filter(None, wrapped.split("\n")))
 
 
 def test_wrapped_prose_with_no_blank_lines_breaks_at_its_short_lines():
     paragraphs = [each for each in PROSE if len(textwrap.wrap(each, 70)[-1]) < 40]
     assert read("a.txt", "\n".join(textwrap.fill(each, 70) for each in paragraphs)) == paragraphs
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["emma", "olivia", "ava", "sophia"] * 9,
+        [f"The cat number {n} is walking in the garden." for n in range(50)],
+    ],
+)
+def test_lists_are_not_taken_for_wrapped_text(lines):
+    data = "\n".join(lines).encode()
+    assert read("list.txt", data) == lines
+    assert read("list.txt", data, layout="blocks") == [" ".join(lines)]
 
 
 def test_documents_are_files_blocks_or_lines():
@@ -110,6 +171,9 @@ def test_documents_are_files_blocks_or_lines():
     assert documents("files") == [["one", "two", "three"]] * 2
     assert documents("blocks") == [["one", "two"], ["three"]] * 2
     assert documents("lines") == [["one"], ["two"], ["three"]] * 2
+
+
+# What is not the text
 
 
 def test_of_gutenberg_files_only_the_books_are_read(caplog):
@@ -124,96 +188,88 @@ def test_of_gutenberg_files_only_the_books_are_read(caplog):
     assert "Gutenberg" in note
 
 
-# Tables
-
-TABLES = {
-    "plain.csv": CSV,
-    "excel.CSV": ("sep=,\n" + CSV + ",,\n").replace("\n", "\r\n").encode("utf-8-sig"),
-    "windows.csv": CSV.encode("cp1252"),
-    "titled.csv": "Posts,,\nExported,2024-01-01,\n\n" + CSV,
-    "capitals.csv": "ID , Text ,Label\n" + ROWS,
-    "unnamed.csv": "id,post,label\n" + ROWS,
-    "pandas.csv": ",post\n" + "".join(row.rpartition(",")[0] + "\n" for row in ROWS.splitlines()),
-    "no-header.csv": ROWS,
-    "semicolons.csv": 'text;n\nNice day, really;1,5\nLost my keys at the café;2,5\n"She said ""no""; he left.";3',  # noqa: E501
-    "unquoted.tsv": "label\ttext\n" + "".join(f"x\t{post}\n" for post in POSTS),
-    "one-column.csv": "text\n" + "\n".join(POSTS),
-    "list.csv": "\n".join(POSTS),
-    "no-suffix": CSV,
-    "packed.csv.gz": gzip.compress(CSV.encode()),
-    "plain.jsonl": JSONL,
-    "lines.txt": JSONL,
-    "strings.jsonl": "\n\n".join(map(json.dumps, POSTS)),
-    "array.json": json.dumps([{"post": post, "tag": "a"} for post in POSTS], indent=2),
-}
-
-
-@pytest.mark.parametrize("name", TABLES)
-def test_the_text_column_is_used_and_named(name, caplog):
-    assert read(name, TABLES[name]) == POSTS
-    (note,) = caplog.messages
-    assert "column" in note
-
-
-def test_a_table_scores_and_trains_like_its_text(cli, tiny):
-    Path("a.txt").write_text("\n".join(PROSE), encoding="utf-8")
-    Path("a.jsonl").write_text("\n".join(json.dumps({"body": each}) for each in PROSE))
-    scored = cli("score", "a.jsonl", "--model", tiny.path, "--json")
-    assert scored.json == vars(tiny.score("a.txt")) and '"body"' in scored.err
-    assert cli("train", "a.txt", "--out", "text", "--epochs", 2, *TINY).status == 0
-    assert cli("train", "a.jsonl", "--out", "table", "--epochs", 2, *TINY).err.count('"body"') == 1
-    assert Path("text").read_bytes() == Path("table").read_bytes()
-
-
-def test_several_columns_of_text_are_listed(cli, caplog):
-    Path("qa.csv").write_text("id,question,answer\n1,Who is there?,Only the cat\n")
-    assert cli("score", "qa.csv").refuses('"question", "answer"', "--column")
-    assert cli("score", "qa.csv", "--column", "body").refuses('no column "body"', '"answer"')
-    assert read("qa.csv", column="Answer") == ["Only the cat"] and not caplog.messages
-
-
-def test_a_piped_table_is_read_by_its_column(monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(ROWS.encode())))
-    assert list(Reader(column="3").paragraphs([STDIN])) == ["happy", "sad", "sad"]
-    assert read("a.csv", "2,first row\n1,second row\n", column="2") == ["first row", "second row"]
-
-
-@pytest.mark.parametrize("separator", "\t,;")
-def test_a_text_file_that_looks_like_a_table_is_pointed_out(separator, caplog):
-    table = 'id|Post body\n1|"Nice day, really"\n2|Lost my keys\n'.replace("|", separator)
-    assert len(read("a.txt", table.encode("utf-16"))) == 3 and "--column" in caplog.text
-    assert read("a.txt", column="2") == read("a.txt", column="post body")
-    assert read("a.txt", column="2") == ["Nice day, really", "Lost my keys"]
-
-
-def test_a_web_page_is_pointed_out(caplog):
-    assert read("a.html", "<!DOCTYPE html>\n<p>Hello</p>") and "tags" in caplog.text
-
-
-def test_records_with_no_text_are_counted(caplog):
-    assert read("a.jsonl", JSONL + '{"text": null}\n{"body": "lost"}\n') == POSTS
-    assert "empty in 2 of its 5 records" in caplog.text
+@pytest.mark.parametrize("before", [0, 6000, 60_000])
+def test_what_is_outside_a_book_is_counted_wherever_the_book_starts(before, caplog):
+    text = "My own line.\n" * before + (SAMPLES / "book-then-diary.txt").read_text()
+    assert read("a.txt", text) == ["Book line."]
+    assert f"{before + 52:,} in all, are left out. (trim=False keeps them.)" in caplog.text
+    assert read("a.txt", trim=False) == text.splitlines()
 
 
 @pytest.mark.parametrize(
-    ("name", "data", "cause"),
-    [
-        ("a.csv", CSV + "4,Hello, you,sad\n", "4 cells in line 5"),
-        ("a.csv", CSV + '4,"Hello,sad\n5,more,sad\n', "quote in the row at line 5"),
-        ("a.csv", "a,b\n1,2\n", "no column of text"),
-        ("a.csv", "id,text\n", "empty"),
-        ("a.jsonl", JSONL + '{"text": "cut', "JSON at line 4"),
-        ("a.jsonl", '{"text": {"en": "Hello"}}', "not text"),
-        ("a.json", "[" * 100_000, "too deep"),
-    ],
-    ids=range(7),
+    "front", ["---\ntags:\n  - a\n---", '+++\ntitle = "A"\n+++', "---\n# mine\na: b\n\nc: d\n..."]
 )
-def test_a_broken_table_is_refused_by_line_and_cause(name, data, cause):
-    with pytest.raises(FileError, match=cause):
-        read(name, data)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_front_matter_is_skipped(front, encoding):
+    text = f"{front}\nOne.\n---\nTwo.\n".replace("\n", "\r\n")
+    assert read("a.md", text.encode(encoding)) == ["One.", "---", "Two."]
+    assert read("a.md", trim=False)[0] == front[:3]
+
+
+def test_text_between_two_rules_is_no_front_matter():
+    assert read("a.md", "---\nWe walked.\n---\nIt rained.") == [
+        "---",
+        "We walked.",
+        "---",
+        "It rained.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            (SAMPLES / name).read_text()
+            for name in ["film.srt", "chat.txt", "tweets.js", "pipes.txt"]
+        ),
+        "<!DOCTYPE html>\n<p>Hello</p>",
+        "Fox [9:41 AM]\nWe are late.\nOwl [9:42 AM]\nI know.",
+        "Jan 2 16:31:45 kettle started\nJan 2 16:35:02 kettle stopped",
+        "FOX: We are late.\nOWL: I know.",
+        '[{"text":"One fine day."},{"text":"Two fine days."}]',
+    ],
+    ids=range(9),
+)
+def test_lines_that_are_more_than_prose_are_shown(text, caplog):
+    assert read("a.txt", text)
+    (note,) = caplog.messages
+    assert note.partition("“")[2].partition("”")[0] in text and "For just the text" in note
+
+
+def test_prose_gets_no_note(caplog):
+    lines = [*PROSE, "We met at 10:30, by the gate.", "Note: it cost 1,000 pounds.", "2"]
+    assert read("a.txt", "\n".join(lines)) == lines and not caplog.messages
+
+
+def test_a_passage_is_a_typical_paragraph_and_comes_with_no_notes(caplog):
+    Path("a.txt").write_text("\n".join(["Title", *PROSE]), "utf-16")
+    passage = Reader().passage([Path("a.txt")]).removesuffix("…")
+    assert any(each.startswith(passage) for each in PROSE) and len(passage) > 50
+    assert not caplog.messages
 
 
 # Folders
+
+
+def test_a_folder_gives_its_texts_in_order():
+    Path("books/.git").mkdir(parents=True)
+    for name, data in {
+        "b.md": b"second",
+        "a.txt": b"first",
+        "c.png": b"\x89PNG",
+        "d.txt": b"",
+        ".git/x.txt": b"no",
+    }.items():
+        Path("books", name).write_bytes(data)
+    assert list(Reader().paragraphs([Path("books")])) == ["first", "second"]
+
+
+def test_a_folder_with_no_text_in_it_is_refused(cli):
+    Path("books").mkdir()
+    assert cli("score", "books").refuses("books", "no text files")
+    Path("books/empty.txt").touch()
+    assert cli("score", "books").refuses("books", "empty")
+    assert cli("train", "books", "--out", "model").refuses("books", "empty")
 
 
 def test_an_unreadable_subfolder_is_named(monkeypatch):
@@ -236,10 +292,50 @@ def test_a_folder_says_what_it_left_out_in_a_few_lines(caplog):
         Path(f"books/{number}.txt").write_text("Some words.", "utf-16")
     assert len(read("books")) == 30
     assert "paper.pdf is left out" in caplog.messages[0] and len(caplog.messages) == 6
-    assert "and 25 more: it seems to be in UTF-16" in caplog.messages[-1]
+    assert "More notes of this kind" in caplog.messages[-1]
 
 
 def test_progress_rises_to_the_whole():
     shares = []
-    read("a.txt", "\n".join(story(600)), layout="lines", progress=shares.append)
+    read("a.txt", "\n".join(story(2000)), layout="lines", progress=shares.append)
     assert len(shares) > 2 and shares == sorted(shares) and shares[-1] == 1
+
+
+# Limits
+
+
+def test_a_line_of_fifty_megabytes_is_read_whole():
+    (paragraph,) = read("long.txt", b"supercalifragilistic and " * 2_000_000)
+    assert len(paragraph) == 50_000_000 - 1
+
+
+def test_text_past_the_limits_is_refused(cli, monkeypatch):
+    with Path("huge.txt").open("wb") as file:
+        file.truncate(decoding.MAX_BYTES + 1)
+    assert cli("train", "huge.txt", "--out", "model").refuses("huge.txt", "limit of 2 GB")
+    monkeypatch.setattr(decoding, "MAX_LINE", 10)
+    with pytest.raises(FileError, match="line over the limit"):
+        read("line.txt", "more than ten characters")
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.csv.gz", "a.json.gz"])
+def test_blank_lines_count_towards_the_limit_before_any_is_read(name, monkeypatch):
+    monkeypatch.setattr(decoding, "MAX_BYTES", 100_000)
+    Path(name).write_bytes(gzip.compress(b"words" + b"\n" * 100_000))
+    with pytest.raises(FileError, match="past the limit"):
+        next(Reader().paragraphs([Path(name)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("a.txt.gz", "{}"), ("a.csv.gz", "1,{}"), ("a.jsonl.gz", '{{"text": "{}"}}')]
+)
+def test_long_lines_are_not_all_held_at_once(name, line, monkeypatch):
+    monkeypatch.setattr(decoding, "MAX_DETECTED", 1000)
+    monkeypatch.setattr(decoding, "MAX_PEEKED", 1000)
+    text = (line.format("supercalifragilistic " * 2000) + "\n") * 200
+    Path(name).write_bytes(gzip.compress(text.encode(), 1))
+    tracemalloc.start()
+    count = sum(1 for _ in Reader().paragraphs([Path(name)]))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 200 and peak < len(text) / 3

@@ -1,31 +1,60 @@
-"""The surprisal of each line and of each word in it, with every line read alone."""
+"""The surprisal of each line or record, and of each word or token in it."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal
 
 import numpy as np
 
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.scoring import PIECE, Score, Tally, spelling_bits, stream_bits
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, SPECIAL_LABELS, UNKNOWN, normalize
+from nplm_tui.core.text.tokenizer import (
+    PAD,
+    PARAGRAPH,
+    SPECIAL_LABELS,
+    UNKNOWN,
+    Tokenizer,
+    normalize,
+)
 
 END = SPECIAL_LABELS[PARAGRAPH]
 
-SplitLine = tuple[str, list[str], list[list[int]]]  # its text, its words, and the tokens of each
+Each = Literal["line", "word", "token"]
+Words = list[tuple[str, list[int]]]  # each word of a record, with its tokens
+
+
+@dataclass(frozen=True)
+class Record:
+    """A line of a text, or a record of a table."""
+
+    line: int  # its number, from 1
+    text: str
+    columns: dict[str, str] = field(default_factory=dict)  # the table's others
 
 
 @dataclass(frozen=True)
 class WordScore:
     word: str  # what stands between two spaces, or ¶ for the line's end
     bits: float
+    position: int  # in its line, from 1
+
+
+@dataclass(frozen=True)
+class TokenScore(WordScore):
+    """One token of `word`. Its position counts tokens."""
+
+    token: str
 
 
 @dataclass(frozen=True)
 class LineScore:
+    line: int
     text: str
     tokens: int
     bits: float  # the sum of its words'
     words: list[WordScore]
+    columns: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -33,53 +62,87 @@ class ScoreByLine(Score):
     lines: list[LineScore]
 
 
-def score_lines(predictor: Predictor, lines: Iterable[str], mix: float) -> ScoreByLine:
-    tally = Tally()
-    scored = list(stream_lines(predictor, lines, mix, tally))
-    return ScoreByLine(**vars(tally.score()), lines=scored)
+@dataclass
+class LineScorer:
+    """Scores texts, each read alone and made of one or more records, and keeps their total."""
+
+    predictor: Predictor
+    mix: float = 0
+    each: Each = "word"
+    scores_ends: bool = True
+    tally: Tally = field(default_factory=Tally)
+
+    def score(self, texts: Iterable[Sequence[Record]]) -> ScoreByLine:
+        lines = list(self.stream(texts))
+        return ScoreByLine(**vars(self.tally.score()), lines=lines)
+
+    def stream(
+        self, texts: Iterable[Sequence[Record]], caught_up: Callable[[], None] = lambda: None
+    ) -> Iterator[LineScore]:
+        """Score a batch at a time, and call `caught_up` after each."""
+        batch: list[tuple[Record, Words]] = []
+        tokens: list[int] = []
+        for text in texts:
+            start = len(tokens)
+            for place, record in enumerate(text):
+                words = _split(record.text, self.predictor.tokenizer, follows=place > 0)
+                tokens += (token for _, spelled in words for token in spelled)
+                batch.append((record, words))
+            tokens.append(PAD)  # which ends the text, and clears the context for the next
+            if self.scores_ends:
+                batch[-1][1].append((END, [PARAGRAPH]))
+            self._count(text, has_unknown=UNKNOWN in tokens[start:])
+            if len(tokens) >= PIECE:
+                yield from self._score_batch(batch, tokens)
+                batch, tokens = [], []
+                caught_up()
+        if batch:
+            yield from self._score_batch(batch, tokens)
+
+    def _count(self, records: Sequence[Record], has_unknown: bool) -> None:
+        text = normalize(" ".join(record.text for record in records))
+        unknown = self.predictor.tokenizer.unknown_in(text) if has_unknown else []
+        self.tally.add_paragraph(text, unknown)
+        if not self.scores_ends:
+            self.tally.bytes -= 1
+
+    def _score_batch(
+        self, batch: list[tuple[Record, Words]], tokens: list[int]
+    ) -> Iterator[LineScore]:
+        stream = np.array(tokens)
+        positions = np.flatnonzero((stream != PAD) | self.scores_ends)
+        bits = stream_bits(self.predictor, stream, positions, self.mix)
+        self.tally.add_tokens(bits)
+        remaining = iter(bits.tolist())
+        for record, words in batch:
+            scores: list[WordScore] = []
+            for word, spelled in words:
+                own = list(islice(remaining, len(spelled)))
+                if UNKNOWN in spelled:
+                    self._add_spelling(own, word, spelled)
+                if self.each == "token":
+                    for token, cost in zip(spelled, own, strict=True):
+                        label = self.predictor.tokenizer.label(token)
+                        scores.append(TokenScore(word, cost, len(scores) + 1, label))
+                else:
+                    scores.append(WordScore(word, sum(own), len(scores) + 1))
+            count, total = sum(len(spelled) for _, spelled in words), sum(s.bits for s in scores)
+            yield LineScore(record.line, record.text, count, total, scores, record.columns)
+
+    def _add_spelling(self, bits: list[float], word: str, tokens: list[int]) -> None:
+        """Charge each unknown token for spelling out what it stands for."""
+        places = [place for place, token in enumerate(tokens) if token == UNKNOWN]
+        parts = self.predictor.tokenizer.unknown_in(f" {normalize(word)}")
+        # From the end, since a text's first word has no space before it.
+        for place, part in zip(reversed(places), reversed(parts), strict=False):
+            bits[place] += spelling_bits(part)
 
 
-def stream_lines(
-    predictor: Predictor,
-    lines: Iterable[str],
-    mix: float,
-    tally: Tally,
-    caught_up: Callable[[], None] = lambda: None,
-) -> Iterator[LineScore]:
-    """Many lines are scored at once, and each is added to `tally`."""
-    batch: list[SplitLine] = []
-    size, encode, gap = 0, predictor.tokenizer.encode, predictor.tokenizer.gap
-    for text in lines:
-        known = {word: encode(word) for word in text.split()}
-        words = [word for word in text.split() if known[word]]  # but for those of no width
-        tokens = [[*gap * (place > 0), *known[word]] for place, word in enumerate(words)]
-        batch.append((text, [*words, END], [*tokens, [PAD]]))
-        size += sum(map(len, batch[-1][2]))
-        if size >= PIECE:
-            yield from _scored(predictor, batch, mix, tally)
-            batch, size = [], 0
-            caught_up()
-    if batch:
-        yield from _scored(predictor, batch, mix, tally)
-
-
-def _scored(
-    predictor: Predictor, batch: list[SplitLine], mix: float, tally: Tally
-) -> Iterator[LineScore]:
-    spelled = [tokens for _, _, words in batch for tokens in words]
-    stream = np.array([token for tokens in spelled for token in tokens])
-    bits = stream_bits(predictor, stream, np.arange(len(stream)), mix)
-    tally.add_tokens(bits)
-    sums = iter(np.add.reduceat(bits, np.cumsum([0, *map(len, spelled[:-1])])).tolist())
-    unknown_in = predictor.tokenizer.unknown_in
-    for text, words, tokens in batch:
-        unknown = [
-            unknown_in(" " * (place > 0) + normalize(word)) if UNKNOWN in tokens[place] else []
-            for place, word in enumerate(words)
-        ]
-        scores = [
-            WordScore(word, next(sums) + sum(map(spelling_bits, parts)))
-            for word, parts in zip(words, unknown, strict=True)
-        ]
-        tally.add_paragraph(normalize(text), [part for parts in unknown for part in parts])
-        yield LineScore(text, sum(map(len, tokens)), sum(each.bits for each in scores), scores)
+def _split(text: str, tokenizer: Tokenizer, *, follows: bool) -> Words:
+    """A word's tokens include the space before it. Words of no width are left out."""
+    words: Words = []
+    for word in text.split():
+        if tokens := tokenizer.encode(word):
+            gap = tokenizer.gap if words or follows else ()
+            words.append((word, [*gap, *tokens]))
+    return words

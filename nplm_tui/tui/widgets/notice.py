@@ -7,8 +7,7 @@ from textual.app import App
 from textual.dom import DOMNode
 
 from nplm_tui.display import visible
-from nplm_tui.errors import NplmError
-from nplm_tui.files.decisions import hearing_notes, without_options
+from nplm_tui.errors import NplmError, redirect_notes
 
 
 @contextmanager
@@ -16,9 +15,9 @@ def as_notice(node: DOMNode) -> Iterator[None]:
     try:
         yield
     except NplmError as error:
-        node.app.notify(visible(str(error)), severity="warning", markup=False)
+        node.app.notify(visible(error.spell()), severity="warning", markup=False)
 
 
 def notes_as_notices(app: App[None]) -> AbstractContextManager[None]:
     """What is decided about a file, on whichever thread, would otherwise go unseen."""
-    return hearing_notes(lambda note: app.notify(visible(without_options(note)), markup=False))
+    return redirect_notes(lambda note: app.notify(visible(note.spell()), markup=False))
