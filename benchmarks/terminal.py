@@ -33,7 +33,6 @@ class Terminal:
         environment = os.environ | {
             "TERM": "xterm-256color",
             "XDG_STATE_HOME": state,
-            "TEXTUAL_FPS": "240",  # as the app chooses, so that its peer has the same
             "COLUMNS": "80",
             "LINES": "24",
         }

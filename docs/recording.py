@@ -9,6 +9,7 @@ from screenshots import first_visit, png, settle
 
 import nplm_tui
 from nplm_tui.tui.app import NplmApp
+from nplm_tui.tui.state.state import State
 
 WIDTH = 830  # pixels: that of a README
 START, TYPED = "After dinner,", " my sister and I went to the"
@@ -29,7 +30,7 @@ SCRIPT = [
 
 async def record() -> list[tuple[str, int]]:
     """Each frame as SVG, with how long to show it."""
-    app = NplmApp(nplm_tui.load(), START, seed=1)
+    app = NplmApp(State.opening(nplm_tui.load(), seed=1, text=START))
     frames = []
     async with app.run_test(size=(80, 24)) as pilot:
         for keys, pace, wait in SCRIPT:
@@ -37,7 +38,7 @@ async def record() -> list[tuple[str, int]]:
                 app.simulate_key(key)  # the pilot would wait for the writing to end
                 await asyncio.sleep(0.1)
                 frames.append((app.export_screenshot(), pace))
-            while app.streamer.streaming:
+            while app.streamer.is_streaming:
                 await asyncio.sleep(0.06)
                 frames.append((app.export_screenshot(), pace))
             await settle(app)

@@ -5,69 +5,53 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from resvg_py import svg_to_bytes
 
 import nplm_tui
-from nplm_tui.core.network.toy import STEPS
 from nplm_tui.tui.app import NplmApp
-from nplm_tui.tui.shell.tabs import FIELDS
-from nplm_tui.tui.views.predict.futures import Futures
-from nplm_tui.tui.views.predict.items import Items
-from nplm_tui.tui.views.train.toy import ToyView
+from nplm_tui.tui.state.state import State
 
 FONT = "DejaVu Sans Mono"
 
 
 @dataclass(frozen=True)
-class Picture:
+class Shot:
     view: str
     text: str | None = None
     keys: tuple[str, ...] = ()
     size: tuple[int, int] = (80, 24)
     theme: str = "textual-dark"
     fields: dict[str, str] = field(default_factory=dict)
+    model: str = "english"
 
 
-PICTURES = {
-    "predict": Picture("next-word"),
-    "futures": Picture("futures"),
-    "wide": Picture("next-word", "The sailors climbed aboard the", (), (140, 34), "textual-light"),
-    "softmax": Picture("softmax", keys=("down", "right", "right")),
-    "surprise": Picture(
+SHOTS = {
+    "predict": Shot("next-word"),
+    "futures": Shot("futures"),
+    "wide": Shot("next-word", "The sailors climbed aboard the", (), (140, 40), "textual-light"),
+    "softmax": Shot("softmax", keys=("down", "right", "right")),
+    "surprise": Shot(
         "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 5
     ),
-    "map": Picture("map"),
-    "senses": Picture("senses", theme="textual-light"),
-    "forward": Picture("forward-pass"),
-    "score": Picture(
-        "score", "The fisherman mended his nets by the harbor. Then we climbed aboard the"
-    ),
-    "teach": Picture("teach", "the cat is", ("enter",) * 3, fields={"taught": "walking"}),
-    "counts": Picture("n-gram", "He drank a steaming mug of"),
-    "toy": Picture("toy"),
-    "lesson": Picture("next-word", keys=("f2",) * 4),
-    "names": Picture("next-word", keys=("ctrl+d", "ctrl+g")),
+    "lesson": Shot("next-word", keys=("f2",) * 4),
+    "names": Shot("next-word", keys=("ctrl+g",), model="names"),
 }
 
 
-async def take(picture: Picture) -> bytes:
-    app = NplmApp(nplm_tui.load(), picture.text, seed=1)
-    app.theme = picture.theme
-    async with app.run_test(size=picture.size) as pilot:
-        for name, text in picture.fields.items():
-            app.workspace.fields[FIELDS[name]] = text
-        await app.main.open(picture.view)
+async def take(shot: Shot) -> bytes:
+    state = State.opening(nplm_tui.load(shot.model), seed=1, text=shot.text)
+    app = NplmApp(replace(state, fields=shot.fields))
+    app.theme = shot.theme
+    async with app.run_test(size=shot.size) as pilot:
+        await app.main.open(shot.view)
         await settle(app)
-        for key in picture.keys:
+        for key in shot.keys:
             await pilot.press(key)
             await settle(app)
-        if isinstance(app.pages.view, ToyView):
-            app.pages.view.toy.learn(STEPS)
-            app.main.redraw()
         await pilot.pause(0.2)
         return png(app.export_screenshot())
 
@@ -75,16 +59,8 @@ async def take(picture: Picture) -> bytes:
 async def settle(app: NplmApp) -> None:
     """Wait until the screen shows the whole answer to the last key."""
     await asyncio.sleep(0.2)
-    while _is_working(app):
+    while app.streamer.is_streaming or not all(worker.is_finished for worker in app.workers):
         await asyncio.sleep(0.1)
-
-
-def _is_working(app: NplmApp) -> bool:
-    result = app.pages.view.result
-    is_writing = app.streamer.streaming or (
-        isinstance(result, Futures | Items) and not result.is_complete
-    )
-    return is_writing or app.keys.busy or not all(worker.is_finished for worker in app.workers)
 
 
 def png(svg: str, width: int | None = None) -> bytes:
@@ -101,9 +77,9 @@ def first_visit() -> Iterator[None]:
 
 def main(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    with first_visit():
-        for name, picture in PICTURES.items():
-            (folder / f"{name}.png").write_bytes(asyncio.run(take(picture)))
+    for name, shot in SHOTS.items():
+        with first_visit():
+            (folder / f"{name}.png").write_bytes(asyncio.run(take(shot)))
 
 
 if __name__ == "__main__":

@@ -10,12 +10,14 @@ from rich.cells import cell_len, set_cell_size
 EIGHTHS = " ▏▎▍▌▋▊▉"
 TINY = 1e-5  # a probability that is hard to read as a percentage
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_CONTROL = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}]")
+_CONTROL = regex.compile(
+    r"(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}]"
+)
 _LAST_NUMBER = regex.compile(r"[-+<>]?\d\S*$")
 
 
 def visible(text: str) -> str:
-    """Swap each character that would drive the terminal, or spoil an SVG, for one that stands for it."""
+    """Swap each character that would drive the terminal or spoil an SVG for a stand-in."""
     return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "␦", text)
 
 

@@ -1,7 +1,6 @@
 """Every command and its options."""
 
 import argparse
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -162,17 +161,11 @@ def _open_app(args: argparse.Namespace) -> int | None:
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
             ' cat is"; --help lists them.'
         )
-    from nplm_tui.tui.terminal.heap import share_one_heap
-
-    share_one_heap()
     with ThreadPoolExecutor() as background:  # the weights load while Textual is imported
-        model = background.submit(load, args.model)
-        gc.disable()  # importing makes many objects, and next to no garbage
-        try:
-            from nplm_tui.tui.terminal.launch import open_app
-        finally:
-            gc.freeze()
-            gc.enable()
+        loading = background.submit(load, args.model)
+        from nplm_tui.tui.state.state import State
+        from nplm_tui.tui.terminal.launch import open_app
 
-    sampling = options.sampling(args, PRESETS[model.result().kind.preset])
-    return open_app(model.result(), args.context, sampling, args.seed, lesson)
+    model = loading.result()
+    sampling = options.sampling(args, PRESETS[model.kind.preset])
+    return open_app(State.opening(model, args.seed, args.context, sampling), lesson)

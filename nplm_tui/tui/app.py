@@ -1,128 +1,84 @@
-"""The app routes keys and messages. The main screen and the views do the rest."""
+"""The app routes keys and actions. The main screen and the views do the rest."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
+import asyncio
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App
+from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input
 
-from nplm_tui.core.parallel import use_at_most
-from nplm_tui.core.predict.generation import new_seed
-from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling
-from nplm_tui.display import visible
-from nplm_tui.errors import FileError
+from nplm_tui.core.predict.sampling import SETTINGS
+from nplm_tui.errors import FileError, NplmError
 from nplm_tui.files.lesson_file import Lesson
 from nplm_tui.files.safe_write import write_text
-from nplm_tui.files.saved_work import Work
-from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.shell import commands
-from nplm_tui.tui.shell.controls import ask_for_seed, ask_for_setting
-from nplm_tui.tui.shell.help import Help
+from nplm_tui.tui.shell.controls import SettingsDialog, ask_for_seed, ask_for_setting
 from nplm_tui.tui.shell.key_queue import KeyQueue, Typed
-from nplm_tui.tui.shell.lessons.actions import Lessons
-from nplm_tui.tui.shell.main_screen import MainScreen
-from nplm_tui.tui.shell.palette import Palette
-from nplm_tui.tui.shell.settings_dialog import SettingsDialog
-from nplm_tui.tui.shell.slide import save_screen
+from nplm_tui.tui.shell.lessons.making import add_step, save_screen
+from nplm_tui.tui.shell.lessons.player import Player
+from nplm_tui.tui.shell.models import ModelPicker, Switcher
+from nplm_tui.tui.shell.screen import MainScreen
 from nplm_tui.tui.shell.streamer import Streamer
-from nplm_tui.tui.shell.switcher import Switcher
-from nplm_tui.tui.shell.tabs import HOME, TABS
-from nplm_tui.tui.shell.warm_up import WarmUp
 from nplm_tui.tui.state.autosave import SAVE_EVERY, Autosave
-from nplm_tui.tui.state.opening import ENGLISH, Opening
-from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.views.predict.futures import FuturesView
-from nplm_tui.tui.widgets.dialogs import ask_for_file, confirm
-from nplm_tui.tui.widgets.notice import as_notice
+from nplm_tui.tui.state.state import State, Store
+from nplm_tui.tui.views import HOME, LEARN
+from nplm_tui.tui.views.futures import FuturesView
+from nplm_tui.tui.widgets.background import Background
+from nplm_tui.tui.widgets.dialogs import as_notice, ask_for_file, confirm, tell
 from nplm_tui.tui.widgets.view import View
 
-UNSAVED = "Unsaved teaching will be lost."
-T = TypeVar("T")
+KEY_NAMES = {"enter": "Enter", "escape": "Esc", "space": "Space"}
 
 
 class NplmApp(App[None]):
     TITLE = "nplm-tui"
     CSS_PATH = "app.tcss"
-    COMMANDS = {Palette}
+    COMMANDS = {commands.Palette}
     BINDINGS = commands.BINDINGS
 
-    def __init__(
-        self,
-        model: LanguageModel,
-        text: str | None = None,
-        sampling: Sampling = DEFAULT,
-        seed: int | None = None,
-        lesson: Lesson | None = None,
-        opening: Opening = ENGLISH,
-    ) -> None:
+    def __init__(self, state: State, lesson: Lesson | None = None) -> None:
         super().__init__()
-        seed = new_seed() if seed is None else seed
-        self.workspace = Workspace(model, opening.text if text is None else text, sampling, seed)
-        self.workspace.fields.replace(opening.fields)
-        self._example = opening.text if text is None else None  # until the first Generate
-        self.streamer = Streamer(self, self.workspace)
-        self.autosave = Autosave(replace(self.workspace.work, text=opening.text))
-        self.main = MainScreen(self.workspace, self.streamer, self.autosave)
-        self.pages = self.main.pages
-        self.lessons = Lessons(self.main, self.workspace, self.streamer)
+        self.animation_level = "none"
+        self.store = store = Store(state)
+        self.autosave = Autosave(store)
+        self.main = MainScreen(store, self.autosave)
+        self.streamer, self.lessons = Streamer(self, store), Player(self.main)
+        self.keys = KeyQueue(self, self._deliver, self.main.must_wait)
+        self._switcher = Switcher(self, store, self._show_new_model)
+        self._saver: Background[None] = Background(self, self._saved)
+        self._is_saving_broken = False
         if lesson:
             self.main.call_after_refresh(self.lessons.play, lesson)
-        self.keys = KeyQueue(self, super().on_event)
-        self._switcher = Switcher(self, self.workspace, self._enter_model)
-        self._warm_up = WarmUp(self.pages)
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
 
+    def get_key_display(self, binding: Binding) -> str:
+        name = None if binding.key_display else KEY_NAMES.get(binding.key)
+        return name or super().get_key_display(binding)
+
     def on_mount(self) -> None:
-        self.set_interval(SAVE_EVERY, self._save_in_background)
-
-    def on_ready(self) -> None:
-        # Two threads read the weights sooner than one. Waking more would only make a key late.
-        use_at_most(threads=2)
-        self._warm_up.begin(self.workspace.model)
-
-    # Saved work
-
-    @property
-    def _own_work(self) -> Work:
-        return (self.lessons.set_aside or self.workspace).work
-
-    @property
-    def _lesson_work(self) -> Work:
-        return Work(self.lessons.written, DEFAULT, seed=1)
-
-    @cached_property
-    def _lesson_autosave(self) -> Autosave:
-        """All that is written in lessons takes one place, so that it pushes little else out."""
-        return Autosave(Work("", DEFAULT, seed=1))
-
-    def save_work(self) -> None:
-        if self.lessons.written:
-            self._lesson_autosave.close(self._lesson_work)
-        self.autosave.close(self._own_work)
-
-    def _save_in_background(self) -> None:
-        with as_notice(self):
-            self.autosave.save_in_background(self._own_work)
-            if self.lessons.written:
-                self._lesson_autosave.save_in_background(self._lesson_work)
+        self.set_interval(SAVE_EVERY, lambda: self._saver.request(self.autosave.save))
 
     # Routing
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Typed) and not event.is_forwarded:
-            self._warm_up.postpone()
-            await self.keys.put(event)
+            await self.keys.put(_with_invisible_text_pasted(event))
         else:
             await super().on_event(event)
+
+    async def _deliver(self, event: Typed) -> None:
+        if self.main.is_active:
+            self.main.send_typing_to_text(event)
+        await super().on_event(event)
 
     async def run_action(
         self,
@@ -130,6 +86,8 @@ class NplmApp(App[None]):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
+        if self.main.is_too_small and action != "quit":
+            return False
         with as_notice(self):
             if not await super().run_action(action, default_namespace, namespaces):
                 return False
@@ -137,85 +95,84 @@ class NplmApp(App[None]):
         return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """A dialog, the help and the palette keep their keys to themselves."""
-        if len(self.screen_stack) > 1 and action in ("focus_next", "focus_previous"):
-            return True
-        return action == "quit" or (len(self.screen_stack) == 1 and not self.main.is_too_small)
-
-    # Models
-
-    async def action_next_model(self) -> None:
-        await self.on_view_switch(View.Switch(self._switcher.next_path))
-
-    async def on_view_switch(self, request: View.Switch) -> None:
-        if self.lessons.set_aside:  # a step's sentences are about its own model
-            await self.lessons.end()
-        self._switcher.open(request.path, afresh=request.afresh)
-
-    def _enter_model(self, model: LanguageModel, opening: Opening) -> None:
-        workspace = self.workspace
-        self.streamer.stop()
-        if self.lessons.set_aside:  # one began while the model was being read
-            workspace.show_model(model, opening)
-        else:
-            old, work = workspace.models.path, workspace.work
-            workspace.switch_model(model, opening)
-            self._example = opening.text
-            untouched = replace(workspace.work, text=opening.text)
-            self.autosave.switch(old, work, workspace.models.path, untouched)
-        self._warm_up.begin(model)
-        view_id = HOME if self.pages.tab is TABS[-1] else self.pages.view.ID  # Train shows none
-        self.call_later(self.main.open, view_id, typing=True)
+        if not self.main.is_active:  # a dialog keeps its keys to itself
+            return action in ("focus_next", "focus_previous", "preset", "quit")
+        if self.store.state.own_vectors and action in commands.NEED_A_MODEL:
+            return False
+        if action == "add_one" and parameters:  # the footer has a wording for each unit
+            return parameters == (self.store.state.unit,) and not self.streamer.is_streaming
+        return action != "stop_writing" or self.streamer.is_streaming
 
     # Getting around
 
     async def action_open(self, view_id: str) -> None:
-        await self.main.open(view_id)
-
-    async def action_visit(self, view_id: str) -> None:
-        """From a menu or the palette, ready for typing, as when Ctrl+O arrives there."""
         await self.main.open(view_id, typing=True)
 
     async def action_in_view(self, view_id: str, action: str) -> None:
-        await self.main.open(view_id)
-        self.call_after_refresh(self.run_action, action, self.pages.view)
+        """From the palette, which can run the action of a view that is not open."""
+        if view_id != self.main.view.ID:
+            await self.main.open(view_id)
 
-    async def action_tab(self, number: int) -> None:
-        await self.main.open(self.pages.last_seen(TABS[number]), typing=True)
+        async def run_when_drawn() -> None:
+            await self.main.view.wait_for_refresh()
+            while self.main.view.is_working:
+                await asyncio.sleep(0.01)
+            self.call_later(self.run_action, action, self.main.view)
+
+        self.run_worker(run_when_drawn())
 
     async def action_next_tab(self) -> None:
-        await self.main.open(self.pages.last_seen(_after(TABS, self.pages.tab)), typing=True)
+        await self.main.next_tab()
 
     async def action_next_view(self) -> None:
-        await self.main.open(_after(self.pages.tab.views, type(self.pages.view)).ID, typing=True)
+        await self.main.next_view()
 
     async def action_escape(self) -> None:
-        view, first = self.pages.view, self.pages.tab.views[0]
-        if self.streamer.streaming:
+        """Stop whatever is going on. Failing that, go back to the tab's first view."""
+        view, first = self.main.view, self.main.tabs[self.main.tab_number].views[0]
+        if self.streamer.is_streaming:
             self.streamer.stop()
         elif not view.stop():
-            typing = isinstance(view, first) or not view.has_focus_within
-            await self.main.open(first.ID, typing=typing)
+            await self.main.open(first.ID, typing=True)
 
     def action_help(self) -> None:
-        self.push_screen(Help(type(self.pages.view), self.workspace.model.kind.unit))
+        from nplm_tui.tui.shell.help import Help  # Rich's tables would slow the start
+
+        self.push_screen(Help(self.main))
 
     async def action_quit(self) -> None:
         """Asked again over the question, or with no room to ask it, the app just quits."""
-        can_ask = self.check_action("ask", ())
-        own_models = (self.lessons.set_aside or self.workspace).models
-        losses = [UNSAVED] * (
-            own_models.has_unsaved_teaching or self.workspace.left_unsaved_teaching
-        )
+        losses = []
+        if any(each.has_unsaved_teaching for each in self.store.state.by_model.values()):
+            losses.append("Unsaved teaching will be lost.")
         try:
-            self.save_work()
+            await asyncio.to_thread(self.autosave.save, closing=True)
         except FileError as error:
-            self.notify(visible(str(error)), severity="error", markup=False)
+            tell(self, error.spell(), "error")
             losses.append("Your text could not be saved.")
-        if losses and can_ask:
+        is_asking = self.screen.has_class("-quitting")
+        if losses and not is_asking and not self.main.is_too_small:
             confirm(self, " ".join(losses), "Quit", self.exit)
+            self.screen.add_class("-quitting")
         else:
             self.exit()
+
+    # Models
+
+    def action_next_model(self) -> None:
+        self._switcher.open_next()
+
+    def action_models(self) -> None:
+        self.push_screen(ModelPicker(self.store.state, self._switcher))
+
+    def on_view_switch(self, request: View.Switch) -> None:
+        self._switcher.open(request.path, afresh=True)
+
+    def _show_new_model(self) -> None:
+        self.streamer.stop()
+        self.refresh_bindings()
+        view = self.main.view
+        self.call_later(self.action_open, HOME if type(view) in LEARN.views else view.ID)
 
     # Lessons
 
@@ -226,78 +183,103 @@ class NplmApp(App[None]):
         await self.lessons.play_bundled(name)
 
     async def action_lessons(self) -> None:
-        await self.lessons.choose_or_end()
+        if self.store.state.playing:
+            await self.lessons.end()
+        else:
+            self.lessons.offer("Lessons")
 
     def action_lesson_file(self) -> None:
         self.lessons.ask_for_file()
 
     def action_add_step(self) -> None:
-        self.lessons.add_step()
+        add_step(self.main.view, self.lessons)
 
     def action_save_screen(self) -> None:
-        save_screen(self, self.pages.view.ID)
+        self.clear_notifications()
+        self.call_after_refresh(save_screen, self, self.main.view.ID)
 
     # The text
 
     async def action_generate(self) -> None:
-        """One item of a list is little to see, so it gives a screenful."""
-        if not self.workspace.model.kind.is_list:
+        """One item of a list is little to see, so that gives a screenful."""
+        state = self.store.state
+        if not state.model.kind.is_list:
             await self.main.show_text()
-            self.streamer.paragraph()
+            self.streamer.start()
             return
-        if self.workspace.prompt.text == self._example:  # a start that the user did not choose
-            self.workspace.prompt.replace("")
-        self._example = None
-        if isinstance(self.pages.view, FuturesView):
-            self.pages.view.action_others()
+        if state.draft.is_example:  # a start that the user did not choose
+            self.store.state = state.with_text("")
+        if isinstance(self.main.view, FuturesView):
+            self.main.view.action_draw_others()
         else:
             await self.main.open(FuturesView.ID)
+
+    def action_stop_writing(self) -> None:
+        self.streamer.stop()
 
     async def action_replay(self) -> None:
         await self.main.show_text()
         self.streamer.replay()
 
-    async def action_one_word(self) -> None:
+    async def action_add_one(self, unit: str = "") -> None:
         await self.main.show_text()
-        self.streamer.word()
-
-    async def action_restore(self) -> None:
-        work = self.autosave.recall(self._own_work)
-        self.streamer.stop()
-        await self.main.show_text()
-        self.workspace.restore(work)
-
-    def action_forget(self) -> None:
-        def forget() -> None:
-            self.lessons.forget_written()
-            self._lesson_autosave.forget(self._lesson_work)
-            self.autosave.forget(self._own_work)
-            self.workspace.changes.announce()
-            self.notify("Saved work is deleted. This text is saved again only if you change it.")
-
-        confirm(self, "All saved work will be deleted.", "Delete", forget)
+        self.streamer.add_one()
 
     def action_undo(self) -> None:
-        if not self.pages.view.undo() and self.main.editor.display:
-            self.workspace.prompt.undo()
+        if self.main.editor.display:
+            self.store.state = self.store.state.undone()
 
     def action_clear(self) -> None:
-        if isinstance(self.focused, Input):
-            self.focused.clear()
-        elif self.main.editor.display:
-            self.workspace.prompt.replace("")
-            self.main.editor.focus()
+        """Clear what is being typed in or, from the panel, where typing would go."""
+        is_typing = isinstance(self.focused, Input) or self.main.editor.has_focus
+        target = self.focused if is_typing else self.main.typing_target
+        if isinstance(target, Input):
+            target.clear()
+        elif target:
+            self.store.state = self.store.state.with_text("")
+        self.main.set_focus(target or self.focused)
 
     def action_copy(self) -> None:
-        self.copy_to_clipboard(self.workspace.prompt.text.encode(errors="replace").decode())
+        """Through the terminal, which works over SSH, and the system, for Terminal.app."""
+        import pyperclip
+
+        def copy_to_system() -> None:
+            with suppress(pyperclip.PyperclipException):
+                pyperclip.copy(text)
+
+        text = self.store.state.text.encode(errors="replace").decode()
+        self.copy_to_clipboard(text)
+        self.run_worker(copy_to_system, thread=True)
         self.notify("Copied the text, if this terminal allows it. Ctrl+S saves it to a file.")
 
     def action_save(self) -> None:
         def save(path: Path) -> None:
-            write_text(path, self.workspace.prompt.text + "\n")
-            self.notify(visible(f"Saved the text to {path}."), markup=False)
+            write_text(path, self.store.state.text + "\n")
+            tell(self, f"Saved the text to {path}.")
 
         ask_for_file(self, "Save the text as", "text.txt", save)
+
+    # Saved work
+
+    async def action_restore(self) -> None:
+        work = await asyncio.to_thread(self.autosave.recall, self.store.state)
+        await self.main.show_text()
+        self.store.state = self.store.state.with_work(work)
+
+    def action_forget(self) -> None:
+        async def forget() -> None:
+            with as_notice(self):
+                await asyncio.to_thread(self.autosave.forget)
+                self.main.redraw()
+                tell(self, "Saved work is deleted. This text is saved again only if you change it.")
+
+        confirm(self, "All saved work will be deleted.", "Delete", lambda: self.call_later(forget))
+
+    def _saved(self, error: NplmError | None) -> None:
+        """A failure is reported once for a streak, and the save is tried again every second."""
+        if error and not self._is_saving_broken:
+            tell(self, error.spell(), "warning")
+        self._is_saving_broken = error is not None
 
     # Sampling
 
@@ -312,17 +294,22 @@ class NplmApp(App[None]):
         self.main.mix.action_step(direction)
 
     def action_settings(self) -> None:
-        self.push_screen(SettingsDialog(self.workspace))
+        self.push_screen(SettingsDialog(self.store))
 
     def action_set(self, name: str) -> None:
-        ask_for_setting(self, self.workspace.settings, SETTINGS[name])
+        ask_for_setting(self, self.store, SETTINGS[name])
 
     def action_seed(self) -> None:
-        ask_for_seed(self, self.workspace.settings)
+        ask_for_seed(self, self.store)
 
     def action_preset(self, name: str) -> None:
-        self.workspace.settings.use_preset(name)
+        self.store.state = self.store.state.with_preset(name)
 
 
-def _after(items: Sequence[T], item: T) -> T:
-    return items[(items.index(item) + 1) % len(items)]
+def _with_invisible_text_pasted(event: Typed) -> Typed:
+    """Textual drops a typed character that Python calls unprintable, such as a no-break space."""
+    is_dropped = isinstance(event, events.Key) and not event.is_printable
+    character = (event.character or "") if isinstance(event, events.Key) else ""
+    if is_dropped and len(character) == 1 and unicodedata.category(character) != "Cc":
+        return events.Paste(character)
+    return event

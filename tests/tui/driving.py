@@ -7,13 +7,24 @@ from textual import events
 
 from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.tui.app import NplmApp
-from nplm_tui.tui.shell.tabs import FIELDS
+from nplm_tui.tui.state.state import State
 
 
 class User:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
-        self.workspace = self.app.workspace
+
+    @property
+    def state(self):
+        return self.app.store.state
+
+    @state.setter
+    def state(self, state):
+        self.app.store.state = state
+
+    @property
+    def view(self):
+        return self.app.main.view
 
     @property
     def screen(self):
@@ -26,7 +37,7 @@ class User:
 
     @property
     def text(self):
-        return self.workspace.prompt.text
+        return self.state.text
 
     @property
     def notices(self):
@@ -46,6 +57,11 @@ class User:
         while self._is_working:
             await self.pilot.pause(0.01)
         await self.pilot.pause()
+
+    async def watch(self):
+        """Until the view, or Generate, has played to its end."""
+        await self.settle()
+        await self.wait_until(lambda: not (self.view.is_playing or self.app.streamer.is_streaming))
 
     async def press(self, *keys):
         for key in keys:
@@ -67,7 +83,7 @@ class User:
 
     def fill(self, **fields):
         for name, text in fields.items():
-            self.workspace.fields[FIELDS[name]] = text
+            self.state = self.state.with_field(name, text)
 
     async def open(self, view_id, **fields):
         self.fill(**fields)
@@ -80,7 +96,7 @@ class User:
         await self.settle()
 
     async def wait_until(self, condition, settled=True):
-        async with asyncio.timeout(90):
+        async with asyncio.timeout(30):
             while not condition():
                 await asyncio.sleep(0.005)
         if settled:
@@ -88,10 +104,10 @@ class User:
 
 
 @asynccontextmanager
-async def using(model, text="The cat is", size=(80, 24), **options):
-    async with NplmApp(model, text, **{"seed": 1, "sampling": RAW} | options).run_test(
-        size=size
-    ) as pilot:
+async def using(model, text="The cat is", size=(80, 24), sampling=RAW, seed=1, lesson=None):
+    """With no `text`, the app opens on the model's own example."""
+    app = NplmApp(State.opening(model, seed, text, sampling), lesson)
+    async with app.run_test(size=size) as pilot:
         user = User(pilot)
         await user.settle()
         yield user

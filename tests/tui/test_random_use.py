@@ -5,18 +5,17 @@ import pytest
 from textual.errors import NoWidget
 from textual.pilot import OutOfBounds
 
-from nplm_tui.tui.shell.tabs import VIEWS
+from nplm_tui.tui.views import VIEWS
 from tests.tui.driving import using
 
 TURNS = 10  # in each view
 
 
 @pytest.mark.parametrize("name", ["tiny", "bare"])
-async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
-    monkeypatch.setattr("nplm_tui.tui.views.train.own_text.find_spec", lambda _: None)
+async def test_random_keys_clicks_and_resizes(name, tiny, bare):
     rng = random.Random(name)
     keys = [
-        *"snepcutrblmo1234[]+-, é人",
+        *"snet1234[]+-*/?=!, é人",
         "cat ",
         "tab",
         "tab",

@@ -1,73 +1,111 @@
-"""The controls under a view: a slider for any setting, and the style and the seed."""
+"""The controls for how the model writes: sliders, the style, the seed, and their dialog."""
 
 import math
+from dataclasses import replace
+from typing import Any
 
 from textual import events
+from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.style import Style
 from textual.widget import Widget
+from textual.widgets import Button, Static
 
 from nplm_tui.core.predict.sampling import PRESETS, SETTINGS, Setting
+from nplm_tui.display import percent
 from nplm_tui.errors import SettingError
-from nplm_tui.tui.state.settings import Settings
-from nplm_tui.tui.widgets.dialogs import ask
-from nplm_tui.tui.widgets.drawing import BAR, MARK, QUIET, line
-from nplm_tui.tui.widgets.menu import Menu, MenuItem
-from nplm_tui.tui.widgets.notice import as_notice
+from nplm_tui.tui.state.state import Store
+from nplm_tui.tui.widgets.dialogs import Popup, as_notice, ask
+from nplm_tui.tui.widgets.drawing import BAR, BLANK, MARK, QUIET, line
 
-LONGEST_SEED = 18  # digits
+MAX_SEED_DIGITS = 18
 
 
-def ask_for_setting(node: DOMNode, settings: Settings, setting: Setting) -> None:
+def linked(content: Content, action: str) -> Content:
+    """In `Links`, a click on it runs the app's action."""
+    return content.stylize(Style.from_meta({"@click": f"app.{action}"}))
+
+
+def link(key: str, meaning: str, action: str) -> Content:
+    return linked(line((f" {key} " if key else " ", MARK), f"{meaning} "), action)
+
+
+class Links(Static):
+    """A line with parts that can be clicked."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.auto_links = False
+        self._shown = BLANK
+
+    def show(self, content: Content) -> None:
+        if not content.is_same(self._shown):
+            self.update(content, layout=content.cell_length != self._shown.cell_length)
+            self._shown = content
+
+
+def set_value(store: Store, setting: Setting, value: Any) -> None:
+    state = store.state
+    store.state = state.with_sampling(replace(state.sampling, **{setting.name: value}))
+
+
+def ask_for_setting(node: DOMNode, store: Store, setting: Setting) -> None:
     """A switch is simply flipped."""
+    now = getattr(store.state.sampling, setting.name)
     if setting.is_switch:
-        settings.step(setting, 1)
+        set_value(store, setting, not now)
         return
-    now = setting.show(getattr(settings.sampling, setting.name))
     question = f"{setting.label.capitalize()}. {setting.about}"
-    ask(node, question, now, lambda text: settings.set(setting, setting.parse(text)))
+    ask(
+        node,
+        question,
+        setting.show(now),
+        lambda text: set_value(store, setting, setting.parse(text)),
+    )
 
 
-def ask_for_seed(node: DOMNode, settings: Settings) -> None:
+def ask_for_seed(node: DOMNode, store: Store) -> None:
     def use(text: str) -> None:
-        if not (text.isdecimal() and len(text) <= LONGEST_SEED):
-            raise SettingError(f"The seed must be a whole number of up to {LONGEST_SEED} digits.")
-        settings.use_seed(int(text))
+        if not (text.isdecimal() and len(text) <= MAX_SEED_DIGITS):
+            raise SettingError(
+                f"The seed must be a whole number of up to {MAX_SEED_DIGITS} digits."
+            )
+        store.state = store.state.with_seed(int(text))
 
-    question = "Seed. The same seed, text and settings always write the same words."
-    ask(node, question, str(settings.seed), use)
+    question = "Seed. The same seed, text and settings always write the same thing."
+    ask(node, question, str(store.state.seed), use)
 
 
 class Slider(Widget, can_focus=True):
     LEFT = 19  # cells before the track
+    MAX_TRACK = 40
 
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("left", "step(-1)", "Lower", key_display="←"),
-        Binding("right", "step(1)", "Higher", key_display="→"),
-        Binding("enter,space", "type", "Type a value"),
+        Binding("left", "step(-1)", "Lower"),
+        Binding("right", "step(1)", "Higher"),
+        Binding("enter", "type", "Type a value"),
     ]
 
-    def __init__(self, settings: Settings, name: str) -> None:
+    def __init__(self, store: Store, name: str) -> None:
         super().__init__(id=name)
-        self.settings, self.setting = settings, SETTINGS[name]
+        self.store, self.setting = store, SETTINGS[name]
         self._drawn: float | None = None
 
     @property
-    def value(self) -> float:
-        return float(getattr(self.settings.sampling, self.setting.name))
-
-    def place(self, value: float) -> float:
-        """Along the track, from 0 to 1. The stops are evenly spaced."""
-        stops = self.setting.stops
-        return max(sum(stop <= value for stop in stops) - 1, 0) / (len(stops) - 1)
+    def value(self) -> Any:
+        return getattr(self.store.state.sampling, self.setting.name)
 
     def before(self) -> str:
         return f"{self.setting.label.capitalize()} {self.setting.show(self.value)}"
 
-    def after(self) -> str:
-        return ""
+    def after(self) -> Content:
+        return BLANK
 
     def redraw(self) -> None:
         if self.value != self._drawn:
@@ -75,20 +113,21 @@ class Slider(Widget, can_focus=True):
             self.refresh()
 
     def render(self) -> Content:
-        knob = round(min(self.place(self.value), 1) * self._track)
+        knob = round(self._place(self.value) * self._track)
         name = ("▸" if self.has_focus else " ") + self.before()
         return line(
             (name.ljust(self.LEFT), MARK if self.has_focus else ""),
             ("━" * knob, BAR),
             ("●", MARK),
-            ("─" * (self._track - knob) + " " + self.after(), QUIET),
+            ("─" * (self._track - knob) + " ", QUIET),
+            self.after(),
         )
 
     def action_step(self, direction: int) -> None:
-        self.settings.step(self.setting, direction)
+        set_value(self.store, self.setting, self.setting.step(self.value, direction))
 
     def action_type(self) -> None:
-        ask_for_setting(self, self.settings, self.setting)
+        ask_for_setting(self, self.store, self.setting)
 
     def on_click(self, event: events.Click) -> None:
         if self.setting.is_switch or event.x < self.LEFT - 1:
@@ -110,98 +149,154 @@ class Slider(Widget, can_focus=True):
 
     def _follow(self, event: events.MouseEvent) -> None:
         place = (event.x - self.LEFT) / self._track
-        nearest = min(self.setting.stops, key=lambda stop: abs(self.place(stop) - place))
+        nearest = min(self.setting.stops, key=lambda stop: abs(self._place(stop) - place))
         with as_notice(self):
-            self.settings.set(self.setting, nearest)
+            set_value(self.store, self.setting, nearest)
+
+    def _place(self, value: float) -> float:
+        """Along the track, from 0 to 1. The stops are evenly spaced."""
+        stops = self.setting.stops
+        return max(sum(stop <= value for stop in stops) - 1, 0) / (len(stops) - 1)
 
     @property
     def _track(self) -> int:
-        room = self.size.width - self.LEFT - len(self.after()) - 3
-        return 2 if self.setting.is_switch else max(room, 1)
+        room = self.size.width - self.LEFT - self.after().cell_length - 3
+        return 2 if self.setting.is_switch else min(max(room, 1), self.MAX_TRACK)
 
 
 class TemperatureSlider(Slider):
     FOCUS_ON_CLICK = False  # typing goes on
-    WITH_KEYS, WITH_BETA = 44, 60  # the widths that leave room for these
+    WITH_KEYS, WITH_BETA = 36, 64  # the widths that leave room for these
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, "temperature")
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "temperature")
 
     def before(self) -> str:
         is_round = round(self.value, 2) == self.value < 100
         return f"Temperature {self.value:{'.2f' if is_round else '.2g'}}"
 
-    def after(self) -> str:
-        beta, width = self.settings.sampling.beta, self.size.width
+    def after(self) -> Content:
+        beta, keys = self.store.state.sampling.beta, line(("Shift ←→", MARK))
+        if self.size.width < self.WITH_BETA:
+            return keys if self.size.width >= self.WITH_KEYS else BLANK
         inverse = f"β = 1/T = {beta:.3g}" if beta < math.inf else "β = ∞: argmax"
-        return f" {inverse:<16}" * (width >= self.WITH_BETA) + "PgUp/Dn" * (width >= self.WITH_KEYS)
+        return line(keys, (f"  {inverse:<16}", QUIET))
 
 
 class MixSlider(Slider):
     FOCUS_ON_CLICK = False
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, "mix")
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "mix")
 
     def before(self) -> str:
         return f"Mix: network {1 - self.value:.0%}"
 
-    def after(self) -> str:
-        return f" n-gram {self.value:<4.0%}"
+    def after(self) -> Content:
+        return line(f" n-gram {self.value:<4.0%}")
 
 
-class StyleMenu(Menu, can_focus=True):
+class Styles(Links, can_focus=True):
     """← and → go through the presets, which the app calls styles."""
 
     BINDINGS = [
         Binding("left", "step(-1)", show=False),
-        Binding("right", "step(1)", "Style", key_display="←→"),
+        Binding("right", "step(1)", "Change style", key_display="←→"),
     ]
 
-    def __init__(self, settings: Settings, id: str) -> None:
-        super().__init__(id)
-        self.settings = settings
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
 
     def redraw(self) -> None:
-        raise NotImplementedError
+        now, pad = self.store.state.preset, " " if self.app.size.width >= 80 else ""
+        names = [
+            linked(
+                line((f"{pad}{name} ", f"reverse {MARK}" if name == now else "")),
+                f"preset({name!r})",
+            )
+            for name in PRESETS
+        ]
+        self.show(line(self.heading, *names))
 
     @property
     def heading(self) -> tuple[str, str]:
         return ("▸Style ", MARK) if self.has_focus else (" Style ", "")
 
     def action_step(self, direction: int) -> None:
-        names, now = list(PRESETS), self.settings.preset
+        names, now = list(PRESETS), self.store.state.preset
         place = names.index(now) + direction if now in names else 0
-        self.action_use(names[place % len(names)])
-
-    def action_use(self, name: str) -> None:
-        self.settings.use_preset(name)
+        self.store.state = self.store.state.with_preset(names[place % len(names)])
 
     def watch_has_focus(self, focused: bool) -> None:
         super().watch_has_focus(focused)
         self.redraw()
 
 
-class StyleAndSeed(StyleMenu):
+class StyleAndSeed(Styles):
     """Beside the temperature. It leads to all the other settings."""
 
     FOCUS_ON_CLICK = False  # typing goes on after the dialog
     BINDINGS = [
         Binding("enter", "app.settings", "All settings"),
-        Binding("s", "app.seed", "Seed"),
+        Binding("number_sign", "app.seed", "Set the seed"),
     ]
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, "settings")
-        self._drawn: object = None
-
     def redraw(self) -> None:
-        settings = self.settings
-        if self._drawn == (state := (settings.sampling, settings.seed, self.has_focus)):
-            return
-        self._drawn = state
-        mixed = f" + {settings.sampling.mix:.0%} n-gram" * bool(settings.sampling.mix)
-        style = MenuItem((self.heading, (f"{settings.preset}{mixed} ▾ ", "bold")), "settings")
-        seed = MenuItem((" Seed ", (f"{settings.seed:<5} ", "bold")), "seed")
-        self.styles.width = max(style.content.cell_length + seed.content.cell_length, 30)
-        self.show([style], [seed])
+        state = self.store.state
+        name = state.preset
+        if state.sampling.mix:
+            name += f" + {state.sampling.mix:.0%} n-gram"
+        style = linked(line(self.heading, (f"{name} ▾ ", "bold")), "settings")
+        self.show(line(style, linked(line(" Seed ", (f"{state.seed:<5} ", "bold")), "seed")))
+
+
+class Controls(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """The arrow keys are left to the controls and the dialog."""
+
+
+class SettingsDialog(Popup):
+    """A change takes effect at once, and the last line says what it does to the text in hand."""
+
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]
+    BINDINGS = [
+        Binding("up", "app.focus_previous", show=False),
+        Binding("down", "app.focus_next", show=False),
+        Binding("enter,ctrl+f,shift+f8", "close", show=False),
+    ]
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store, self._styles, self._effect = store, Styles(store), Static(id="effect")
+        self._sliders = [Slider(store, name) for name in SETTINGS]
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup() as box:
+            box.border_title = "How Generate draws each token"
+            box.border_subtitle = "↑↓ choose · ←→ change · Esc closes"
+            with Controls():
+                yield self._styles
+                about = "A style is a named choice of the settings below."
+                yield Static(line((about, QUIET)), id="about-styles")
+                for slider in self._sliders:
+                    yield HorizontalGroup(slider, Static(line((slider.setting.about, QUIET))))
+            with HorizontalGroup(id="outcome"):
+                yield self._effect
+                yield Button("Close", compact=True, action="screen.close")
+
+    def on_mount(self) -> None:
+        self._store.listeners.append(self._redraw)
+        self._redraw()
+
+    def on_unmount(self) -> None:
+        self._store.listeners.remove(self._redraw)
+
+    def _redraw(self) -> None:
+        self._styles.redraw()
+        for slider in self._sliders:
+            slider.redraw()
+        state = self._store.state
+        now = state.model.predict(state.context, 1, sampling=state.sampling)
+        kept = "1 token" if now.kept == 1 else f"{now.kept:,} tokens"
+        share = f", with {percent(now.kept_share)} of the probability."
+        self._effect.update(line("Here it keeps ", (kept, "bold"), share))

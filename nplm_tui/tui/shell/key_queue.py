@@ -13,6 +13,7 @@ from textual.worker import WorkType
 
 ROUNDS = 3  # for the key, for a message that it sends, and for the focus to follow that
 PATIENCE = 1  # seconds, for a widget that is closed before it answers
+POLL = 0.01  # seconds
 
 Typed = events.Key | events.Paste
 
@@ -24,8 +25,14 @@ class KeyQueue:
     bubbled up to the app. In a burst, as over a slow link, later letters would overtake it.
     """
 
-    def __init__(self, app: App[None], deliver: Callable[[Typed], Awaitable[None]]) -> None:
-        self._app, self._deliver = app, deliver
+    def __init__(
+        self,
+        app: App[None],
+        deliver: Callable[[Typed], Awaitable[None]],
+        must_wait: Callable[[Typed], bool],
+    ) -> None:
+        """`must_wait` says whether a key needs a result that is still being computed."""
+        self._app, self._deliver, self._must_wait = app, deliver, must_wait
         self._waiting: deque[Typed] = deque()
         self.busy = False
 
@@ -38,11 +45,11 @@ class KeyQueue:
         """On the app's own task, which is where Textual expects a key to be handled."""
         self.busy = False
         while self._waiting and not self.busy:
-            event = self._waiting.popleft()
-            self.busy = not self._is_text(event)
+            self.busy = not self._is_text(self._waiting[0])
             if self.busy and self._app.focused:
                 await _caught_up(self._app.focused)  # with the letters before it
-            await self._deliver(event)
+            if not (self.busy and self._must_wait(self._waiting[0])):
+                await self._deliver(self._waiting.popleft())
         if self.busy:
             wait: WorkType[None] = self._go_on_when_settled
             self._app.run_worker(wait, group="keys")
@@ -51,6 +58,8 @@ class KeyQueue:
         for _ in range(ROUNDS):
             for node in (self._app.focused or self._app.screen).ancestors_with_self:
                 await _caught_up(node)
+        while self._waiting and self._must_wait(self._waiting[0]):
+            await asyncio.sleep(POLL)
         self._app.call_later(self._deliver_up_to_a_binding)
 
     def _is_text(self, event: Typed) -> bool:

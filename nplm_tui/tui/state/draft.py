@@ -1,18 +1,18 @@
-"""The user's text, which parts of it the model wrote, and how to undo a change."""
+"""The user's text, and which parts of it the model wrote."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import regex
 
 from nplm_tui.core.predict.generation import WrittenToken
 from nplm_tui.core.text.context import Context
 
-MOST_REMEMBERED = 20_000_000  # characters, over all the steps that can be undone
 _LINE_BREAK = regex.compile("\r\n?|[\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 def with_plain_breaks(text: str) -> str:
+    """Replace every kind of line break with a newline."""
     return _LINE_BREAK.sub("\n", text)
 
 
@@ -32,11 +32,11 @@ class Draft:
     generated: tuple[tuple[int, int], ...] = ()  # ranges of the text
     # After a piece such as `cat…`, reading the text again would give other tokens.
     exact: Context | None = None
+    is_example: bool = False  # the user has not touched it, so a first letter replaces it
+    typing_at: int | None = None  # the cursor, while it is in the middle of a typed word
 
     def edited(self, text: str) -> "Draft":
-        """After one change by hand. What the model wrote around it stays marked."""
-        if not self.generated:
-            return Draft(text)
+        """The draft after one change by hand. What the model wrote around it stays marked."""
         start, end, new_end = difference(self.text, text)
         shift = new_end - end
         before = [(a, min(b, start)) for a, b in self.generated if a < start]
@@ -44,7 +44,7 @@ class Draft:
         return Draft(text, (*before, *after))
 
     def extended(self, written: WrittenToken, exact: Context | None) -> "Draft":
-        """With one more token from the model, joined with one space or none."""
+        """The draft with one more token from the model, joined with one space or none."""
         text, addition = self.text, written.text
         if addition.startswith(" ") and text[-1:].isspace():
             addition = addition[1:]
@@ -53,22 +53,3 @@ class Draft:
         ranges = [(a, min(b, len(text))) for a, b in self.generated if a < len(text)]
         start = ranges.pop()[0] if ranges and ranges[-1][1] == len(text) else len(text)
         return Draft(text + addition, (*ranges, (start, len(text) + len(addition))), exact)
-
-
-@dataclass
-class History:
-    _drafts: list[Draft] = field(default_factory=list)
-
-    def remember(self, draft: Draft) -> None:
-        self._drafts.append(draft)
-        while (
-            len(self._drafts) > 1 and sum(len(each.text) for each in self._drafts) > MOST_REMEMBERED
-        ):
-            del self._drafts[0]
-
-    def recall(self) -> Draft | None:
-        return self._drafts.pop() if self._drafts else None
-
-    def forget_tokens(self) -> None:
-        """Token ids mean nothing to another model."""
-        self._drafts = [Draft(draft.text, draft.generated) for draft in self._drafts]

@@ -12,7 +12,6 @@ from typing import Any
 from textual.drivers.linux_driver import LinuxDriver
 
 from nplm_tui.tui.terminal.decoder import InputDecoder
-from nplm_tui.tui.widgets.internals import draw_on, end_app, settle_size
 
 POLL = 0.05  # seconds
 
@@ -22,8 +21,9 @@ class PosixDriver(LinuxDriver):
         super().__init__(*arguments, **options)
         assert sys.__stdout__ is not None
         screen = _Screen(sys.__stdout__.fileno(), "w", closefd=False)
-        draw_on(self, io.TextIOWrapper(io.BufferedWriter(screen), "utf-8", "replace"))
-        settle_size(self)
+        self._file = io.TextIOWrapper(io.BufferedWriter(screen), "utf-8", "replace")
+        # Where a terminal has no size, the app would guess another, and redraw for ever.
+        self._size = self._get_terminal_size()
         # These outlast the event loop, so that a second signal cannot cut the last save short.
         for closing in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
             signal.signal(closing, lambda *_: self._end_app())
@@ -49,7 +49,7 @@ class PosixDriver(LinuxDriver):
 
     def _end_app(self) -> None:
         with suppress(RuntimeError):  # it has ended already
-            end_app(self)
+            self._loop.call_soon_threadsafe(self._app.exit)
 
 
 class _Screen(io.FileIO):

@@ -1,1 +1,33 @@
-"""The views, in a package for each tab."""
+"""The views, a file for each, and the tabs that they are in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nplm_tui.tui.views.compare import CompareView
+from nplm_tui.tui.views.futures import FuturesView
+from nplm_tui.tui.views.next_word import NextWordView
+from nplm_tui.tui.views.softmax import SoftmaxView
+from nplm_tui.tui.views.surprise import SurpriseView
+from nplm_tui.tui.widgets.view import View
+
+AnyView = View[Any, Any]
+
+
+@dataclass(frozen=True)
+class Tab:
+    id: str
+    title: str
+    views: tuple[type[AnyView], ...]
+
+
+PREDICT = Tab(
+    "predict", "Predict", (NextWordView, FuturesView, SoftmaxView, CompareView, SurpriseView)
+)
+WORDS = Tab("words", "{Unit}s", ())
+INSIDE = Tab("inside", "Inside", ())
+LEARN = Tab("learn", "Learn", ())
+
+TABS = tuple(tab for tab in (PREDICT, WORDS, INSIDE, LEARN) if tab.views)
+VIEWS = {view.ID: view for tab in TABS for view in tab.views}
+FIELDS = {field.id: field for view in VIEWS.values() for field in view.FIELDS}
+HOME = NextWordView.ID

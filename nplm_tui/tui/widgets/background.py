@@ -2,57 +2,51 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from typing import Generic, TypeVar
 
 from textual.dom import DOMNode
 from textual.worker import WorkType
 
+from nplm_tui.errors import NplmError
+
 T = TypeVar("T")
-PATIENCE = 0.035  # seconds: an answer that comes this soon is painted with the key that asked
 
 
 class Background(Generic[T]):
-    """An exclusive worker with one thread. Only the newest request is ever answered.
+    """Runs one job at a time in a thread. Of the jobs that wait meanwhile, only the newest runs.
 
-    A request's future is its tag. `answer` gets it on the app's thread once it is done,
-    and calls `result()` for the value or the error.
+    `answer` is called on the app's thread, with a job's result or the `NplmError` that it raised.
     """
 
-    def __init__(self, owner: DOMNode, answer: Callable[[Future[T]], None]) -> None:
+    def __init__(self, owner: DOMNode, answer: Callable[[T | NplmError], None]) -> None:
         self._owner, self._answer = owner, answer
-        self._thread = ThreadPoolExecutor(1)
-        self._newest: Future[T] | None = None
+        self._waiting: Callable[[], T] | None = None
+        self._is_running = False
 
     @property
-    def busy(self) -> bool:
-        return self._newest is not None
+    def is_busy(self) -> bool:
+        return self._is_running or self._waiting is not None
 
-    def request(self, work: Callable[[], T], patience: float = PATIENCE) -> None:
-        if self._newest:
-            self._newest.cancel()  # unless it has begun
-            patience = 0
-        self._newest = future = self._thread.submit(work)
-        if wait([future], patience).done:
-            self._deliver(future)
-            return
+    def request(self, job: Callable[[], T]) -> None:
+        was_busy, self._waiting = self.is_busy, job
+        if not was_busy:
+            work: WorkType[None] = self._work
+            self._owner.run_worker(work, group="background")
 
-        async def deliver_later() -> None:
-            with suppress(Exception):  # `answer` meets it again
-                await asyncio.wrap_future(future)
-            self._deliver(future)
+    async def _work(self) -> None:
+        if job := self._waiting:
+            self._waiting, self._is_running = None, True
+            outcome = await asyncio.to_thread(attempt, job)
+            self._is_running = False
+            if self._waiting:
+                work: WorkType[None] = self._work
+                self._owner.run_worker(work, group="background")
+            self._answer(outcome)
 
-        worker: WorkType[None] = deliver_later
-        self._owner.run_worker(worker, group=f"background-{id(self)}", exclusive=True)
 
-    def finish(self) -> None:
-        """Wait here for the answer, if one is due."""
-        if future := self._newest:
-            wait([future])
-            self._deliver(future)
-
-    def _deliver(self, future: Future[T]) -> None:
-        if future is self._newest:
-            self._newest = None
-            self._answer(future)
+def attempt(job: Callable[[], T]) -> T | NplmError:
+    """A job's result, or the error that the user should see in its place."""
+    try:
+        return job()
+    except NplmError as error:
+        return error.with_traceback(None)  # whose frames would keep a model in memory

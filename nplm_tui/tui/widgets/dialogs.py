@@ -1,7 +1,8 @@
-"""Asking for a line, a choice, or a file to write."""
+"""Telling the user of an error, and asking for a line, a choice, or a file to write."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from textual import events
@@ -9,18 +10,33 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen
 from textual.suggester import Suggester
 from textual.widgets import Button, Input, Static
 
+from nplm_tui.display import visible
+from nplm_tui.errors import NplmError
 from nplm_tui.files.companions import files_of, with_suffix
 from nplm_tui.files.paths import typed_path
 from nplm_tui.tui.widgets.drawing import line
-from nplm_tui.tui.widgets.inputs import PlainInput
-from nplm_tui.tui.widgets.notice import as_notice
-from nplm_tui.tui.widgets.paths import PathSuggester
+from nplm_tui.tui.widgets.inputs import PathSuggester, PlainInput
 
 Answer = Callable[[], object]
+
+
+def tell(node: DOMNode, message: str, severity: SeverityLevel = "information") -> None:
+    """Show a notice, which is never read as markup."""
+    node.app.notify(visible(message), severity=severity, markup=False)
+
+
+@contextmanager
+def as_notice(node: DOMNode) -> Iterator[None]:
+    """The one place where the app turns an error into a message."""
+    try:
+        yield
+    except NplmError as error:
+        tell(node, error.spell(), "warning")
 
 
 class Popup(ModalScreen[None]):

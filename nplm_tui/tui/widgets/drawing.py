@@ -1,30 +1,33 @@
 """Styled lines. All text enters through `line`, which never reads it as markup."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import groupby, zip_longest
+from collections.abc import Sequence
+from itertools import zip_longest
 
-import numpy as np
 from textual.content import Content
+from textual.geometry import Size
+from textual.style import Style
 
-from nplm_tui.core.arrays import Floats
-from nplm_tui.core.predict.prediction import Candidate, Prediction
-from nplm_tui.core.words.neighbors import Neighbor
-from nplm_tui.display import bar, fit, percent, shortened, visible
+from nplm_tui.display import bar, fit, shortened, visible
 
-BAR, SECOND_BAR, NEGATIVE = "$primary", "$success 75%", "$error"
-QUIET, HEADING, MARK = "$foreground 65%", "bold $text-primary", "bold $text-accent"
+BAR, SECOND_BAR, CHOSEN_BAR, NEGATIVE = "$primary", "$success 75%", "$accent", "$error"
+QUIET, FAINT = "$foreground 65%", "$foreground 35%"
+HEADING, MARK = "bold $text-primary", "bold $text-accent"
 GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
-CHOSEN = "bold reverse $text-primary"  # among several names in a row
-RAMP = "▁▂▃▄▅▆▇█"
 BLANK = Content("")
-WITH_COUNTS = 61  # the narrowest list of neighbours that says how often each was seen
+MAX_BAR = 60  # cells
 
 StyledText = str | tuple[str, str] | Content
 
 
+def is_large(room: Size) -> bool:
+    """Is there room for a second panel?"""
+    return room.width >= 110 and room.height >= 22
+
+
 def line(*parts: StyledText) -> Content:
+    """Join plain strings, (text, style) pairs and other lines."""
+
     def safe(part: StyledText) -> StyledText:
         if isinstance(part, tuple):
             return visible(part[0]), part[1]
@@ -33,15 +36,14 @@ def line(*parts: StyledText) -> Content:
     return Content.assemble(*map(safe, parts))
 
 
+def clickable(content: Content, action: str) -> Content:
+    """A click on it runs the view's action. Never put the user's text in an action."""
+    return content.stylize(Style.from_meta({"action": action}))
+
+
 def prose(text: str | Content, width: int, style: str = "") -> list[Content]:
     content = line((text, style)) if isinstance(text, str) else text
     return content.wrap(max(width, 10))
-
-
-def hanging(name: Content, indent: int, text: str, width: int) -> list[Content]:
-    """A name, and beside it a text whose every line starts `indent` cells in."""
-    above, beside = ([name], []) if name.cell_length >= indent else ([], [name])
-    return above + columns((beside, indent), (prose(text, width - indent), width - indent), gap="")
 
 
 def clipped(content: Content, width: int) -> Content:
@@ -64,78 +66,24 @@ def columns(*blocks: tuple[Sequence[Content], int], gap: str = " │ ") -> list[
     ]
 
 
-def as_many_as_fit(items: Iterable[Content], width: int, gap: str) -> Content:
-    """Side by side, and at least the first."""
-    taken: list[Content] = []
-    for item in items:
-        if (width := width - item.cell_length - len(gap) * bool(taken)) < 0 and taken:
-            break
-        taken.append(item)
-    return line(gap).join(taken)
-
-
 def halves(width: int) -> int:
+    """The width of each of two columns."""
     return (width - 3) // 2
 
 
-@lru_cache(maxsize=1024)  # the same words come up at key after key
 def label(text: str, width: int, chosen: bool = False, style: str = "") -> Content:
     """A list's first column, with a pointer on the chosen row."""
-    return line(
-        ("▸ " if chosen else "  ", MARK),
-        (fit(text, width - 3).rstrip(), f"{style} {MARK if chosen else ''}".strip()),
-    ).truncate(width, pad=True)
+    pointer, style = ("▸ ", f"{style} {MARK}".strip()) if chosen else ("  ", style)
+    name = fit(text, width - 3).rstrip()
+    return line((pointer, MARK), (name, style)).truncate(width, pad=True)
 
 
-def label_width(width: int) -> int:
-    return min(max(width * 3 // 7, 12), 18)
-
-
-def bar_row(
-    text: str, fraction: float, figure: str, width: int, chosen: bool = False, style: str = BAR
-) -> Content:
-    left = min(label_width(width), width - len(figure) - 1)  # the figure never gives way
-    room = max(width - left - len(figure), 1)
-    return line(
-        label(text, left, chosen), (bar(fraction, room), "$accent" if chosen else style), figure
-    )
-
-
-def probability_row(
-    text: str, probability: float, scale: float, width: int, chosen: bool = False, style: str = BAR
-) -> Content:
-    figure = f" {percent(probability, width - 12):>7}"
-    return bar_row(text, probability / scale, figure, width, chosen, style)
-
-
-def candidate_row(
-    candidate: Candidate, scale: float, width: int, chosen: bool = False, style: str = BAR
-) -> Content:
-    return probability_row(candidate.token, candidate.probability, scale, width, chosen, style)
-
-
-def shared_scale(*predictions: Prediction) -> float:
-    """The largest probability among their candidates and pins."""
-    chances = [each.probability for one in predictions for each in one.candidates]
-    chances += [each.probability for one in predictions for each in one.words]
-    return max(chances, default=0) or 1
-
-
-def neighbor_heading(title: StyledText, width: int) -> Content:
-    """A title, and the name of each of `neighbor_row`'s figures if there is room."""
-    names, start = "cosine" + "  times seen" * (width >= WITH_COUNTS), line(title)
-    room = width - start.cell_length
-    return line(start, (names.rjust(room) * (room > len(names)), QUIET))
-
-
-def neighbor_row(neighbor: Neighbor, width: int, chosen: bool = False) -> Content:
-    count = f"{neighbor.count:>11,}" if width >= WITH_COUNTS else ""
-    return line(
-        bar_row(
-            neighbor.word, neighbor.cosine, f" {neighbor.cosine:5.2f}", width - len(count), chosen
-        ),
-        (count, QUIET),
-    )
+def bar_row(name: Content, fraction: float, figure: str, width: int, style: str = BAR) -> Content:
+    """A name, a bar, and its number beside it, in exactly `width` cells."""
+    room = min(width - name.cell_length - 8, MAX_BAR)  # the same for every figure of a list
+    room = max(min(room, width - name.cell_length - len(figure) - 1), 1)
+    filled = bar(fraction, room).rstrip()
+    return clipped(line(name, (filled, style), f" {figure}" if filled else figure), width)
 
 
 def signed_bar(value: float, least: float, most: float, width: int, style: str = BAR) -> Content:
@@ -144,20 +92,7 @@ def signed_bar(value: float, least: float, most: float, width: int, style: str =
     per_cell = (most - least) / max(width - 1, 1) or 1
     zero = math.ceil(-least / per_cell - 1e-9)
     if value >= 0:
-        return line(
-            " " * zero, (bar(min(value / per_cell / max(width - zero, 1), 1), width - zero), style)
-        )
+        fraction = min(value / per_cell / max(width - zero, 1), 1)
+        return line(" " * zero, (bar(fraction, width - zero), style))
     whole, half = divmod(round(-2 * value / per_cell), 2)
     return line((("▐" * half + "█" * whole).rjust(zero), NEGATIVE), " " * (width - zero))
-
-
-def heat(values: Floats, width: int, limit: float | None = None) -> Content:
-    """The first values of a vector, a cell each: low and warm below zero, high and cool above."""
-    shown = values[:width]
-    limit = limit or float(np.abs(shown).max(initial=0)) or 1
-    levels = np.clip((shown / limit + 1) * 4, 0, 7).astype(int).tolist()
-    runs = groupby(levels, lambda level: NEGATIVE if level < 4 else BAR)
-    return Content.assemble(
-        *(("".join(RAMP[level] for level in run), style) for style, run in runs),
-        " " * (width - len(shown)),
-    )

@@ -1,31 +1,37 @@
-"""A view computes a result from the state, and then paints it in a frame."""
+"""A view is a function from the state to a picture, in a frame, with some keys."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from textual import events
+from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.widget import Widget
+from textual.widgets import Static
+from textual.worker import Worker, WorkType
 
 from nplm_tui.errors import NplmError
-from nplm_tui.tui.state.fields import Field
-from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.state.workspace import Workspace
-from nplm_tui.tui.widgets.background import Background
-from nplm_tui.tui.widgets.drawing import BLANK, WARNING, prose
-from nplm_tui.tui.widgets.notice import as_notice
-from nplm_tui.tui.widgets.painting import Painting, Viewport
-from nplm_tui.tui.widgets.panel import Panel
-from nplm_tui.tui.widgets.wording import worded
+from nplm_tui.tui.state.state import Field, State, Store, ViewState
+from nplm_tui.tui.widgets.background import Background, attempt
+from nplm_tui.tui.widgets.dialogs import as_notice
+from nplm_tui.tui.widgets.drawing import BLANK, WARNING, line, prose
 
-NARROWEST, SHORTEST = 60, 20  # the smallest terminal that the views are drawn in
+MIN_WIDTH, MIN_HEIGHT = 60, 20  # the smallest terminal that the views are drawn in
+PATIENCE = 0.1  # seconds before a view says that it is working
+WORKING = "working…"
+
+Own = TypeVar("Own", bound=ViewState)
 Result = TypeVar("Result")
+Frame = TypeVar("Frame")
 
 
 class Shared(Flag):
@@ -35,91 +41,109 @@ class Shared(Flag):
     EDITOR = auto()
     MIX = auto()
     TEMPERATURE = auto()
-    SETTINGS = auto()
+    STYLE = auto()
 
 
-class View(Panel, Generic[Result], can_focus=True):
-    """Write `compute` and `paint`. For widgets inside the frame, add `compose` and `fill`."""
+@dataclass(frozen=True)
+class Page:
+    """The rows of a list that are in sight. A list turns a page at a time."""
 
-    ID: ClassVar[str]  # its address in actions and lessons; the title may change freely
-    TITLE: ClassVar[str]
+    rows: range
+    cursor: int
+    length: int
+
+    @classmethod
+    def of(cls, length: int, cursor: int, size: int) -> "Page":
+        size, cursor = max(size, 1), max(min(cursor, length - 1), 0)
+        first = cursor - cursor % size
+        return cls(range(first, min(first + size, length)), cursor, length)
+
+    @staticmethod
+    def needs(cursor: int, size: int) -> int:
+        """How much of an endless list to ask the model for, to fill the cursor's page."""
+        size = max(size, 1)
+        return cursor - cursor % size + size
+
+
+@dataclass(frozen=True)
+class Picture(Generic[Result]):
+    title: str
+    lines: Sequence[Content] = ()  # more than fit can be scrolled through
+    caption: str = ""
+    page: Page | None = None  # with one, ↑ and ↓ move a cursor and do not scroll
+    result: Result | None = None  # whatever the view's keys need, such as the chosen word
+
+
+class View(VerticalScroll, Generic[Own, Result], inherit_bindings=False):
+    """Write `draw`, and an action for each key. No key may be a letter: letters always type."""
+
+    ID: ClassVar[str]  # its address in actions and lessons
+    TITLE: ClassVar[str]  # {unit} and {Unit}, here and in ABOUT, become "word" or "letter"
     ABOUT: ClassVar[str]  # for the help and the palette
     FIELDS: ClassVar[tuple[Field, ...]] = ()
     SHARED: ClassVar[Shared] = Shared.NONE
-    SLOW: ClassVar[bool] = False  # can `compute` take longer than a frame, even just once?
+    OWN: ClassVar[type[ViewState]] = ViewState
+    SLOW: ClassVar[bool] = False  # can `draw` take longer than a frame, even just once?
 
     BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
 
-    class Drawn(Message, bubble=False):
-        """Tells the screen that a new result is on the panel."""
-
     @dataclass
     class Open(Message):
-        """Asks for a view, with its cursor on a row, or with the focus where text is typed."""
+        """Asks for a view, with the focus on its panel or where text is typed."""
 
-        view: "type[View[Any]]"
-        cursor: int | None = None
+        view_id: str
         typing: bool = False
+        cursor: int | None = None
 
     @dataclass
     class Switch(Message):
-        """Asks for another model to be opened in every tab."""
+        """Asks for a model's file to be read, and opened in every tab."""
 
         path: Path
-        afresh: bool = False  # read the file again, even if the model has been open
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, store: Store) -> None:
         super().__init__()
-        self.workspace = workspace
-        self._result: Result | None = None
-        self._painting = Painting(self.TITLE)
-        self._subject: object = None
-        self._cursor = self._first_row = self._first_line = 0
-        self._viewport = Viewport(0, 0)  # of the newest request
-        self._is_behind = True  # has it had to pass over a change, for want of room?
-        self._background: Background[Result] = Background(self, self._answered)
+        self.store = store
+        self.picture: Picture[Result] = Picture("")
+        self._canvas = Static(classes="picture")
+        self._canvas.auto_links = False
+        self._background: Background[Picture[Result]] = Background(self, self._present)
+        self._asked: tuple[State, Size] | None = None
+        self._player: Worker[None] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._canvas
 
     # What a view defines
 
-    def compute(self, state: Snapshot, viewport: Viewport) -> Result:
-        """Ask the model, and change nothing. An `NplmError` is shown in place of the result."""
+    @classmethod
+    def draw(cls, state: State, own: Own, room: Size) -> Picture[Result]:
+        """Ask the model, and lay the answer out. An `NplmError` is shown in its place."""
         raise NotImplementedError
 
-    def paint(self, result: Result, viewport: Viewport) -> Painting:
-        """Lay the result out. Ask the model nothing, and change nothing."""
-        raise NotImplementedError
-
-    def fill(self, result: Result | None) -> None:
-        """Put the result into any widgets that the view holds. It is None after an error."""
-
-    def subject(self, state: Snapshot) -> object:
-        """What the view is about. When that changes, the cursor goes back to the top."""
+    @classmethod
+    def subject(cls, state: State) -> object:
+        """What the view is about. When that changes, its own state starts afresh."""
         return None
 
-    def leave_subject(self) -> None:
-        """Drop what belonged to the last subject."""
+    @classmethod
+    def fields_in_use(cls, state: State) -> Sequence[Field]:
+        return cls.FIELDS
 
-    def reset(self) -> None:
-        """Put any experiment in this view back."""
+    def drawn(self) -> None:
+        """A new picture is on screen. A view can start to `play` here."""
 
     def submit(self) -> None:
         """Enter was pressed in one of the fields."""
-        self.screen.focus_next()
-
-    def clicked(self) -> None:
-        """A click has just moved the cursor."""
+        self.focus_target.focus()
 
     def stop(self) -> bool:
-        """Esc was pressed. True if there was something to stop."""
-        return False
-
-    def undo(self) -> bool:
-        """Ctrl+Z was pressed. True if the view had something of its own to undo."""
+        """Esc was pressed. Return True if there was something to stop or put back."""
         return False
 
     @property
     def wants_focus(self) -> bool:
-        """Do its keys matter more, on arriving, than typing does?"""
+        """Do its keys matter more, on arriving, than the text cursor's?"""
         return False
 
     @property
@@ -130,105 +154,138 @@ class View(Panel, Generic[Result], can_focus=True):
     # What a view can use
 
     @property
+    def state(self) -> State:
+        return self.store.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self.store.state = state
+
+    @classmethod
+    def own_in(cls, state: State) -> Own:
+        own, subject = state.views.get(cls.ID, cls.OWN()), cls.subject(state)
+        return cast(Own, own if own.subject == subject else own.for_subject(subject))
+
+    @classmethod
+    def changed(cls, state: State, **changes: Any) -> State:
+        """A state in which this view's own part has been changed."""
+        own = replace(cls.own_in(state), **changes)
+        return replace(state, views={**state.views, cls.ID: own})
+
+    @property
+    def own(self) -> Own:
+        return self.own_in(self.state)
+
+    def change(self, **changes: Any) -> None:
+        self.state = self.changed(self.state, **changes)
+
+    @property
     def result(self) -> Result | None:
-        """For the present state; None after an error. A key that needs it waits for it."""
-        self._background.finish()
-        return self._result
+        """Of the picture on screen. Keys other than the arrows wait until that is up to date."""
+        return self.picture.result
 
-    def worded(self, sentence: str) -> str:
-        """One of the view's own sentences, with "letter" for "word" if the model reads letters."""
-        return worded(sentence, self.workspace.model.kind.unit)
+    @property
+    def is_working(self) -> bool:
+        return self._background.is_busy
 
-    def point_at(self, row: int, *, at_top: bool = False) -> None:
-        self._follow_subject(self.workspace.snapshot())
-        self._cursor, self._first_row = row, row if at_top else self._first_row
-        self.redraw()
+    def play(
+        self, frames: Iterator[Frame], show: Callable[[Frame], None], pause: float = 0
+    ) -> None:
+        """Compute frames in a thread, and show each, until the subject changes or the view closes.
+
+        `pause` is the seconds to wait before each frame.
+        """
+
+        async def run() -> None:
+            with as_notice(self):
+                while True:
+                    await asyncio.sleep(pause)
+                    frame = await asyncio.to_thread(next, frames, None)
+                    if frame is None:
+                        return
+                    show(frame)
+
+        work: WorkType[None] = run
+        self._player = self.run_worker(work, group="play", exclusive=True)
+
+    @property
+    def is_playing(self) -> bool:
+        player = self._player
+        return player is not None and not (player.is_finished or player.is_cancelled)
+
+    def stop_playing(self) -> bool:
+        """Return True if something was playing."""
+        was_playing, player, self._player = self.is_playing, self._player, None
+        if player:
+            player.cancel()
+        return was_playing
+
+    # From the state to the screen
 
     def redraw(self) -> None:
-        width, height = self.room
-        is_shown = isinstance(self.parent, Widget) and self.parent.display
-        self._is_behind = width < NARROWEST - 4 or height < 1 or not is_shown
-        if self._is_behind:
+        state, room = self.state, self.scrollable_content_region.size
+        if self._asked and self.subject(self._asked[0]) != self.subject(state):
+            self.stop_playing()
+        if room.width < MIN_WIDTH - 4 or room.height < 1 or (state, room) == self._asked:
             return
-        state = self.workspace.snapshot()
-        self._follow_subject(state)
-        self._viewport = Viewport(width, height, self._cursor, self._first_row)
-        compute = partial(self.compute, state, self._viewport)
-        if not self.SLOW:
-            self._present(compute)
-            return
-        self._background.request(compute)
-        if self._background.busy:
-            self._hang(replace(self._painting, caption="working…"))
+        self._asked = state, room
+        draw = partial(self.draw, state, self.own, room)
+        if self.SLOW:
+            if not self.is_working:
+                self.set_timer(PATIENCE, partial(self._say_if_still_showing, self.picture))
+            self._background.request(draw)
+        else:
+            self._present(attempt(draw))
 
-    # From a result to the screen
+    def leave(self) -> None:
+        """Stop playing, and let go of the state, which may hold a model that is now closed."""
+        self.stop_playing()
+        self._asked, self.picture = None, Picture("")
 
-    def _follow_subject(self, state: Snapshot) -> None:
-        if (subject := self.subject(state)) != self._subject:
-            self._subject, self._cursor, self._first_row = subject, 0, 0
-            self.leave_subject()
+    def show(self, picture: Picture[Result]) -> None:
+        self.picture = picture
+        self.border_title = line(picture.title.replace("\n", "¶"))
+        self.border_subtitle = line(picture.caption.replace("\n", "¶"))
+        # A fixed height spares the screen a new layout at every key.
+        self._canvas.styles.height = max(len(picture.lines), self.size.height)
+        self._canvas.update(Content("\n").join(picture.lines), layout=False)
 
-    def _answered(self, future: Future[Result]) -> None:
-        self._present(future.result)
+    def _present(self, outcome: Picture[Result] | NplmError) -> None:
+        if isinstance(outcome, NplmError):
+            message = prose(outcome.spell(), self.scrollable_content_region.width, WARNING)
+            outcome = Picture(self.state.worded(self.TITLE), [BLANK, *message])
+        if self._asked:
+            self.show(outcome)
+            if not self.is_working:
+                self.drawn()
 
-    def _present(self, outcome: Callable[[], Result]) -> None:
-        try:
-            self._result = outcome()
-            painting = self.paint(self._result, self._viewport)
-        except NplmError as error:
-            self._result = None
-            message = prose(str(error), self._viewport.width, WARNING)
-            painting = Painting(self.worded(self.TITLE), [BLANK, *message])
-        if painting.rows:
-            self._cursor, self._first_row = painting.rows.chosen, painting.rows.shown.start
-        self._hang(painting)
-        self.fill(self._result)
-        self.screen.post_message(self.Drawn())
+    def _say_if_still_showing(self, picture: Picture[Result]) -> None:
+        if self.is_working and self.picture is picture:
+            self.border_subtitle = WORKING
 
-    def _hang(self, painting: Painting) -> None:
-        self._painting = painting
-        self._first_line = max(min(self._first_line, len(painting.lines) - self.room.height), 0)
-        self.show(painting.title, painting.lines[self._first_line :], painting.caption)
+    def on_resize(self) -> None:
+        self.redraw()
 
     # Keys and the mouse
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Keys do nothing to a view that there is no room to show."""
-        return self.app.size.width >= NARROWEST and self.app.size.height >= SHORTEST
-
     def action_move(self, by: int) -> None:
-        self._background.finish()
-        painting = self._painting
-        if not painting.rows or (painting.rows_at or 0) >= self.room.height - 1:
-            self._first_line = max(self._first_line + by, 0)  # any list is out of sight below
-        if painting.rows:
-            self._cursor = max(self._cursor + by, 0)
-            self.redraw()
+        if page := self.picture.page:
+            self.change(cursor=max(min(self.own.cursor, page.length - 1) + by, 0))
         else:
-            self._hang(painting)
+            self.scroll_relative(y=by, animate=False)
 
-    def on_click(self, event: events.Click) -> None:
-        at = event.get_content_offset(self)
-        if at is None or self._background.busy:
-            return
-        target = self._painting.target(self._first_line + at.y)
-        if isinstance(target, str):
-            self.call_later(self.app.run_action, target, self)
-        elif target is not None:
-            self.point_at(target)
-            with as_notice(self):
-                self.clicked()
+    def action_point(self, row: int) -> None:
+        self.change(cursor=row)
 
-    def on_resize(self) -> None:
-        if self._is_behind or self.room != (self._viewport.width, self._viewport.height):
-            self.redraw()
-
-    def watch_virtual_size(self) -> None:
-        """This comes while the screen is laid out. A Resize comes a frame later."""
-        self.on_resize()
+    async def on_click(self, event: events.Click) -> None:
+        """Run the action that `clickable` put on that part of the picture."""
+        if (action := event.style.meta.get("action")) and not self.is_working:
+            await self.app.run_action(action, self)
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
+        if self.picture.page:
+            self.action_move(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
+        if self.picture.page:
+            self.action_move(-1)

@@ -4,14 +4,14 @@ from tests.tui.driving import using
 
 async def test_the_first_screen_has_only_the_temperature_the_style_and_the_seed(tiny):
     async with using(tiny, sampling=DEFAULT) as user:
-        await user.press("pageup")
+        await user.press("shift+right")
         row = user.line_with("Temperature")
         assert f"Style {DEFAULT_PRESET}" in row and "Seed 1" in row and "top-k" not in user.screen
         await user.click_on("Seed 1")
         await user.answer("42")
         assert "Seed 42" in user.screen
         await user.press("shift+tab", "right")
-        assert user.workspace.settings.sampling == list(PRESETS.values())[1]
+        assert user.state.sampling == list(PRESETS.values())[1]
 
 
 async def test_every_setting_is_in_sight_with_its_sentence_and_works_by_keys(tiny):
@@ -23,8 +23,8 @@ async def test_every_setting_is_in_sight_with_its_sentence_and_works_by_keys(tin
         await user.press("down", "down", "right", "right", "down", "enter")
         await user.answer("1.5")
         assert "top-p must be" in user.notices and "keeps 2 tokens" in user.screen
-        await user.press("down", "down", "down", "space", "escape")
-        assert user.workspace.settings.sampling == Sampling(top_k=2, tidy=True)
+        await user.press("down", "down", "down", "right", "escape")
+        assert user.state.sampling == Sampling(top_k=2, tidy=True)
         assert "Style custom" in user.screen
 
 
@@ -32,11 +32,11 @@ async def test_the_settings_by_mouse(tiny):
     async with using(tiny) as user:
         await user.click_on("raw ▾")
         await user.click_on("wild")
-        assert user.workspace.settings.sampling == PRESETS["wild"]
+        assert user.state.sampling == PRESETS["wild"]
         await user.pilot.click(user.app.screen.query_one("#top_k"), offset=(19, 0))
         await user.click_on("Tidy on")
         await user.click_on("Close")
-        assert user.workspace.settings.sampling == Sampling(PRESETS["wild"].temperature)
+        assert user.state.sampling == Sampling(PRESETS["wild"].temperature)
         await user.press(" ", "a")
         assert user.text == "The cat is a"
 

@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual import events
 
-from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.errors import NplmError
 from nplm_tui.files.saved_work import read_visits
+from nplm_tui.tui.state.state import State
 from nplm_tui.tui.terminal.decoder import PASTE_END, PASTE_PATIENCE, PASTE_START, InputDecoder
 from nplm_tui.tui.terminal.launch import open_app
 from tests.support import nplm
@@ -71,7 +71,7 @@ def test_after_any_bytes_a_key_is_still_a_key(reads):
 def test_a_locale_that_is_not_utf8_is_told_what_it_needs(tiny, monkeypatch):
     monkeypatch.setattr("locale.getpreferredencoding", lambda do_setlocale: "ISO-8859-1")
     with pytest.raises(NplmError, match=r"ISO-8859-1.*LC_ALL=C\.UTF-8"):
-        open_app(tiny, None, RAW, 1)
+        open_app(State.opening(tiny))
 
 
 class Terminal:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from nplm_tui.core.predict.sampling import DEFAULT, RAW, Sampling
 from nplm_tui.display import EIGHTHS, percent
-from nplm_tui.tui.widgets.chart import Chart, strip
+from nplm_tui.tui.widgets.chart import Chart
 from tests.tui.driving import using
 
 TEXT = "The cat is"
@@ -46,13 +46,6 @@ def test_a_likelier_leader_has_a_longer_bar():
     assert lengths == sorted(set(lengths)) and lengths[3] > 2.5 * lengths[1]
 
 
-@given(st.lists(st.floats(0, 0.1), max_size=10), st.integers(56, 160))
-def test_the_strip_is_filled_as_far_as_its_bars_add_up(bars, width):
-    text = strip([(each, "") for each in bars], "all others", width).plain
-    filled = text.count("█") + text.count("▊")
-    assert len(text) == width and filled == pytest.approx(sum(bars) * (width - 8), abs=0.51)
-
-
 @pytest.mark.parametrize("sampling", [RAW, DEFAULT, Sampling(2, top_k=2), Sampling(top_p=0.5)])
 async def test_whatever_the_filters_the_bars_are_the_softmax_and_sum_to_one(tiny, sampling):
     own = tiny.predict(TEXT, temperature=sampling.temperature)
@@ -68,17 +61,15 @@ async def test_the_line_falls_under_the_last_word_that_can_be_drawn(tiny):
     first, second, third = tiny.predict(TEXT, 3, top_k=2).candidates
     async with using(tiny, sampling=Sampling(top_k=2)) as user:
         lines = user.screen.splitlines()
-        at = lines.index(user.line_with("only above this line"))
+        at = lines.index(user.line_with("above this line"))
         assert second.token in lines[at - 1] and third.token in lines[at + 1]
-        assert f"“{first.token}” in {percent(first.probability)} of draws" in lines[at]
-        await user.press("tab", "down", "down")
-        assert "left out by top-k" in user.line_with("▸ ")
-        await user.click_on("only above")
+        assert percent(first.probability) not in user.screen  # a word has one number
+        await user.click_on("above this")
         await user.click_on(f" {third.token}  ")
         assert user.text == f"{TEXT} {third.token}"
-        user.workspace.settings.use_sampling(Sampling(top_k=40))
+        user.state = user.state.with_sampling(Sampling(top_k=40))
         await user.settle()
-        assert "40 tokens, so the line is further down" in user.screen
+        assert "only from the likeliest 40" in user.screen
 
 
 async def test_the_temperature_moves_the_bars_and_the_line(tiny):
@@ -109,9 +100,9 @@ async def test_all_others_opens_and_closes_by_mouse_and_by_keys(tiny):
         assert sum(figures(user.screen).values()) == pytest.approx(
             first_page["all others"], rel=0.06
         )
-        await user.click_on("← top")
+        await user.press("left")
         assert figures(user.screen) == first_page
-        await user.press("tab", "right", "right", "left")
+        await user.press("right", "right", "left")
         assert f"▸ {ranked[size]} " in user.screen
         await user.press("escape")
         assert figures(user.screen) == first_page and user.text == TEXT
@@ -120,32 +111,19 @@ async def test_all_others_opens_and_closes_by_mouse_and_by_keys(tiny):
 async def test_a_short_list_has_no_others_to_open(tiny):
     async with using(tiny, "the cat is walki") as user:
         await user.press("tab", "right")
-        assert "none" in user.line_with("all others") and "▸ walking" in user.screen
+        assert " 0%" in user.line_with("all others") and "▸ walking" in user.screen
 
 
 async def test_a_pin_below_the_line_keeps_its_probability_in_every_view(tiny):
-    (own,), (counted,) = (tiny.predict(TEXT, words=["river"], mix=mix).words for mix in (0, 1))
+    (own,) = tiny.predict(TEXT, words=["river"]).words
     async with using(tiny, size=(120, 24), sampling=Sampling(top_k=1)) as user:
-        user.workspace.settings.toggle_pin("river")
+        user.state = user.state.with_pin_toggled("river")
         for view, expected in {
-            "next-word": [percent(own.probability), "not drawn"],
+            "next-word": [percent(own.probability)],
             "compare": [percent(own.probability)],
-            "n-gram": [percent(own.probability), percent(counted.probability)],
         }.items():
             await user.open(view)
             assert all(each in user.line_with("◆ river") for each in expected), view
-
-
-async def test_the_curse_is_in_the_n_gram_view_even_with_no_counts(tiny, bare):
-    async with using(tiny) as user:
-        await user.open("n-gram")
-        assert f"one of {tiny.info().vocabulary:,} tokens" in user.line_with("“is”")
-    async with using(bare) as user:
-        await user.open("n-gram")
-        await user.press("c")
-        assert f"multiplies them by {bare.info().vocabulary:,}" in user.screen
-        await user.press("escape")
-        assert "no n-gram counts" in user.screen
 
 
 async def test_a_click_beside_the_bars_adds_nothing(tiny):
@@ -155,12 +133,19 @@ async def test_a_click_beside_the_bars_adds_nothing(tiny):
         assert user.text == TEXT
 
 
-async def test_five_pins_and_a_lesson_leave_the_strip_in_sight_in_the_smallest_terminal(tiny):
+async def test_five_pins_leave_the_strip_in_sight_in_the_smallest_terminal(tiny):
     pins = ["cat", "dog", "hen", "fox", "bank"]
     async with using(tiny, size=(60, 20)) as user:
-        await user.press("f2")
         for pin in pins:
-            user.workspace.settings.toggle_pin(pin)
+            user.state = user.state.with_pin_toggled(pin)
         await user.settle()
         assert all(f"◆ {pin} " in user.screen for pin in pins)
         assert "100% │" in user.screen and "▸" in user.screen
+
+
+async def test_the_bars_and_the_rest_make_up_the_vocabulary_and_fill_the_strip(tiny):
+    async with using(tiny) as user:
+        *bars, others = figures(user.screen).values()
+        assert f"other {tiny.info().vocabulary - len(bars)} tokens" in user.screen
+        strip = user.line_with(" 100%")
+        assert strip.count("█") + strip.count("▊") == pytest.approx((100 - others) * 0.68, abs=0.6)

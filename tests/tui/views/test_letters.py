@@ -5,12 +5,8 @@ import re
 import pytest
 
 import nplm_tui
-from nplm_tui.tui.shell.switcher import opening_of
-from nplm_tui.tui.shell.tabs import TABS, VIEWS
-from nplm_tui.tui.widgets.wording import worded
+from nplm_tui.tui.views import LEARN, VIEWS
 from tests.tui.driving import using
-
-NO_SENSE = {"senses", "guess"}
 
 
 @pytest.fixture(scope="module")
@@ -18,19 +14,8 @@ def names():
     return nplm_tui.load("names")
 
 
-async def test_every_view_opens_on_an_example_and_speaks_of_letters(names):
-    async with using(names, None, opening=opening_of(names)) as user:
-        for view_id in VIEWS.keys() - {view.ID for view in TABS[-1].views}:
-            await user.open(view_id)
-            if view_id in NO_SENSE:
-                assert "This model reads letters" in user.screen
-            else:
-                assert user.app.pages.view.result is not None, view_id
-                assert not re.search(r"\bwords?\b|king - man", user.screen, re.IGNORECASE), view_id
-
-
 async def test_generate_gives_a_screenful_of_items_marked_new_or_seen(names):
-    async with using(names, "ma", sampling=names.default_sampling) as user:
+    async with using(names, "ma", sampling=None) as user:
         await user.press("ctrl+g")
         await user.wait_until(lambda: "are new" in user.screen)
         shown = re.findall(r"(new |seen) (ma\w*)", user.screen)
@@ -43,20 +28,24 @@ async def test_generate_gives_a_screenful_of_items_marked_new_or_seen(names):
         await user.click_on(f"{last} ")
         assert user.text == f"{last}\n"
         await user.press("ctrl+z", "ctrl+g")
-        assert user.text == "ma" and user.workspace.settings.seed != 1
-
-
-def test_only_the_word_word_is_reworded():
-    sentence = "Words: pin a word or phrase, or a whole word's password."
-    assert worded(sentence, "word") == sentence
-    assert worded(sentence, "letter") == "Letters: pin a letter, or a letter's password."
+        assert user.text == "ma" and user.state.seed != 1
 
 
 async def test_the_first_generate_is_not_held_to_the_opening_example(names):
-    opening = opening_of(names)
-    async with using(names, None, opening=opening) as user:
+    async with using(names, None) as user:
         await user.press("ctrl+g")
         await user.wait_until(lambda: "are new" in user.screen)
         assert len(set(re.findall(r"(?:new |seen) (\w)", user.screen))) > 10
-        await user.press("ctrl+z", "ctrl+g")
-        assert user.text == opening.text
+        await user.press("ctrl+z")
+        assert user.text == names.examples.text
+
+
+async def test_every_view_opens_on_an_example_and_speaks_of_letters(names):
+    async with using(names, None) as user:
+        for view_id in VIEWS.keys() - {view.ID for view in LEARN.views}:
+            await user.open(view_id)
+            assert not re.search(r"\bwords?\b|king - man", user.screen, re.IGNORECASE), view_id
+        await user.press("f1")
+        assert "each token is one letter" in "".join(
+            str(e.content) for e in user.app.screen.query("Static")
+        )

@@ -5,7 +5,7 @@ import pytest
 from rich.cells import cell_len
 
 from nplm_tui.display import percent
-from nplm_tui.tui.state.draft import Draft
+from nplm_tui.tui.views import FIELDS, VIEWS
 from tests.tui.driving import using
 
 
@@ -18,7 +18,7 @@ async def test_the_bars_follow_the_keys(tiny):
         await user.press(*" is")
         top = best(tiny, "The cat is")
         assert percent(top.probability) in user.line_with(f"▸ {top.token} ")
-        assert "the model sees: The cat is " in user.screen
+        assert "Context window: The cat is " in user.screen
 
 
 async def test_the_text_box_grows_to_hold_its_text_and_shrinks_again(tiny):
@@ -40,7 +40,7 @@ async def test_picking_a_bar_and_undoing(tiny):
 
 async def test_a_half_typed_word_is_completed(tiny):
     async with using(tiny, "the cat is walki") as user:
-        assert 'completions of "walki"' in user.screen and "▸ walking" in user.screen
+        assert "completions of “walki”" in user.screen and "▸ walking" in user.screen
         await user.press("ctrl+n")
         assert user.text == "the cat is walking"
         await user.press("ctrl+z", "ctrl+g", "escape")
@@ -51,12 +51,12 @@ async def test_a_paragraph_is_the_commands_and_replays_and_undoes_in_one_step(ti
     async with using(tiny) as user:
         for key in ("ctrl+g", "ctrl+r"):
             await user.press(key)
-            await user.wait_until(lambda: not user.app.streamer.streaming)
+            await user.watch()
             assert (
                 user.text == "The cat is" + tiny.generate("The cat is", seed=1, preset="raw").text
             )
             assert "Seed 1 " in user.screen
-        assert user.workspace.prompt.draft.generated == ((10, len(user.text)),)
+        assert user.state.draft.generated == ((10, len(user.text)),)
         await user.press("ctrl+z")
         assert user.text == "The cat is"
 
@@ -67,11 +67,11 @@ async def test_escape_stops_and_a_resize_does_not(tiny, monkeypatch):
         await user.press("ctrl+g")
         await user.pilot.resize_terminal(40, 12)
         await user.wait_until(lambda: user.text != "The cat is")
-        assert "60×20" in user.screen and user.app.streamer.streaming
+        assert "60×20" in user.screen and user.app.streamer.is_streaming
         await user.pilot.resize_terminal(160, 48)
         await user.wait_until(lambda: "60×20" not in user.screen)
         await user.press("escape")
-        assert not user.app.streamer.streaming and "all others" in user.screen
+        assert not user.app.streamer.is_streaming and "all others" in user.screen
 
 
 @pytest.mark.parametrize("text", ["[/] [bold]x $x", "a\x1b[2Jb\x00c\x9b", "café 人生 🙂"])
@@ -79,19 +79,8 @@ async def test_any_text_is_shown_as_text(tiny, text):
     async with using(tiny, "") as user:
         await user.paste(text)
         assert user.text == text
-        for title in (
-            "next-word",
-            "futures",
-            "surprise",
-            "compare",
-            "forward-pass",
-            "score",
-            "n-gram",
-            "teach",
-            "neighbors",
-            "guess",
-        ):
-            await user.open(title, query=text, second=text, sentence=f"{text} the zork", other=text)
+        for view_id in VIEWS:
+            await user.open(view_id, **dict.fromkeys(FIELDS, text))
             assert all(
                 cell_len(line) == 80 and line.isprintable() for line in user.screen.splitlines()
             )
@@ -99,13 +88,14 @@ async def test_any_text_is_shown_as_text(tiny, text):
         assert text.replace("\x1b", "␛").replace("\x00", "␀").replace("\x9b", "␦") in user.screen
 
 
-async def test_a_megabyte_paste_is_kept_and_can_be_saved(tiny):
-    text = "The dog is sleeping.\r" * 50_000
+async def test_a_long_paste_is_kept_and_can_be_copied_and_saved(tiny, system_clipboard):
+    text = "The dog is sleeping.\r" * 5_000
     async with using(tiny, "") as user:
         await user.paste(text)
         await user.press("T", "ctrl+y", "ctrl+s")
         await user.answer("saved.txt")
         assert user.app.clipboard == user.text == text.replace("\r", "\n") + "T"
+        assert system_clipboard == [user.text]
         assert Path("saved.txt").read_text() == user.text + "\n"
         assert user.app.main.editor.text == user.text
         await user.press("ctrl+l", "ctrl+s")
@@ -115,16 +105,9 @@ async def test_a_megabyte_paste_is_kept_and_can_be_saved(tiny):
         assert len(user.text) < Path("saved.txt").stat().st_size == len(text) + 2
 
 
-def test_editing_keeps_the_models_words_marked():
-    draft = Draft("one two three", ((4, 13),))
-    assert draft.edited("zero one two three").generated == ((9, 18),)
-    assert draft.edited("one two and three").generated == ((4, 8), (12, 17))
-    assert draft.edited("on").generated == ()
-
-
 async def test_pins_follow_probability_and_rank(tiny):
     async with using(tiny, "the cat is") as user:
-        await user.press("tab", "p")
+        await user.press("tab", "*")
         await user.answer("river")
         (river,) = tiny.predict("the cat is", words=["river"]).words
         assert re.search(
@@ -132,26 +115,71 @@ async def test_pins_follow_probability_and_rank(tiny):
         )
 
 
-async def test_softmax_steps_on_typed_scores(tiny):
-    async with using(tiny) as user:
-        await user.press("tab", "s", "t", *"2 1 0", "enter")
-        assert "Z = 11.107" in user.screen and "66.5%" in user.line_with("7.389")
-        await user.press("right", "right")
-        assert (
-            "You pushed" in user.screen and "+17.9" in user.screen and "total 1.000" in user.screen
-        )
-        await user.press("r")
-        assert "Z = 11.107" in user.screen and "You pushed" not in user.screen
-
-
 async def test_choosing_another_word_leaves_a_branch(tiny):
     async with using(tiny, "The cat is king in the barn") as user:
-        await user.press("tab", "u", "left", "left", "left")
+        await user.open("surprise")
+        await user.press("left", "left", "left")
         assert "[king]" in user.screen and "Perplexity" in user.screen
         await user.press("enter")
         chosen = f"The cat is {best(tiny, 'The cat is').token}"
         assert user.text == chosen
-        await user.press("b")
+        await user.press("/")
         assert user.text == "The cat is king in the barn"
-        await user.press("b")
+        await user.press("/")
         assert user.text == chosen
+
+
+async def test_softmax_steps_on_typed_scores(tiny):
+    async with using(tiny) as user:
+        await user.open("softmax", scores="2 1 0")
+        assert "Z = 11.11" in user.screen and "66.5%" in user.line_with("7.39")
+        assert "e^1.00 ≈ 2.72 times" in user.screen
+        await user.press("right", "right")
+        assert "Esc resets" in user.screen and "+17.9" in user.line_with("▸")
+        await user.press("escape")
+        assert "Z = 11.11" in user.screen and "Esc resets" not in user.screen
+
+
+async def test_softmax_keeps_its_figures_in_line_and_hides_no_small_one(tiny):
+    async with using(tiny) as user:
+        await user.open("softmax", scores="4.84 4.3 -20")
+        rows = [user.line_with(f"word {n} ") for n in (1, 2, 3)]
+        ends = {
+            row.index(exp) + len(exp)
+            for row, exp in zip(rows, ["126.5", "73.7", "2.06e-9"], strict=True)
+        }
+        assert len(ends) == 1 and not re.search(r"[\d%][█▏▎▍▌▋▊▉]", user.screen)
+
+
+async def test_softmax_takes_a_centre_word(tiny):
+    best = tiny.company("cat").candidates[0]
+    async with using(tiny) as user:
+        await user.open("softmax", scores="cat")
+        assert "found around “cat”" in user.screen
+        assert percent(best.probability) in user.line_with(f"▸ {best.token} ")
+
+
+async def test_compare_says_when_both_texts_end_in_one_word(tiny):
+    async with using(tiny) as user:
+        await user.open("compare", second="Now the hen is")
+        assert "Both end in “is”" in user.screen
+        await user.open("compare", second="I am a")
+        top = best(tiny, "I am a")
+        assert re.search(rf"│ +{top.token} .* {percent(top.probability)}", user.screen)
+        assert "Both end" not in user.screen
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("What is the capital of France", "cannot answer questions"),
+        ("Can you help me?", "cannot answer questions"),
+        ("Je suis allé au marché hier ", "only continues English text"),
+        ("我想去公园", "only continues English text"),
+        ("When we reached the top of the hill, ", "New here?"),
+        ('"Who is there?" asked the giraffe ', "New here?"),
+    ],
+)
+async def test_a_question_or_another_language_gets_one_quiet_line(english, text, hint):
+    async with using(english, text) as user:
+        assert hint in user.screen.splitlines()[-2]

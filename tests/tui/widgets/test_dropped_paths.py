@@ -1,9 +1,8 @@
-import shutil
 from pathlib import Path
 
 import pytest
 
-from nplm_tui.tui.widgets.paths import paths_starting, typed_paths
+from nplm_tui.tui.widgets.inputs import paths_starting, typed_paths
 from tests.tui.driving import using
 
 
@@ -32,13 +31,8 @@ def test_a_dropped_path_is_in_the_list_to_choose_from():
     assert paths_starting("my books/") == []
 
 
-async def test_a_dropped_path_opens_a_model_and_names_a_file_to_save(tiny):
-    shutil.copy(tiny.path, "my model.safetensors")
+async def test_a_dropped_path_names_a_file_to_save(tiny):
     async with using(tiny) as user:
         await user.press("ctrl+s")
         await user.answer(r"my\ notes.txt ")
         assert Path("my notes.txt").read_text() == "The cat is\n"
-        await user.open("models")
-        await user.press("shift+tab")
-        await user.answer(r"my\ model.safetensors ")
-        await user.wait_until(lambda: user.workspace.model.path.name == "my model.safetensors")

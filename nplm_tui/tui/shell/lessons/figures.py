@@ -9,26 +9,26 @@ from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.display import percent, short, times
 from nplm_tui.errors import FileError, NplmError
 from nplm_tui.files.lesson_file import check_name
-from nplm_tui.tui.state.snapshot import Snapshot
+from nplm_tui.tui.state.state import State
 
 UNANSWERED = "?"
 
 
-def _bars(state: Snapshot, *words: str) -> Prediction:
+def _bars(state: State, *words: str) -> Prediction:
     """As the chart draws them: at this temperature and mix, before any filter."""
     unfiltered = Sampling(state.sampling.temperature, mix=state.sampling.mix)
     return state.model.predict(state.context, 1, words, sampling=unfiltered)
 
 
-def _chance(state: Snapshot, word: str) -> str:
+def _chance(state: State, word: str) -> str:
     return percent(_bars(state, word).words[0].probability)
 
 
-def _counted(state: Snapshot, word: str) -> str:
+def _counted(state: State, word: str) -> str:
     return _chance(replace(state, sampling=Sampling(mix=1)), word)
 
 
-def _seen(state: Snapshot, phrase: str) -> str:
+def _seen(state: State, phrase: str) -> str:
     tokens = state.model.predictor.tokens_of(phrase)
     context = state.model.reader.read("")
     for token in tokens[:-1]:
@@ -39,16 +39,16 @@ def _seen(state: Snapshot, phrase: str) -> str:
     return times(counts.orders[len(tokens) - 1].count, counts.min_count)
 
 
-def _similarity(state: Snapshot, pair: str) -> str:
+def _similarity(state: State, pair: str) -> str:
     first, _, second = pair.partition(",")
     return f"{state.model.similarity(first.strip(), second.strip()):.2f}"
 
 
-def _nearest(state: Snapshot, query: str) -> str:
+def _nearest(state: State, query: str) -> str:
     return next((each.word for each in state.model.neighbors(query, 1).neighbors), UNANSWERED)
 
 
-FIGURES: dict[str, Callable[[Snapshot], str]] = {
+FIGURES: dict[str, Callable[[State], str]] = {
     "vocabulary": lambda state: f"{state.model.info().vocabulary:,}",
     "window": lambda state: f"{state.model.network.shape.context}",
     "memory": lambda state: f"{state.model.network.shape.memory_length}",
@@ -62,7 +62,7 @@ FIGURES: dict[str, Callable[[Snapshot], str]] = {
     "best_chance": lambda state: percent(_bars(state).candidates[0].probability),
     "entropy": lambda state: f"{_bars(state).entropy_bits:.1f}",
 }
-FIGURES_OF_A_WORD: dict[str, Callable[[Snapshot, str], str]] = {
+FIGURES_OF_A_WORD: dict[str, Callable[[State, str], str]] = {
     "chance": _chance,
     "counted": _counted,
     "score": lambda state, word: f"{state.model.explain(state.complete_context, word).logit:.2f}",
@@ -83,14 +83,14 @@ def check_figures(sentences: str) -> None:
                 raise FileError(f"{{{name}}} takes no word.")
 
 
-def with_figures(sentences: str, state: Snapshot) -> list[tuple[str, str]]:
+def with_figures(sentences: str, state: State) -> list[tuple[str, str]]:
     """Each run of plain text, and the figure that follows it."""
     return [
         (text, _figure(state, name, word) if name else "") for text, name, word in _parts(sentences)
     ]
 
 
-def _figure(state: Snapshot, name: str, word: str) -> str:
+def _figure(state: State, name: str, word: str) -> str:
     try:
         return FIGURES_OF_A_WORD[name](state, word) if word else FIGURES[name](state)
     except NplmError:  # this model lacks the word, or the counts

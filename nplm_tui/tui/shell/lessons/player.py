@@ -1,90 +1,132 @@
-"""Plays a lesson on the workspace, and puts the user's own work back afterwards."""
+"""Playing a lesson: setting each step up, ticking its task, and offering the next lesson."""
 
-from collections.abc import Mapping
-from copy import copy
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
-from nplm_tui.files.lesson_file import Lesson, Step
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+from textual.dom import DOMNode
+from textual.widgets import OptionList
+
+from nplm_tui.files.lesson_file import BUNDLED, Lesson, bundled_lesson, read_lesson
+from nplm_tui.files.model_file import bundled_path
+from nplm_tui.files.paths import typed_path
 from nplm_tui.files.saved_work import Work
-from nplm_tui.language_model import LanguageModel
-from nplm_tui.tui.shell.lessons.steps import FILLED, PANEL, WATCHED
-from nplm_tui.tui.state.draft import Draft
-from nplm_tui.tui.state.fields import Field
-from nplm_tui.tui.state.models import Models
-from nplm_tui.tui.state.workspace import Workspace
+from nplm_tui.language_model import load
+from nplm_tui.tui.shell.lessons.steps import PANEL, WATCHED, check_step
+from nplm_tui.tui.shell.screen import MainScreen
+from nplm_tui.tui.state.state import Playing, State
+from nplm_tui.tui.views import HOME
+from nplm_tui.tui.widgets.dialogs import Answer, Popup, as_notice, ask, tell
+from nplm_tui.tui.widgets.drawing import line
+from nplm_tui.tui.widgets.inputs import PathSuggester
 
 
-@dataclass(frozen=True)
-class SetAside:
-    """What the user had before the lesson."""
+class Player:
+    def __init__(self, main: MainScreen) -> None:
+        self._main, self._store = main, main.store
+        self.file = "lesson.toml"  # the last that was named
+        main.store.listeners.append(self._check_task)
 
-    work: Work
-    draft: Draft
-    typed: Mapping[Field, str]
-    models: Models
+    async def play(self, lesson: Lesson, index: int = 0) -> None:
+        step = lesson.steps[index]
+        start = await asyncio.to_thread(_set_up, self._store.state, lesson, index)
+        playing = Playing(lesson, index, self._store.state.outside_lesson, start)
+        self._store.state = replace(start, playing=playing)
+        await self._main.open(step.view or HOME, typing=step.focus != PANEL)
+        left_out = [f'the pin "{pin}"' for pin in step.pins if pin not in start.pins]
+        if start.sampling != step.sampling:
+            left_out.append("the mix")
+        if left_out:
+            tell(self._main, f"This model cannot follow {' or '.join(left_out)}.")
 
-    @classmethod
-    def of(cls, workspace: Workspace) -> "SetAside":
-        return cls(
-            workspace.work, workspace.prompt.draft, workspace.fields.typed, copy(workspace.models)
-        )
+    async def play_bundled(self, name: str) -> None:
+        await self.play(bundled_lesson(name, check_step))
 
-    def put_back(self, workspace: Workspace) -> None:
-        with workspace.changes.together():
-            workspace.models.return_to(self.models)
-            workspace.prompt.forget_tokens()
-            workspace.fields.replace(self.typed)
-            workspace.restore(self.work)
-            workspace.prompt.draft = self.draft  # with the marks on what the model wrote
+    async def move(self, by: int) -> None:
+        """With no lesson open, going on starts the tour."""
+        playing = self._store.state.playing
+        if playing is None:
+            if by > 0:
+                await self.play_bundled("tour")
+        elif by > 0 and playing.is_last:
+            await self.end()
+            back = "Back to your own text", "Everything is as you left it.", lambda: None
+            self.offer(f"{playing.lesson.title}: finished. What next?", back, but=playing.lesson)
+        else:
+            await self.play(playing.lesson, max(playing.index + by, 0))
+
+    async def end(self) -> None:
+        self._store.state = self._store.state.outside_lesson
+        await self._main.open(HOME, typing=True)
+
+    def offer(self, title: str, *first: tuple[str, str, Answer], but: Lesson | None = None) -> None:
+        lessons = [bundled_lesson(name, check_step) for name in BUNDLED]
+        choices = [(e.title, e.about, partial(self.play, e)) for e in lessons if e != but]
+        own = "A lesson file…", "F7 adds any screen to a lesson of your own.", self.ask_for_file
+        self._main.app.push_screen(LessonMenu(title, [*first, *choices, own]))
+
+    def ask_for_file(self) -> None:
+        async def open_file(name: str) -> None:
+            with as_notice(self._main):
+                self.file = name
+                await self.play(await asyncio.to_thread(read_lesson, typed_path(name), check_step))
+
+        later = partial(self._main.app.call_later, open_file)
+        ask(self._main, "The lesson file to open", self.file, later, PathSuggester())
+
+    def note_action(self, action: object, owner: DOMNode | None) -> None:
+        """Tick a task that waits for any of the view's own keys, other than ↑ and ↓."""
+        playing, view = self._store.state.playing, self._main.view
+        is_own = owner is view and not str(action).startswith(("move(", "app."))
+        if (
+            playing
+            and is_own
+            and (playing.step.until, playing.step.view or HOME) == (PANEL, view.ID)
+        ):
+            self._tick(playing)
+
+    def _check_task(self) -> None:
+        state = self._store.state
+        playing = state.playing
+        watched = WATCHED.get(playing.step.until) if playing else None
+        if playing and watched and watched(state) != watched(playing.start):
+            self._tick(playing)
+
+    def _tick(self, playing: Playing) -> None:
+        """Undoing the change does not take the tick away."""
+        if not playing.is_done:
+            self._store.state = replace(self._store.state, playing=replace(playing, is_done=True))
 
 
-class StepInPlay:
-    """One step of a lesson, from the moment that it is set up."""
+def _set_up(now: State, lesson: Lesson, index: int) -> State:
+    """The state at the start of a step. It takes nothing over but a model that is open already."""
+    step = lesson.steps[index]
+    path = bundled_path(step.model) if step.model else now.outside_lesson.path
+    models = {each.path: each.loaded for each in (*now.by_model.values(), now)}
+    state = State.opening(models.get(path) or load(path), step.seed)
+    state = state.with_work(Work(step.text, step.sampling, step.seed, step.pins))
+    return replace(state, fields=step.fields, undo=())
 
-    def __init__(
-        self, workspace: Workspace, lesson: Lesson, index: int, model: LanguageModel
-    ) -> None:
-        self.lesson, self.index, self._workspace = lesson, index, workspace
-        step = self.step
-        with workspace.changes.together():
-            if model is not workspace.model:  # which also drops the last step's teaching
-                workspace.models.switch(model)
-                workspace.prompt.forget_tokens()
-            workspace.fields.replace({FILLED[name]: text for name, text in step.fields.items()})
-            workspace.restore(Work(step.text, step.sampling, step.seed, step.pins))
-            workspace.settings.use_seed(step.seed)
-        self._start = workspace.snapshot()
-        self._is_done = False
-        self._given = workspace.prompt.text
 
-    @property
-    def step(self) -> Step:
-        return self.lesson.steps[self.index]
+class LessonMenu(Popup):
+    """Each choice has a title, a sentence, and what it does."""
 
-    @property
-    def is_last(self) -> bool:
-        return self.index == len(self.lesson.steps) - 1
+    def __init__(self, title: str, choices: Sequence[tuple[str, str, Answer]]) -> None:
+        super().__init__()
+        self._title, self._choices = title, choices
 
-    @property
-    def left_out(self) -> list[str]:
-        """What the step asks for, and this model cannot follow."""
-        pins = [f'the pin "{pin}"' for pin in self.step.pins if pin not in self._start.pins]
-        return pins + ["the mix"] * (self._start.sampling != self.step.sampling)
+    def compose(self) -> ComposeResult:
+        with VerticalGroup() as box:
+            box.border_title = line(self._title)
+            box.border_subtitle = "↑↓ choose · Enter opens · Esc closes"
+            rows = [line((title, "bold"), f"\n  {about}") for title, about, _ in self._choices]
+            yield OptionList(*rows, compact=True)
 
-    @property
-    def written(self) -> list[str]:
-        """The text, once the user has changed it."""
-        text = self._workspace.prompt.text
-        return [text] if text != self._given and text.strip() else []
-
-    def forget_written(self) -> None:
-        self._given = self._workspace.prompt.text
-
-    def check_task(self) -> bool:
-        """Has it been done? Once it has, undoing the change does not take the tick away."""
-        if watched := WATCHED.get(self.step.until):
-            self._is_done |= watched(self._workspace.snapshot()) != watched(self._start)
-        return self._is_done
-
-    def note_panel_key(self) -> None:
-        self._is_done |= self.step.until == PANEL
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        event.stop()
+        if self.is_active:
+            self.dismiss()
+            self.app.call_later(self._choices[event.option_index][-1])

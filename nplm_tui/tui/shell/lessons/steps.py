@@ -15,20 +15,14 @@ from nplm_tui.files.lesson_file import (
     read_lesson,
 )
 from nplm_tui.tui.shell.lessons.figures import check_figures
-from nplm_tui.tui.shell.tabs import FIELDS, HOME, VIEWS, Pages
-from nplm_tui.tui.state.settings import MOST_PINS
-from nplm_tui.tui.state.snapshot import Snapshot
-from nplm_tui.tui.views import train
+from nplm_tui.tui.state.state import MAX_PINS, State
+from nplm_tui.tui.views import FIELDS, HOME, VIEWS, AnyView
 
-# The Train tab's fields name files, and nothing in a lesson may be used as a path.
-FILLED = {
-    name: field
-    for name, field in FIELDS.items()
-    if not any(field in view.FIELDS for view in train.VIEWS)
-}
+# Nothing in a lesson may be used as a path.
+FILLED = {name: field for name, field in FIELDS.items() if field.completes != "paths"}
 # What a task can wait for: a change in one of these, or the use of one of the panel's own keys.
-WATCHED: dict[str, Callable[[Snapshot], Any]] = {
-    "text": lambda state: state.draft.text.strip(),
+WATCHED: dict[str, Callable[[State], Any]] = {
+    "text": lambda state: state.text.strip(),
     "writing": lambda state: state.draft.generated,
     "settings": lambda state: state.sampling,
     "pins": lambda state: state.pins,
@@ -54,8 +48,8 @@ def check_step(step: Step) -> None:
         check_name("bundled model", step.model, model_file.BUNDLED)
     for name in step.fields:
         check_name("field that a lesson can fill", name, FILLED)
-    if len(step.pins) > MOST_PINS:
-        raise FileError(f"There is room for {MOST_PINS} pins, and it has {len(step.pins)}.")
+    if len(step.pins) > MAX_PINS:
+        raise FileError(f"There is room for {MAX_PINS} pins, and it has {len(step.pins)}.")
     if step.then and not step.until:
         raise FileError('then needs an until to wait for, such as until = "text".')
     if step.until and not step.task:
@@ -64,19 +58,19 @@ def check_step(step: Step) -> None:
         check_figures(sentences)
 
 
-def step_showing(state: Snapshot, pages: Pages) -> Step:
+def step_showing(view: AnyView) -> Step:
     """It holds only what can be seen, since a lesson is made to be handed out."""
-    view = pages.view
+    state = view.state
     in_sight = [field for field in view.FIELDS if field.id in FILLED]
     bundled = {model_file.bundled_path(name): name for name in model_file.BUNDLED}
     return Step(
-        view.TITLE,
+        state.worded(view.TITLE),
         view=view.ID,
         focus=PANEL if view.has_focus_within else "",
-        text=state.draft.text if view.SHARED else "",
+        text=state.text if view.SHARED else "",
         fields={field.id: state[field] for field in in_sight},
         pins=state.pins if view.SHARED else (),
         sampling=state.sampling,
         seed=state.seed,
-        model=bundled.get(state.model.path.resolve(), ""),
+        model=bundled.get(state.path, ""),
     )
