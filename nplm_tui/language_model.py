@@ -344,28 +344,6 @@ class LanguageModel:
             training=self.stored.training,
         )
 
-    # Still used by the trainer and its form
-
-    @property
-    def unit(self) -> str:
-        return self.kind.unit
-
-    @property
-    def is_list(self) -> bool:
-        return self.kind.is_list
-
-    @property
-    def is_bundled_english(self) -> bool:
-        return self.path.resolve() == bundled_path()
-
-    @property
-    def text(self) -> Any:
-        from types import SimpleNamespace
-
-        return SimpleNamespace(
-            label=self.tokenizer.label, commonest_words=lambda count: self.lexicon.tokens[:count]
-        )
-
     def _context(self, text: Text) -> Context:
         return self.reader.read(text) if isinstance(text, str) else text
 
