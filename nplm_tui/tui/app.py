@@ -114,8 +114,7 @@ class NplmApp(App[None]):
             await self.main.open(view_id)
 
         async def run_when_drawn() -> None:
-            await self.main.view.wait_for_refresh()
-            while self.main.view.is_working:
+            while not self.main.view.is_ready:
                 await asyncio.sleep(0.01)
             self.call_later(self.run_action, action, self.main.view)
 

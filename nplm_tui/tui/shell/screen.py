@@ -168,7 +168,9 @@ class MainScreen(Screen[None]):
 
     def must_wait(self, event: events.Key | events.Paste) -> bool:
         """Would this key act on a picture that is out of date?"""
-        if not (self.is_active and self.view.is_working and isinstance(event, events.Key)):
+        if self.view.is_ready or self.is_too_small:
+            return False
+        if not (self.is_active and isinstance(event, events.Key)):
             return False
         active = self.active_bindings.get(event.key)
         is_views = active is not None and self.section in active.node.ancestors

@@ -188,6 +188,11 @@ class View(VerticalScroll, Generic[Own, Result], inherit_bindings=False):
     def is_working(self) -> bool:
         return self._background.is_busy
 
+    @property
+    def is_ready(self) -> bool:
+        """Does its picture show the present state? Just after it opens, it has none."""
+        return self._asked is not None and not self.is_working
+
     def play(
         self, frames: Iterator[Frame], show: Callable[[Frame], None], pause: float = 0
     ) -> None:

@@ -104,7 +104,7 @@ class Terminal:
 def opened(command):
     terminal = Terminal(command)
     try:
-        terminal.wait_until(lambda: b"the model sees" in terminal.shown)
+        terminal.wait_until(lambda: b"all others" in terminal.shown)
         yield terminal
     finally:
         terminal.app.kill()
