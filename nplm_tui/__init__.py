@@ -11,12 +11,13 @@ from typing import Any
 from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import NplmError, SettingError
 from nplm_tui.files.paths import PathName
+from nplm_tui.files.vector_file import load_vectors
 from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.report import Event, Report
 
 __version__ = "0.2.0"
-__all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "train"]
+__all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "load_vectors", "train"]
 
 
 def train(

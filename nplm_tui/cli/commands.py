@@ -30,7 +30,8 @@ def predict(args: Namespace) -> None:
 
 
 def neighbors(args: Namespace) -> None:
-    result = load(args.model).neighbors(args.query, args.top, args.among)
+    vectors = options.vectors(args) or load(args.model).vectors
+    result = vectors.neighbors(args.query, args.top, args.among)
     if args.json:
         return print_json(result)
     if isinstance(result, Among) and result.unknown:
@@ -51,7 +52,8 @@ def neighbors(args: Namespace) -> None:
 
 
 def similarity(args: Namespace) -> None:
-    cosine = load(args.model).similarity(args.first, args.second)
+    vectors = options.vectors(args) or load(args.model).vectors
+    cosine = vectors.similarity(args.first, args.second)
     return print_json({"cosine": cosine}) if args.json else print(f"{cosine:.3f}")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
+from nplm_tui.cli.progress import progress
 from nplm_tui.core.kind import ModelKind
 from nplm_tui.core.predict.sampling import (
     DEFAULT_PRESET,
@@ -16,7 +17,10 @@ from nplm_tui.core.predict.sampling import (
     Setting,
     sampling_from,
 )
+from nplm_tui.core.words.neighbors import WordVectors
 from nplm_tui.errors import SettingError
+from nplm_tui.files.paths import user_path
+from nplm_tui.files.vector_file import load_vectors
 from nplm_tui.files.text import Reader
 
 
@@ -49,6 +53,31 @@ def number(
         return value
 
     return parse
+
+
+def add_vectors(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("other people's vectors, in place of a model")
+    group.add_argument(
+        "--vectors",
+        type=user_path,
+        metavar="FILE",
+        help="word2vec, GloVe, fastText's .vec, the Embedding Projector's TSV or a .npy",
+    )
+    group.add_argument(
+        "--labels", type=user_path, metavar="FILE", help="for a TSV or a .npy: one on each line"
+    )
+
+
+def vectors(args: argparse.Namespace) -> WordVectors | None:
+    """Read the file that --vectors names, if it names one."""
+    if args.vectors is None:
+        if args.labels is not None:
+            raise SettingError("--labels needs --vectors FILE, which has the numbers.")
+        return None
+    if args.model is not None:
+        raise SettingError("Give either --model or --vectors, and not both.")
+    with progress(f"Reading {args.vectors.name}") as bar:
+        return load_vectors(args.vectors, args.labels, bar.advance)
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:

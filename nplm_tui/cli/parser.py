@@ -112,10 +112,12 @@ def _build_parser() -> Parser:
         help='such as bank, "king - man + woman", "man is to king as woman is to" or "cat, dog"',
     )
     sub.add_argument("--among", metavar="WORDS", help='rank only these, such as "nurse, pilot"')
+    options.add_vectors(sub)
 
     sub = command("similarity", commands.similarity, "the cosine between two words or phrases")
     sub.add_argument("first", metavar="WORD")
     sub.add_argument("second", metavar="OTHER")
+    options.add_vectors(sub)
 
     sub = command("company", commands.company, "the words found around a word", top=True)
     sub.add_argument("word", metavar="WORD")
