@@ -20,8 +20,8 @@ from nplm_tui.core.predict.sampling import (
 from nplm_tui.core.words.neighbors import WordVectors
 from nplm_tui.errors import SettingError
 from nplm_tui.files.paths import user_path
-from nplm_tui.files.vector_file import load_vectors
 from nplm_tui.files.text import Reader
+from nplm_tui.files.vector_file import load_vectors
 
 
 class Parser(argparse.ArgumentParser):

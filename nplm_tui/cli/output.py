@@ -88,7 +88,7 @@ def print_rows(rows: Sequence[Sequence[str]], bars: Sequence[float] = ()) -> Non
         for label, *figures in rows:
             print("\t".join([spreadsheet_safe(label), *map(visible, figures)]))
         return
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(cell_len(visible(cell)) for cell in column) for column in zip(*rows, strict=True)]
     room = min(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths) - 1, 40)
     for number, (label, *figures) in enumerate(rows):
         drawn = [bar(bars[number], room)] if bars and room > 0 else []

@@ -12,7 +12,6 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 from tokenize import TokenError
@@ -23,6 +22,7 @@ import numpy as np
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.words.neighbors import WordVectors
 from nplm_tui.errors import FileError, Option, note
+from nplm_tui.files.decoding import packer_of
 from nplm_tui.files.paths import PathName, user_path
 from nplm_tui.files.safe_write import reporting
 
@@ -129,8 +129,7 @@ def _open(path: Path) -> Iterator[tuple[io.BufferedReader, Callable[[], float]]]
     """Open a file to be read once, unpacked, with a way to ask what share has been read."""
     with reporting("read", path), path.open("rb") as raw, ExitStack() as stack:
         size = path.stat().st_size if path.is_file() else 0
-        module = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}.get(path.suffix.lower())
-        packer = import_module(module) if module else None
+        packer = packer_of(path)
         source: Any = raw
 
         def share_read() -> float:
