@@ -20,7 +20,7 @@ from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.trigram import Counts, Trigram, count_orders, order_used
 from nplm_tui.core.words.contexts import Company, Guess, TwoUses, company, guess, two_uses
-from nplm_tui.core.words.examples import OpeningExamples, opening_examples
+from nplm_tui.core.words.examples import OpeningExamples, distinctive_words, opening_examples
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.model_vectors import ModelVectors
 from nplm_tui.core.words.neighbors import Map, Neighbors, Senses
@@ -28,7 +28,7 @@ from nplm_tui.core.words.vectors import WordSpace
 from nplm_tui.errors import QueryError, SettingError
 from nplm_tui.files import exports
 from nplm_tui.files.companions import Companions, UnsavedCompanions, check_replaceable
-from nplm_tui.files.model_file import StoredModel, bundled_path, model_path, read_model
+from nplm_tui.files.model_file import Evaluation, StoredModel, bundled_path, model_path, read_model
 from nplm_tui.files.paths import PathName, user_path
 from nplm_tui.files.text import Documents, Layout, Reader
 
@@ -54,6 +54,7 @@ class Info:
     training_tokens: int
     format_version: int
     training: Mapping[str, Any]
+    history: list[Evaluation]  # the run's curve
 
 
 def load(path: PathName | None = None) -> "LanguageModel":
@@ -86,6 +87,8 @@ class LanguageModel:
         self.name = path.name.removesuffix(".safetensors")
         self.kind, self.network, self.tokenizer = stored.kind, stored.network, stored.tokenizer
         self.companions = companions or Companions(path, stored)
+        if not self.companions.has("counts"):
+            self.kind = replace(self.kind, follows_counts=False, has_voice=False)
         self.lexicon = Lexicon(self.tokenizer, stored.token_counts)
         shape = self.network.shape
         self.reader = ContextReader(
@@ -103,12 +106,20 @@ class LanguageModel:
 
     @cached_property
     def vectors(self) -> ModelVectors:
-        return ModelVectors(self.network, self.lexicon, self.companions.fitted_words())
+        only = set(self.own_words) or None
+        return ModelVectors(self.network, self.lexicon, self.companions.fitted_words(), only)
+
+    @cached_property
+    def own_words(self) -> list[str]:
+        """The words of the text whose voice it took on, if any, the most distinctive first."""
+        if not self.kind.has_voice:
+            return []
+        return distinctive_words(self.lexicon, self.companions.trigram().unigram_counts)
 
     @cached_property
     def examples(self) -> OpeningExamples:
         """Texts and words to try first, which the model writes itself."""
-        return opening_examples(self.predictor, self.vectors)
+        return opening_examples(self.predictor, self.vectors, self.own_words)
 
     # Predicting and writing
 
@@ -125,10 +136,13 @@ class LanguageModel:
         min_p: float | None = None,
         mix: float | None = None,
         tidy: bool | None = None,
+        attested: bool | None = None,
         sampling: Sampling | None = None,
     ) -> Prediction:
         """The likeliest next tokens, and the probability of each of `words`."""
-        sampling = _sampling(sampling or RAW, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        sampling = _sampling(
+            sampling or RAW, preset, temperature, top_k, top_p, min_p, mix, tidy, attested
+        )
         return self.predictor.predict(self._context(text), sampling, top, _several(words))
 
     def compare(
@@ -145,10 +159,13 @@ class LanguageModel:
         min_p: float | None = None,
         mix: float | None = None,
         tidy: bool | None = None,
+        attested: bool | None = None,
         sampling: Sampling | None = None,
     ) -> Comparison:
         """The predictions after two texts, and the tokens that gain and lose the most."""
-        sampling = _sampling(sampling or RAW, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        sampling = _sampling(
+            sampling or RAW, preset, temperature, top_k, top_p, min_p, mix, tidy, attested
+        )
         contexts = self._context(first), self._context(second)
         return self.predictor.compare(*contexts, sampling, top, _several(words))
 
@@ -170,6 +187,7 @@ class LanguageModel:
         min_p: float | None = None,
         mix: float | None = None,
         tidy: bool | None = None,
+        attested: bool | None = None,
         sampling: Sampling | None = None,
     ) -> Generation:
         """A few sentences after `text`. To end elsewhere, give `tokens`, `sentences` or `stop`.
@@ -177,7 +195,9 @@ class LanguageModel:
         A model of a list finishes one line. With `new`, it draws again for any that it has seen.
         """
         sampling = sampling or PRESETS[self.kind.preset]
-        sampling = _sampling(sampling, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        sampling = _sampling(
+            sampling, preset, temperature, top_k, top_p, min_p, mix, tidy, attested
+        )
         generator = self._generator(text, sampling, Ending(tokens, sentences, _several(stop)))
         write = generator.new_samples if new else generator.samples
         written = write(seeds_from(seed, samples), progress)
@@ -198,11 +218,14 @@ class LanguageModel:
         min_p: float | None = None,
         mix: float | None = None,
         tidy: bool | None = None,
+        attested: bool | None = None,
         sampling: Sampling | None = None,
     ) -> Iterator[str]:
         """The text that `generate` gives, piece by piece as it is written."""
         sampling = sampling or PRESETS[self.kind.preset]
-        sampling = _sampling(sampling, preset, temperature, top_k, top_p, min_p, mix, tidy)
+        sampling = _sampling(
+            sampling, preset, temperature, top_k, top_p, min_p, mix, tidy, attested
+        )
         generator = self._generator(text, sampling, Ending(tokens, sentences, _several(stop)))
         return generator.stream(*seeds_from(seed, 1))
 
@@ -311,7 +334,7 @@ class LanguageModel:
         self.companions.save_with(self.stored, path)
 
     def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
-        """Write the word vectors, or the weights, for other programs."""
+        """Write the word vectors, the weights or the run's curve, for other programs."""
         if format not in exports.FORMATS:
             raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
         path = user_path(out)
@@ -319,6 +342,8 @@ class LanguageModel:
         # Only a bundled model, as it came, holds nothing of anybody's own text.
         is_bundled = self.path.parent == bundled_path().parent
         private = not is_bundled or "taught_steps" in self.stored.training
+        if format == "history":
+            return exports.write_history(path, self.stored.history, force=force, private=private)
         if format == "npz":
             return exports.write_npz(
                 path, self.network, self.tokenizer, force=force, private=private
@@ -341,7 +366,8 @@ class LanguageModel:
             parameters=self.network.parameters,
             training_tokens=int(self.stored.token_counts.sum()),
             format_version=self.stored.format_version,
-            training=self.stored.training,
+            training={k: v for k, v in self.stored.training.items() if k != "history"},
+            history=self.stored.history,
         )
 
     def _context(self, text: Text) -> Context:

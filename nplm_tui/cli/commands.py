@@ -138,7 +138,7 @@ def info(args: Namespace) -> None:
         [
             (name.replace("_", " "), shown(value))
             for name, value in vars(result).items()
-            if name != "training"
+            if name not in ("training", "history")
         ]
     )
 

@@ -1,4 +1,4 @@
-"""What differs for a model of letters, or of a list, and the words in which to speak of it."""
+"""What differs from one kind of model to another, and the words in which to speak of it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +10,8 @@ from nplm_tui.errors import QueryError
 class ModelKind:
     is_letters: bool = False  # each character is a token
     is_list: bool = False  # trained on short items, a line each, and writes one at a time
+    follows_counts: bool = False  # a small model, which writes along its text's n-grams
+    has_voice: bool = False  # a large model that went on to learn a short text
 
     @property
     def unit(self) -> Literal["word", "letter"]:
@@ -38,7 +40,9 @@ class ModelKind:
     @property
     def preset(self) -> str:
         """The sampling preset that it writes with, unless another is chosen."""
-        return "varied" if self.is_list else "readable"
+        if self.is_list:
+            return "varied"
+        return "faithful" if self.follows_counts else "readable"
 
     def require_words(self, reason: str) -> None:
         """Refuse a question that makes sense only for words."""

@@ -41,6 +41,13 @@ class Trigram:
         tokens, _ = self._continuations(context, *self._table(len(context) + 1))
         return len(tokens) > 0
 
+    def attested(self, window: Ints) -> list[Ints]:
+        """The tokens that were seen after a window's last two, and those seen after its last."""
+        u, v = last_two(window)
+        return [
+            self._continuations(each, *self._table(len(each) + 1))[0] for each in ((u, v), (v,))
+        ]
+
     def count(self, ngram: tuple[int, ...]) -> int:
         if len(ngram) == 1:
             return int(self.unigram_counts[ngram])

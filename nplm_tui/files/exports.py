@@ -1,4 +1,4 @@
-"""A model's vectors and weights, in formats that other programs read."""
+"""A model's vectors, weights and training curve, in formats that other programs read."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -12,17 +12,18 @@ from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.inputs import fading
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.tokenizer import Tokenizer
-from nplm_tui.errors import FileError
+from nplm_tui.errors import FileError, MissingPartError
 from nplm_tui.files.decoding import packer_of
+from nplm_tui.files.model_file import Evaluation
 from nplm_tui.files.safe_write import check_writable, replacing
 
-FORMATS = ("word2vec", "projector", "npz")
+FORMATS = ("word2vec", "projector", "npz", "history")
 
 
 @dataclass(frozen=True)
 class Export:
     path: str
-    words: int
+    words: int  # how many rows were written
     labels: str | None = None  # the Embedding Projector's second file
 
 
@@ -73,6 +74,20 @@ def write_npz(
     with _writing(path, private) as file:
         np.savez(file, **arrays, tokens=tokens, format_version=2)
     return Export(str(path), len(tokens))
+
+
+def write_history(
+    path: Path, history: Sequence[Evaluation], *, force: bool, private: bool
+) -> Export:
+    """CSV, with a row for each evaluation."""
+    if not history:
+        raise MissingPartError("This model has no history: its training curve was not kept.")
+    check_writable(path, force=force)
+    with _writing(path, private) as file:
+        file.write(b"step,loss,valid_perplexity\n")
+        for row in history:
+            file.write(f"{row.step},{row.loss},{row.valid_perplexity}\n".encode())
+    return Export(str(path), len(history))
 
 
 @contextmanager

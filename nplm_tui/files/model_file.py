@@ -23,6 +23,15 @@ MODEL = Format("model", version=2)  # version 1 has no memory, and no joiners
 BUNDLED = ("english", "names")
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """One point of a training run's curve."""
+
+    step: int
+    loss: float  # the mean since the point before, in nats
+    valid_perplexity: float
+
+
 @dataclass(frozen=True, eq=False)
 class StoredModel:
     network: Network
@@ -33,7 +42,16 @@ class StoredModel:
 
     @property
     def kind(self) -> ModelKind:
-        return ModelKind(self.tokenizer.kind == "letters", bool(self.training.get("is_list")))
+        return ModelKind(
+            is_letters=self.tokenizer.kind == "letters",
+            is_list=bool(self.training.get("is_list")),
+            follows_counts=bool(self.training.get("attested")),
+            has_voice=bool(self.training.get("voice")),
+        )
+
+    @property
+    def history(self) -> list[Evaluation]:
+        return [Evaluation(**row) for row in self.training.get("history", [])]
 
     def rounded(self) -> "StoredModel":
         """With its weights rounded to float16, as training stores them."""

@@ -12,15 +12,16 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from nplm_tui.core.arrays import Ints
-from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
+from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, UNSPACED, Tokenizer
 from nplm_tui.errors import TrainingError
 from nplm_tui.files.safe_write import reporting
-from nplm_tui.files.text import STDIN, text_files
+from nplm_tui.files.text import STDIN, passage_of, text_files
 
 DOCUMENT_END = "\f"
 ENDS = {"\n": PARAGRAPH, DOCUMENT_END: PAD}
 FULL_STOPS = tuple(".!?…。！？؟।")
 MAX_ITEM_WORDS, MAX_ITEM_CHARACTERS = 3.5, 30  # on average, in a line of a list
+SAMPLED_CHARACTERS = 100_000
 BLOCK = 1 << 20  # characters read back at once
 MAX_CHUNKS = 3_000_000  # distinct ones held in memory while counting
 MAX_HELD_OUT = 200_000  # tokens
@@ -51,7 +52,13 @@ class SpooledText:
 
     def passage(self) -> str:
         """One typical paragraph from near the start."""
-        return next(self.blocks()).splitlines()[0][:200]
+        return passage_of(next(self.blocks()).splitlines())
+
+    def is_unspaced(self) -> bool:
+        """Is it mostly in a script that puts no spaces between words, and written without them?"""
+        start = next(self.blocks())[:SAMPLED_CHARACTERS]
+        unspaced = len(UNSPACED.findall(start))
+        return unspaced > len(start) / 3 and unspaced > 4 * start.count(" ")
 
     def chunk_counts(self) -> Counter[str]:
         """How often each run of characters between spaces occurs."""

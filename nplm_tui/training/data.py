@@ -25,6 +25,8 @@ from nplm_tui.training.checkpoint import CHECKPOINT, Checkpoint, checkpoint_to_r
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.corpus import Source, SpooledText
 from nplm_tui.training.recipe import (
+    ATTESTED_FROM,
+    LARGE_FROM,
     MAX_PARAMETERS,
     Recipe,
     brief_recipe,
@@ -93,7 +95,8 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
         train = corpus.on_disk(corpus.weighted_epoch(kept), folder)
 
     tokens, V = sum(map(len, kept.values())), len(tokenizer)
-    recipe = choose_recipe(tokens, config.shape, overrides, fine_tuning=parent is not None)
+    overrides.setdefault("attested", _writes_attested(tokens, texts.values(), overrides, parent))
+    recipe = choose_recipe(tokens, config.shape, overrides, vocabulary=V, fine_tuning=bool(parent))
     _check_size(recipe, V)
 
     listen(Stage(f"Counting the n-grams of {len(stream):,} tokens…"))
@@ -105,6 +108,8 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
         before = read_seen(config.init, parent)
         counts, seen = fine_tuning.count_after(parent, before, stream, as_parent_reads, V)
         start = fine_tuning.with_new_rows(parent, tokenizer, stream, words)
+        if recipe.voice and not parent.kind.has_voice:  # which leans already
+            start = fine_tuning.leaning_to(train, start, parent.token_counts)
     else:
         counts, seen, start = count_tokens(stream, V), fine_tuning.paragraph_hashes(stream), None
     data = TrainingData(
@@ -173,12 +178,18 @@ def _choose_tokenizer(
     parent: StoredModel | None,
 ) -> Tokenizer:
     """Fit tokens to the weighted texts, and add what was decided about them to `overrides`."""
-    if overrides["is_list"] and not ("letters" in overrides or overrides.get("whole_words")):
+    is_unspaced = all(text.is_unspaced() for text in texts.values())
+    is_undecided = not ("letters" in overrides or overrides.get("whole_words"))
+    if is_undecided and (overrides["is_list"] or is_unspaced):
         overrides["letters"] = True
         note(
-            "This is a list of short items, so each letter is a token.",
+            "This text has no spaces between its words, so each character is a token."
+            if is_unspaced
+            else "This is a list of short items, so each letter is a token.",
             Hint(Option("letters", False), "gives words their own tokens"),
         )
+    if is_unspaced and overrides.get("letters"):  # every character, however short the text
+        overrides.setdefault("vocabulary", Recipe.vocabulary)
     chunks: Counter[str] = Counter()
     for source, text in texts.items():
         counts = text.chunk_counts()
@@ -199,6 +210,19 @@ def _choose_tokenizer(
         examples = ", ".join(new[:5]) + ("…" if len(new) > 5 else ".")
         note(f"The vocabulary gains {len(new):,} of the text's own {unit}: {examples}")
     return tokenizer
+
+
+def _writes_attested(
+    tokens: int,
+    texts: Collection[SpooledText],
+    overrides: Mapping[str, Any],
+    parent: StoredModel | None,
+) -> bool:
+    """Is this a small model of running text, which writes better along the text's n-grams?"""
+    if parent and not parent.kind.follows_counts:
+        return False
+    is_spelled = overrides.get("letters") and not all(text.is_unspaced() for text in texts)
+    return ATTESTED_FROM <= tokens < LARGE_FROM and not (overrides["is_list"] or is_spelled)
 
 
 def _check_size(recipe: Recipe, V: int) -> None:

@@ -23,6 +23,8 @@ USES = 4  # of a new word, that are read
 PLACES = 512  # all over the text, that stand for an ordinary context
 STAND_INS = 16
 FREQUENCY = 0.75  # how much of a stand-in's log count is taken off its score, so `the` is not one
+PRIOR_TOKENS = 10_000  # of the parent's text, counted in so that a short text moves it less
+RARE = 2e-5  # a share of a text too small to tell one token's frequency from another's
 
 
 def with_new_rows(
@@ -53,6 +55,19 @@ def with_new_rows(
         rows["b_company"] = (network.b_company - log_rates)[stand_ins].mean(axis=1) + np.log(rates)
     grown = {name: np.concatenate([weights[name], rows[name]], dtype=np.float32) for name in rows}
     return replace(network, **grown)  # type: ignore[arg-type]
+
+
+def leaning_to(stream: Ints, network: Network, parent_counts: Ints) -> Network:
+    """Move each known token's bias by how much commoner or rarer it is in the new text.
+
+    Gradient steps alone are slow to lower the words that a text never uses.
+    """
+    usual = parent_counts / parent_counts.sum()
+    counts = count_tokens(stream, len(network.b))[: len(usual)]
+    own = (counts + PRIOR_TOKENS * usual) / (len(stream) + PRIOR_TOKENS)
+    b = network.b.copy()
+    b[: len(usual)] += np.log((own + RARE) / (usual + RARE))
+    return replace(network, b=b)
 
 
 def _uses(stream: Ints, first: int, count: int) -> list[Ints]:

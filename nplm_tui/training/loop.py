@@ -38,6 +38,7 @@ from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity
 MIN_EVALUATIONS, MAX_EVALUATIONS = 3, 20
 LEARNED_PER_EVALUATED = 8  # tokens; a run of an epoch or two is evaluated less often
 EVALUATED_TOKENS = 20_000  # on the way; the last figure is on all the validation text
+VOICE_EVALUATED_TOKENS = 2500  # a large model's exact softmax would take longer than its steps
 PATIENCE = 3  # evaluations clearly worse than the best, before stopping early
 NOISE = 1.02  # while the rate is high, perplexity wanders about this much
 DIVERGED = 100  # nats; a uniform guess scores about 10
@@ -73,12 +74,15 @@ class Loop:
             )
         self._out = config.out if hardware.is_main else None
         self._counts = count_tokens(data.train, len(data.tokenizer))
+        self._max_evaluated = VOICE_EVALUATED_TOKENS if data.recipe.voice else EVALUATED_TOKENS
         self.checkpoint = checkpoint = data.checkpoint or self._begin()
         self.trainer = self._trainer(checkpoint.best, checkpoint.recipe, checkpoint.steps)
         self.trainer.restore(checkpoint.step, checkpoint.state)
-        evaluated = LEARNED_PER_EVALUATED * min(len(data.valid), EVALUATED_TOKENS)
+        evaluated = LEARNED_PER_EVALUATED * min(len(data.valid), self._max_evaluated)
         affordable = checkpoint.steps * checkpoint.recipe.batch // evaluated
         self._evaluations = min(max(affordable, MIN_EVALUATIONS), MAX_EVALUATIONS)
+        if data.recipe.voice:  # and its files take as long again to save
+            self._evaluations = MIN_EVALUATIONS
         self._has_saved_counts = False
         self._has_saved = checkpoint.record.step > 0
         self._losses: list[float] = []  # since the last report
@@ -125,7 +129,7 @@ class Loop:
         config, data = self.config, self.data
         start = data.start or untrained(recipe.shape, self._counts, recipe.seed)
         began = time.monotonic()
-        record = BestEvaluation(self._perplexity_of(start, EVALUATED_TOKENS))
+        record = BestEvaluation(self._perplexity_of(start, self._max_evaluated))
         steps = recipe.epochs * len(data.train) / recipe.batch
         if config.minutes:
             evaluating = MAX_EVALUATIONS * self.hardware.mean(time.monotonic() - began)
@@ -189,7 +193,7 @@ class Loop:
     def _perplexity(self) -> float:
         """Of the weights as they stand."""
         network, valid = self.trainer.result, self.data.valid
-        perplexity = measure_perplexity(network, valid, self.hardware, EVALUATED_TOKENS)
+        perplexity = measure_perplexity(network, valid, self.hardware, self._max_evaluated)
         if not math.log(perplexity) < DIVERGED:
             raise self._diverged()
         return perplexity
@@ -231,7 +235,7 @@ class Loop:
             best = self.trainer.result.to_numpy()
             record = BestEvaluation(ended, self.trainer.steps_done)
         if record.step:
-            if len(self.data.valid) > EVALUATED_TOKENS:
+            if len(self.data.valid) > self._max_evaluated:
                 record.perplexity = self._perplexity_of(best, max_tokens=None)
             self._save_model(best, record, is_last=True)
         if self._out:
@@ -285,6 +289,8 @@ class Loop:
             "steps": record.step,
             "tokens_seen": record.step * checkpoint.recipe.batch,
             "valid_perplexity": record.perplexity,
+            "text_fingerprint": checkpoint.origin and checkpoint.origin.texts,
+            "history": list(checkpoint.history),
         }
         return StoredModel(network, self.data.tokenizer, checkpoint.token_counts, training)
 

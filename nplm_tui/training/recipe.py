@@ -32,6 +32,8 @@ class Recipe:
     whole_words: bool = False
     letters: bool = False
     is_list: bool = False  # the text is short items, a line each; found from it, and not chosen
+    attested: bool = False  # the model writes along its text's n-grams; not chosen either
+    voice: bool = False  # a large model takes on a short text's voice; nor is this
 
     epochs: float = 1.25
     batch: int = 12288
@@ -119,7 +121,9 @@ SHAPES = {"small": SMALL, "medium": MEDIUM, "large": Recipe(), "brief": BRIEF, "
 MEDIUM_FROM, LARGE_FROM = 300_000, 4_000_000  # tokens
 BRIEF_UP_TO, BRIEF_EPOCHS = 100_000_000, 3  # tokens and passes; with time for more, go large
 WIDE = 1_000_000  # weights in H
-WIDE_SEEN, LETTERS_SEEN = 100_000, 2_700_000  # tokens that each goes through in about a minute
+WIDE_SEEN, LETTERS_SEEN = 500_000, 2_700_000  # tokens that each goes through in a minute or so
+MAX_ALPHABET = 500  # more characters than this, as in Chinese, are learned as words are
+ATTESTED_FROM = 20_000  # tokens; in a shorter text the n-grams would only recite it
 MIN_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 
@@ -133,11 +137,14 @@ def _epochs(wanted: float, low: float, high: float) -> float:
 
 
 def _fine_tuning(tokens: int, shape: Shape) -> Recipe:
-    """A short text has little to teach a wide hidden layer, and Muon's step for one is dear."""
+    """A short text has little to teach a wide hidden layer, and Muon's step for one is dear.
+
+    The voice is strongest a little past the best perplexity, so the rate is doubled.
+    """
     if shape.hidden * shape.slots * shape.embedding < WIDE:
         return FINE_TUNING
-    epochs = _epochs(WIDE_SEEN / tokens, 1, FINE_TUNING.epochs)
-    return replace(FINE_TUNING, freeze_hidden=True, epochs=epochs)
+    epochs = _epochs(WIDE_SEEN / tokens, 1, 2)
+    return replace(FINE_TUNING, freeze_hidden=True, voice=True, epochs=epochs, rate=0.002)
 
 
 def brief_recipe(tokens: int, shape: str, overrides: Mapping[str, Any]) -> Recipe | None:
@@ -152,10 +159,15 @@ def is_short_run(recipe: Recipe, tokens: int) -> bool:
 
 
 def choose_recipe(
-    tokens: int, shape: str, overrides: Mapping[str, Any], *, fine_tuning: bool = False
+    tokens: int,
+    shape: str,
+    overrides: Mapping[str, Any],
+    *,
+    vocabulary: int = 0,
+    fine_tuning: bool = False,
 ) -> Recipe:
     """The recipe for so many tokens, with the user's overrides applied."""
-    is_letters = shape == "auto" and overrides.get("letters")
+    is_letters = shape == "auto" and overrides.get("letters") and vocabulary <= MAX_ALPHABET
     if shape == "auto":
         shape = "small" if tokens < MEDIUM_FROM else "medium" if tokens < LARGE_FROM else "large"
     recipe = SHAPES[shape]

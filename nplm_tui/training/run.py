@@ -1,11 +1,14 @@
 """A training run from start to finish, and rebuilding a model's counts or fitted words alone."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
+from nplm_tui.core.text.stream import without_document_ends
+from nplm_tui.core.text.tokenizer import UNSPACED
 from nplm_tui.core.trigram import Trigram, count_trigrams
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.errors import NO_PYTORCH, Option, QueryError, TrainingError
@@ -21,6 +24,7 @@ from nplm_tui.training.report import Listener, Report, Stage
 from nplm_tui.training.word_fitting import fit_words
 
 FITTING = Stage("Fitting vectors for rarer words…")
+OPENING_WORDS, OPENING_CHARACTERS = 4, 5
 
 
 def train(config: TrainingConfig, listen: Listener, *, previews: bool = False) -> LanguageModel:
@@ -32,11 +36,12 @@ def train(config: TrainingConfig, listen: Listener, *, previews: bool = False) -
     if find_spec("torch") is None:
         raise TrainingError(NO_PYTORCH)
     data = prepare(config, listen)
+    opening = _opening(data)
 
     def on_report(report: Report, stored: StoredModel | None) -> None:
         if stored and (previews or report.event == "finished"):
             model = unsaved_model(stored, data.trigram, data.seen, None)
-            report = _with_preview(report, model, config)
+            report = _with_preview(report, model, config.watch, opening)
         listen(report)
 
     listen(Stage("Starting PyTorch…"))
@@ -90,13 +95,24 @@ def _best_words(model: StoredModel, data: TrainingData, folder: Path | None) -> 
     return max(candidates, key=lambda words: len(words.spellings), default=None)
 
 
-def _with_preview(report: Report, model: LanguageModel, config: TrainingConfig) -> Report:
+def _opening(data: TrainingData) -> str:
+    """The first few words of a held-out paragraph, for the model to go on from."""
+    paragraphs = data.tokenizer.decode(without_document_ends(data.valid[:2000]).tolist())
+    longest = max(paragraphs.split("\n"), key=len)
+    if UNSPACED.search(longest[:OPENING_CHARACTERS]):
+        return longest[:OPENING_CHARACTERS]
+    return " ".join(longest.split()[:OPENING_WORDS])
+
+
+def _with_preview(
+    report: Report, model: LanguageModel, watched: Sequence[str], opening: str
+) -> Report:
     """Add what the model writes, and the neighbours of the watched words."""
+    # With none named, watch the text's own words, or some past the commonest, which say little.
     words = model.lexicon.words
-    # With none named, watch words past the very commonest, which say little.
     usual = words if model.kind.is_letters else words[min(100, len(words) // 4) :: 25]
     neighbors = {}
-    for word in config.watch or usual[:3]:
+    for word in watched or (model.own_words or usual)[:3]:
         try:
             neighbors[word] = [each.word for each in model.neighbors(word, top=8).neighbors]
         except QueryError:
@@ -104,5 +120,5 @@ def _with_preview(report: Report, model: LanguageModel, config: TrainingConfig) 
     if model.kind.is_list:
         sample = ", ".join(each.text for each in model.generate(seed=0, samples=12).samples)
     else:
-        sample = model.generate(tokens=50, seed=0, preset="prose").text
+        sample = opening + model.generate(opening, tokens=50, seed=0).text
     return replace(report, sample=sample, neighbors=neighbors)

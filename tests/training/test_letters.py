@@ -59,7 +59,7 @@ def test_a_list_gets_letters_and_is_told_so(cli):
         (NAMES[:500], ["--no-letters"], "word", True),
         (NAMES[:500] * 3, ["--whole-words"], "word", True),
         (story(20), ["--letters"], "letter", False),
-        (["猫在花园里睡觉。", "狗在河边跑。"] * 100, [], "word", False),
+        (["猫在花园里睡觉。", "狗在河边跑。"] * 100, [], "letter", False),
         (["the cat is in the garden", "and the dog is in the barn"] * 50, [], "word", False),
     ],
 )

@@ -1,11 +1,12 @@
 """From scores to probabilities. The bars, the entropy and the draw all come from here.
 
-The steps are those of Hugging Face transformers, each on what the one before left: tidy,
-temperature, top-k, top-p, min-p. A filter leaves few tokens, so a draw that has one needs no
-softmax over the whole vocabulary.
+The steps are those of Hugging Face transformers, after two of our own, each on what the one
+before left: tidy, attested, temperature, top-k, top-p, min-p. A filter leaves few tokens, so a
+draw that has one needs no softmax over the whole vocabulary.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,7 @@ class Distribution:
     scores: Floats  # after mixing, and -inf where masked
     allowed: Floats  # the same, and -inf where tidy has barred a token
     sampling: Sampling
-    survivors: dict[str, Ints]  # the tokens left after each of top-k, top-p and min-p that is on
+    survivors: dict[str, Ints]  # the tokens left after each filter but tidy that is on
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -91,10 +92,12 @@ def distribution(
     masked: Ints | None = None,
     ngram: Floats | None = None,
     barred: Ints | None = None,
+    attested: Sequence[Ints] = (),
 ) -> Distribution:
     """Apply the sampling settings to some scores. `ngram` is the distribution to mix in.
 
     `masked` tokens were never in the running. `barred` ones are removed by the tidy filter.
+    Of the sets in `attested`, the first that has a token left is kept.
     """
     scores = logits
     if ngram is not None:
@@ -103,6 +106,10 @@ def distribution(
     allowed = _without(scores, barred)
     if allowed is not scores and allowed.max() == -np.inf:  # something must be written
         allowed = scores
+    for tokens in attested:
+        if len(left := tokens[allowed[tokens] > -np.inf]):
+            after = {name: left[at] for name, at in _survivors(allowed[left], sampling).items()}
+            return Distribution(logits, scores, allowed, sampling, {"attested": left} | after)
     return Distribution(logits, scores, allowed, sampling, _survivors(allowed, sampling))
 
 

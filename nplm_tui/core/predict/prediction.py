@@ -78,7 +78,7 @@ class Prediction:
     def line(self) -> int | None:
         """How many candidates stand above the filters' line, if it falls among them.
 
-        Nothing below the line can be drawn. Above it, only those that tidy removed cannot.
+        Nothing below the line can be drawn. Above it, tidy and attested may have removed some.
         """
         if not self.distribution.survivors or self.kept > len(self.candidates):
             return None
@@ -142,7 +142,10 @@ class Predictor:
         ngram = self.trigram().probabilities(context.window(2)) if sampling.mix else None
         is_tidied = sampling.tidy and not (context.half_typed or self.kind.is_letters)
         barred = self.tidier.barred(context, int(logits.argmax())) if is_tidied else None
-        return distribution(logits, sampling, masked, ngram, barred)
+        attested = []
+        if sampling.attested and not context.half_typed:
+            attested = self.trigram().attested(context.window(2))
+        return distribution(logits, sampling, masked, ngram, barred, attested)
 
     def counted(self, context: Context) -> Distribution:
         """The trigram's own distribution, for which the network need not run."""

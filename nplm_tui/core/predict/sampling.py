@@ -124,6 +124,11 @@ class Sampling:
         "Removes the tokens that would invent a word, repeat a phrase or leave a quote open.",
         stops=(False, True),
     )
+    attested: bool = _setting(
+        False,
+        "Keeps only the tokens that the training text has after the last two, or the last one.",
+        stops=(False, True),
+    )
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
@@ -139,7 +144,7 @@ class Sampling:
 
     @property
     def filters(self) -> bool:
-        return self.truncates or self.tidy
+        return self.truncates or self.tidy or self.attested
 
 
 SETTINGS = {
@@ -153,6 +158,7 @@ PRESETS = {
     "readable": Sampling(min_p=0.2, tidy=True),
     "raw": RAW,
     "varied": Sampling(min_p=0.02),
+    "faithful": Sampling(min_p=0.02, tidy=True, attested=True),
     "prose": Sampling(temperature=0.8, top_k=40, tidy=True),
     "careful": Sampling(temperature=0.65, top_k=25, tidy=True),
     "wild": Sampling(temperature=1.25, top_k=1000, tidy=True),

@@ -26,6 +26,8 @@ SPACE_LABEL = "(space)"
 LETTER = r"[\p{L}\p{M}\p{N}]"
 JOINERS = "\u200c\u200d"
 WITHOUT_JOINERS = str.maketrans("", "", JOINERS)  # a format 1 model was trained so
+# A character of a script that puts no spaces between its words.
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]")
 
 _ONE_LETTER = regex.compile(LETTER)
 _WORD = regex.compile(rf"\p{{L}}[\p{{L}}\p{{M}}'.\-{JOINERS}]*")

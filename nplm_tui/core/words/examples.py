@@ -1,13 +1,18 @@
 """Something to try in each view of an unfamiliar model, taken from what the model writes."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from nplm_tui.core.arrays import Ints
 from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.generation import TextGenerator
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.words.neighbors import WordVectors
 
 DRAFTS, DRAFT_TOKENS = 24, 7
@@ -30,7 +35,17 @@ class OpeningExamples:
     two_uses: tuple[str, str]  # two texts that end in the same word
 
 
-def opening_examples(predictor: Predictor, vectors: WordVectors) -> OpeningExamples:
+def distinctive_words(lexicon: Lexicon, text_counts: Ints) -> list[str]:
+    """The words of a model's last text. Those that most set it apart from the rest come first."""
+    counts, overall = text_counts[lexicon.tokens], lexicon.token_counts[lexicon.tokens]
+    lift = (counts + 1) / text_counts.sum() / ((overall + 1) / lexicon.token_counts.sum())
+    order = np.argsort(-np.sqrt(counts) * np.log(lift), kind="stable")
+    return [lexicon.words[place] for place in order.tolist() if counts[place]]
+
+
+def opening_examples(
+    predictor: Predictor, vectors: WordVectors, own_words: Sequence[str] = ()
+) -> OpeningExamples:
     tokenizer, lexicon = predictor.tokenizer, predictor.lexicon
     if not lexicon.words:
         return OpeningExamples("", "", "", "", "", [], ("", ""))
@@ -41,7 +56,7 @@ def opening_examples(predictor: Predictor, vectors: WordVectors) -> OpeningExamp
     if predictor.kind.is_letters:
         word, words = lexicon.words[0], sorted(lexicon.words[:MAX_LETTERS])
     else:
-        word = lexicon.words[min(WORD_RANK, len(lexicon.words) // 4)]
+        word = own_words[0] if own_words else lexicon.words[min(WORD_RANK, len(lexicon.words) // 4)]
         words = [word, *near(word, 11)]
 
     starts = _starts(predictor) or [(tokenizer.term_ids[word],)]

@@ -8,7 +8,8 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints, largest_finite
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.text.spellings import close_spellings
+from nplm_tui.core.text.spellings import close_spellings, is_mark
+from nplm_tui.core.text.tokenizer import UNSPACED
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.neighbors import Meaning, Word, WordVectors
 from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
@@ -87,6 +88,12 @@ class ModelVectors(WordVectors):
             alike = np.vecdot(self.table[self._recased], self.table[self._plain]) > SAME_MEANING
             rows = rows[~np.isin(rows, np.maximum(self._recased, self._plain)[alike])]
         return rows[:count]
+
+    def _split(self, chunk: str) -> list[str]:
+        """To a model of characters, a word of Chinese is a phrase: the sum of its characters."""
+        if self._lexicon.is_of_letters and UNSPACED.search(chunk):
+            return [character for character in chunk if not is_mark(character)]
+        return super()._split(chunk)
 
     def _word_at(self, row: int) -> Word:
         count, vector = int(self._counts[row]), self.table[row]
