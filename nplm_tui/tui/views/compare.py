@@ -135,8 +135,8 @@ def _plot(comparison: Comparison, width: int, height: int) -> list[Content]:
         column, row = place(chance, chance)
         canvas.text(0, round(row), f"{100 * chance:5g}%", QUIET)
         canvas.text(round(column), height - 1, f"{100 * chance:g}% ", QUIET)
-    canvas.text(left, 0, "↑ after the second text", SECOND_BAR)
-    canvas.text(right - 24, height - 1, " after your text → ", BAR)
+    canvas.text(left, 0, "↑ after the second text", GAIN)
+    canvas.text(right - 24, height - 1, " after your text → ", "$text-primary")
     canvas.curve([left, right], [bottom, 0], FAINT)
 
     pairs = zip(first.candidates, second.candidates, strict=True)

@@ -171,7 +171,7 @@ def _bar(chart: Chart, candidate: Candidate, is_chosen: bool) -> Content:
     if candidate.removed_by == "tidy":
         style, note = f"strike {QUIET}", "Generate skips it here"
     elif token == "¶":
-        note = "ends the line"
+        token = "¶ (line ends)"
     elif token.endswith("…") and token[0].isalnum():
         note = "starts a longer word"
     elif token.startswith("…") and token[-1].isalnum():

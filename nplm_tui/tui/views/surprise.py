@@ -24,8 +24,12 @@ from nplm_tui.tui.widgets.drawing import (
     CHOSEN_BAR,
     HEADING,
     QUIET,
+    bar_row,
     clickable,
+    columns,
+    halves,
     is_large,
+    label,
     line,
 )
 from nplm_tui.tui.widgets.view import Page, Picture, Shared, View
@@ -42,6 +46,7 @@ BANDS = {
 }
 LEGEND = line("  ").join(map(line, [("Surprisal in bits:", QUIET), *BANDS.items()]))
 COLUMN_BITS = 20  # fill a column to its top
+MAX_SPREAD = 8  # cells by which a column can be wider than its word
 
 # A meter remembers the bits of its last text, so that a key costs only the words that it changed.
 _meters: WeakKeyDictionary[LanguageModel, SurpriseMeter] = WeakKeyDictionary()
@@ -108,7 +113,7 @@ class SurpriseView(View[Place, Passage]):
         chosen = words[index]
 
         if is_large(room):
-            height = room.height - min(room.height // 3, MAX_BARS) - 4
+            height = room.height - min(room.height // 3, MAX_BARS) - 3
             passage = _passage(text, words, index, Size(room.width, height), is_tall=True)
             passage = [LEGEND, *passage]
         else:
@@ -121,7 +126,12 @@ class SurpriseView(View[Place, Passage]):
         name = shortened(_text_of(chosen.span, text), 16)
         verdict = f"“{name}” had {percent(2**-chosen.bits, 12)}, or {chosen.bits:.1f} bits."
         heading = line((f"{verdict} It expected:", HEADING))
-        lines = [*passage, heading, *_bars(expected, page, room.width)]
+        if is_large(room):
+            half = halves(room.width)
+            left, right = [heading, *_bars(expected, page, half)], _ranked(text, words, size, half)
+            lines = [*passage, *columns((left, half), (right, half))]
+        else:
+            lines = [*passage, heading, *_bars(expected, page, room.width)]
 
         caption = f"Perplexity {surprise.perplexity:,.1f}"
         if len(text) > MAX_TEXT:
@@ -182,12 +192,22 @@ def _wrapped(text: str, words: list[WordSurprisal], chosen: int, width: int) -> 
     return lines
 
 
+def _spread(words: list[Placed], width: int) -> list[Placed]:
+    """Widen the words of a short text, so that their columns fill the line."""
+    spare = width - sum(cell_len(word.text) + 1 for word in words)
+    if (extra := min(spare // len(words), MAX_SPREAD)) < 1:
+        return words
+    return [replace(word, text=word.text.center(len(word.text) + extra), gap=" ") for word in words]
+
+
 def _passage(
     text: str, words: list[WordSurprisal], chosen: int, room: Size, *, is_tall: bool = False
 ) -> list[Content]:
     """The lines around the chosen word. Where they are tall, each word has a column of its bits."""
     wrapped = _wrapped(text, words, chosen, room.width)
-    rise = min(max(room.height // len(wrapped) - 2, 3), COLUMN_BITS) if is_tall else 0
+    if is_tall and len(wrapped) == 1:
+        wrapped = [_spread(wrapped[0], room.width)]
+    rise = max(room.height // len(wrapped) - 2, 3) if is_tall else 0
     fit = max(room.height // (rise + 2) if is_tall else room.height, 1)
     at = max(number for number, on in enumerate(wrapped) if on[0].index <= chosen)
     first = max(min(at + 1 + (fit - 1) // 2, len(wrapped)) - fit, 0)
@@ -201,7 +221,8 @@ def _passage(
     def word(each: Placed) -> Content:
         style = _style(words[each.index]) + (" reverse" if each.index == chosen else "")
         action = f"choose({len(words) - 1 - each.index})"
-        return line(each.gap, clickable(line((each.text, style)), action))
+        before, shown, after = each.text.partition(each.text.strip() or each.text)
+        return line(each.gap, clickable(line(before, (shown, style), after), action))
 
     lines = []
     for on in wrapped[first : first + fit]:
@@ -219,4 +240,15 @@ def _bars(expected: list[Candidate], page: Page, width: int) -> list[Content]:
         name = chart.name(expected[row].token, row == page.cursor)
         style = CHOSEN_BAR if row == page.cursor else BAR
         lines.append(clickable(chart.row(name, expected[row].probability, style), f"point({row})"))
+    return lines
+
+
+def _ranked(text: str, words: list[WordSurprisal], count: int, width: int) -> list[Content]:
+    order = sorted(range(len(words)), key=lambda index: -words[index].bits)[:count]
+    lines = [line(("The biggest surprises", HEADING)), BLANK]
+    for index in order:
+        word, most = words[index], max(words[order[0]].bits, COLUMN_BITS)
+        name, colour = label(_text_of(word.span, text), 18), _style(word).split()[-1]
+        row = bar_row(name, word.bits / most, f"{word.bits:.1f} bits", width - 2, f"{colour} 70%")
+        lines.append(clickable(row, f"choose({len(words) - 1 - index})"))
     return lines
