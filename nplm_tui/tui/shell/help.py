@@ -29,7 +29,7 @@ SIGNS = (
     ("dim text", "The model cannot see this."),
     ("italics", "The model wrote this."),
     ("the dashed line", "Generate draws from the {unit}s above it, in proportion to their bars."),
-    ("struck out", "The tidy setting keeps Generate from drawing this {unit} here."),
+    ("struck out", "A filter keeps Generate from drawing this {unit} here."),
     ("the strip", "All the bars end to end, from 0 to 100%. The shaded part is all others."),
     ("entropy", "How unsure the model is. Each bit doubles the number of equally likely choices."),
     ("¶", "The end of a paragraph, or of an item in a list."),

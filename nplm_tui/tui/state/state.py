@@ -215,7 +215,7 @@ class State:
     # Settings
 
     def with_sampling(self, sampling: Sampling) -> "State":
-        if sampling.mix:
+        if sampling.mix or sampling.attested:
             self.model.predictor.trigram()  # refuses if the model has no counts
         return replace(self, sampling=sampling)
 
@@ -256,9 +256,9 @@ class State:
         return Work(self.text, self.sampling, self.seed, self.pins, self.branches)
 
     def with_work(self, work: Work) -> "State":
-        """Take up saved work, leaving out any pin or mix that this model cannot follow."""
+        """Take up saved work, leaving out any pin or setting that this model cannot follow."""
         state = self.with_text(work.text).with_seed(work.seed)
-        sampling = replace(work.sampling, mix=0)
+        sampling = replace(work.sampling, mix=0, attested=False)
         state = replace(state, sampling=sampling, pins=(), branches=work.branches)
         for pin in work.pins:
             with suppress(NplmError):

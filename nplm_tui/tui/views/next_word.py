@@ -37,6 +37,8 @@ MAX_BARS, MIN_BARS = 22, 2
 PINS_IN_A_ROW = 3  # where a row each would crowd the bars out
 FOLLOWERS = 3  # of each word, in the tree
 BUDGET_BARS = 300  # beyond these, a token's share of the strip is under a cell
+# By the filter that removed a token from among those above the dashed line.
+SKIPPED = {"tidy": "Generate skips it here", "attested": "skipped: never seen here in training"}
 
 
 @dataclass(frozen=True)
@@ -168,8 +170,8 @@ def _colour(candidate: Candidate, is_chosen: bool) -> str:
 
 def _bar(chart: Chart, candidate: Candidate, is_chosen: bool) -> Content:
     token, style, note = candidate.token, QUIET if candidate.removed else "", ""
-    if candidate.removed_by == "tidy":
-        style, note = f"strike {QUIET}", "Generate skips it here"
+    if candidate.removed_by in SKIPPED:
+        style, note = f"strike {QUIET}", SKIPPED[candidate.removed_by]
     elif token == "¶":
         token = "¶ (line ends)"
     elif token.endswith("…") and token[0].isalnum():
