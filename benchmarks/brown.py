@@ -47,7 +47,7 @@ BEST = replace(
     memory=False,
 )
 
-GOAL = 280  # validation perplexity, in the race
+TARGET = 280  # validation perplexity, in the race
 RACER = replace(MLP9, epochs=2, negatives=512, table_decay=0.2)
 PLAIN_BATCH, PLAIN_EPOCHS = 256, 2
 CHECKS = 20
@@ -101,27 +101,31 @@ def row(brown: Brown, trigram: Trigram, name: str, recipe: Recipe, *paper: int) 
         )
 
 
-def seconds_to_goal(name: str, brown: Brown, trainer: Trainer | PlainTrainer) -> tuple[float, bool]:
-    """Training time to the first of 20 checks from which the goal stays met, and if it was."""
+def seconds_to_target(
+    name: str, brown: Brown, trainer: Trainer | PlainTrainer
+) -> tuple[float, bool]:
+    """Training time to the first of 20 checks from which the target stays met, and if it was."""
     taken, checks = 0.0, []
     while trainer.steps_done < trainer.steps:
         taken += seconds(trainer.step)
         if is_milestone(trainer.steps_done, trainer.steps, CHECKS):
             checks.append((taken, trainer.network.to_numpy()))
     final = perplexity(predicted(checks.pop()[1], brown.valid))
-    while final <= GOAL and checks and perplexity(predicted(checks[-1][1], brown.valid)) <= GOAL:
+    while (
+        final <= TARGET and checks and perplexity(predicted(checks[-1][1], brown.valid)) <= TARGET
+    ):
         taken = checks.pop()[0]
     reached = f"{taken:.1f}, at check {len(checks) + 1} of {CHECKS}"
-    outcome = reached if final <= GOAL else f"not reached in {taken:.1f}"
+    outcome = reached if final <= TARGET else f"not reached in {taken:.1f}"
     print(f"  {name}: {outcome} (it ends at {final:.1f})", flush=True)
-    return taken, final <= GOAL
+    return taken, final <= TARGET
 
 
 def race(brown: Brown, rates: list[float], penalties: list[float]) -> None:
-    print(f"\nSeconds of training for MLP9 to reach a validation perplexity of {GOAL}")
+    print(f"\nSeconds of training for MLP9 to reach a validation perplexity of {TARGET}")
     steps = PLAIN_EPOCHS * len(brown.train) // PLAIN_BATCH
     runs = [
-        seconds_to_goal(
+        seconds_to_target(
             f"plain PyTorch, Adam at {rate:g}, penalty {penalty:g}",
             brown,
             PlainTrainer(start(brown, MLP9), brown.train, PLAIN_BATCH, rate, steps, penalty),
@@ -131,7 +135,7 @@ def race(brown: Brown, rates: list[float], penalties: list[float]) -> None:
     plain, is_exact = min(runs)
     for precision in ("auto", "float32"):
         trainer = fast_trainer(brown, RACER, precision)
-        taken, reached = seconds_to_goal(f"ours, {trainer.hardware.dtype}", brown, trainer)
+        taken, reached = seconds_to_target(f"ours, {trainer.hardware.dtype}", brown, trainer)
         if reached:
             print(f"    {'' if is_exact else 'over '}{plain / taken:.1f}× sooner", flush=True)
 

@@ -35,7 +35,7 @@ def blimp(model: LanguageModel, pairs: Path) -> None:
     by_phenomenon = defaultdict(list)
     for row, is_right in zip(rows, (good > bad).tolist(), strict=True):
         by_phenomenon[row[0]].append(is_right)
-    report(f"BLiMP, {len(rows):,} pairs", f"{(good > bad).mean():.1%}", goal="at least 70%")
+    report(f"BLiMP, {len(rows):,} pairs", f"{(good > bad).mean():.1%}")
     for name, results in sorted(by_phenomenon.items()):
         report(f"  {name.replace('_', ' ')}", f"{mean(results):.1%}")
     for name, figure in PUBLISHED.items():

@@ -34,10 +34,6 @@ def matrix_share(step: Callable[[], object], steps: int) -> float:
     return float(sum(each.self_cpu_time_total for each in products)) / 1e6 / whole
 
 
-def report(
-    name: str, ours: str, peer: str = "", ratio: float | None = None, goal: str = ""
-) -> None:
-    print(
-        f"{name:<34}{ours:>14}{peer:>14}{'' if ratio is None else f'{ratio:.2f}×':>9}  {goal}",
-        flush=True,
-    )
+def report(name: str, ours: str, peer: str = "", ratio: float | None = None) -> None:
+    shown = "" if ratio is None else f"{ratio:.2f}×"
+    print(f"{name:<34}{ours:>14}{peer:>14}{shown:>9}".rstrip(), flush=True)

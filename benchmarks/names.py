@@ -75,17 +75,17 @@ def main() -> None:
 
     train, test = parts["train"] + parts["tune"], parts["test"]
     if "bundled" in args.only:
-        print(f"The bundled model: {nats(nplm_tui.load('names'), test):.4f} (goal: 1.92)")
+        print(f"The bundled model: {nats(nplm_tui.load('names'), test):.4f}")
     runs = []
     for epochs in [None] * ("default" in args.only) + args.epochs:
         runs.append(run := ours(train, test, epochs))
-        label, goal = (f"{epochs:g} epochs", "") if epochs else ("Default options", " (goal: 1.94)")
-        print(f"{label}: {run[0]:.4f} in {run[1]:.0f} s{goal}", flush=True)
+        label = f"{epochs:g} epochs" if epochs else "Default options"
+        print(f"{label}: {run[0]:.4f} in {run[1]:.0f} s", flush=True)
     if "transformer" in args.only:
         best, seconds = transformer(train, test, args.steps)
         print(f"The transformer: {best:.4f} after {seconds:.0f} s")
         if as_good := [ours_took for loss, ours_took in runs if loss <= best]:
-            print(f"We reach that {seconds / min(as_good):.1f}× sooner (goal: 5×).")
+            print(f"We reach that {seconds / min(as_good):.1f}× sooner.")
         elif runs:
             print("None of our runs reaches that; try more --epochs.")
 

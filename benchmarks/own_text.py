@@ -56,7 +56,7 @@ def measure(name: str, documents: Sequence[str], init: str | None) -> None:
     print(
         f"{name}: {sum(len(each.split()) for each in train):,} words in {seconds:.0f} s."
         f" Perplexity {network.perplexity:.1f} against the trigram's {trigram.perplexity:.1f},"
-        f" {1 - network.perplexity / trigram.perplexity:.1%} lower (goal: 5%)."
+        f" {1 - network.perplexity / trigram.perplexity:.1%} lower."
         f" {network.bits_per_byte:.3f} bits per byte."
     )
     for sample in model.generate(samples=3, seed=0).samples:

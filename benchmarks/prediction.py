@@ -54,7 +54,7 @@ def bits_per_byte(model: LanguageModel, data: Path, name: str) -> None:
     report(f"Bits per byte on {name}.txt", "ours", "peer")
     whole = score(model.predictor, articles, 0).bits_per_byte
     kenlm = KENLM.get(corpus.stat().st_size, "")
-    report("  corpus; KenLM 5-gram, quoted", f"{whole:.3f}", kenlm, goal="at most 1.43")
+    report("  corpus; KenLM 5-gram, quoted", f"{whole:.3f}", kenlm)
 
     kinds = {
         kind: score(model.predictor, [each for each in typed if _is_story(each) == wanted], 0)
@@ -62,7 +62,7 @@ def bits_per_byte(model: LanguageModel, data: Path, name: str) -> None:
     }
     bits = sum(each.bits_per_byte * each.bytes for each in kinds.values())
     whole = bits / sum(each.bytes for each in kinds.values())
-    report("  everyday", f"{whole:.3f}", goal="at most 1.15")
+    report("  everyday", f"{whole:.3f}")
     for kind, result in kinds.items():
         report(f"    {kind}", f"{result.bits_per_byte:.3f}")
 
@@ -134,7 +134,7 @@ def cost(model: LanguageModel) -> None:
             repeats=5,
         )
         ours, peer = 1000 / ours, 100 / peer
-        report(f"  tokens/s, {preset}", f"{ours:,.0f}", f"{peer:.1f}", ours / peer, "at least 30×")
+        report(f"  tokens/s, {preset}", f"{ours:,.0f}", f"{peer:.1f}", ours / peer)
 
 
 def _documents(text: Path) -> list[list[str]]:

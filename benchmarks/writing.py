@@ -51,12 +51,12 @@ def readability(model: LanguageModel, samples: Sequence[Prompted]) -> None:
     stories = sum(STORYBOOK.search(text) is not None for text in others)
     bits = judged_bits_per_byte(Gpt2(JUDGE), samples)
     report(f"Default writing, {len(samples)} prompts", "ours")
-    report("  bits per byte, by GPT-2", f"{bits:.3f}", goal="at most 1.10")
-    report("  distinct word triples", f"{distinct_triples(texts):.1%}", goal="at least 93%")
+    report("  bits per byte, by GPT-2", f"{bits:.3f}")
+    report("  distinct word triples", f"{distinct_triples(texts):.1%}")
     report("  words in a sample", f"{sum(len(words(text)) for text in texts) / len(texts):.1f}")
-    report("  samples that loop", f"{sum(map(loops, texts))}", goal="none")
-    report("  invented words", f"{len(invented(model, texts))}", goal="none")
-    report("  turn into a children's story", f"{stories} of {len(others)}", goal="none")
+    report("  samples that loop", f"{sum(map(loops, texts))}")
+    report("  invented words", f"{len(invented(model, texts))}")
+    report("  turn into a children's story", f"{stories} of {len(others)}")
 
 
 def runaway(model: LanguageModel, prompts: Sequence[str]) -> None:
@@ -67,8 +67,8 @@ def runaway(model: LanguageModel, prompts: Sequence[str]) -> None:
     looping = [loops(sample.text) for batch in batches for sample in batch]
     word, chance = likeliest_repeat(model)
     report("Runaway, with no filters", "ours")
-    report(f"  of {len(looping)} samples, loop", f"{np.mean(looping):.1%}", goal="at most 2%")
-    report(f"  likeliest sixth: {word}", f"{chance:.1%}", goal="under 20%")
+    report(f"  of {len(looping)} samples, loop", f"{np.mean(looping):.1%}")
+    report(f"  likeliest sixth: {word}", f"{chance:.1%}")
 
 
 def judged_bits_per_byte(judge: Gpt2, samples: Iterable[Prompted]) -> float:

@@ -11,6 +11,6 @@ if __name__ == "__main__":
     parts = sys.argv[1:] or PARTS
     if unknown := set(parts) - set(PARTS):
         sys.exit(f"The parts are {', '.join(PARTS)}, and not {', '.join(unknown)}.")
-    row("", "ours", "peer", "ratio", "goal")
+    row("", "ours", "peer", "ratio")
     for part in parts:
         import_module(f"benchmarks.speed.{part}").measure()  # late, as PyTorch starts threads

@@ -3,14 +3,11 @@
 import subprocess
 import sys
 from functools import partial
-from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import medians
 from benchmarks.speed import table
-from benchmarks.speed.inputs import CONTEXTS, FILES, TOKENS, TOPS, text_file, texts
-from benchmarks.speed.products import every_product, repeated
+from benchmarks.speed.inputs import CONTEXTS, texts
 from nplm_tui import load
-from nplm_tui.core.predict.scoring import BATCH
 
 READ_WEIGHTS = """
 import sys, safetensors.numpy
@@ -18,36 +15,24 @@ import sys, safetensors.numpy
 """
 
 
-def _python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-
-
 def measure() -> None:
-    table.heading("Commands: beside a Python that reads the weights, plus the products")
+    table.heading("Commands, beside a Python that only reads the weights")
     model = load()
-    one, batch = (every_product(model.network, rows) for rows in (1, BATCH))
-    [for_each_token] = medians([repeated(one, 20)], repeats=5)
-    [for_each_batch] = medians([batch], repeats=5)
-
-    def timed(name: str, *arguments: object, products: float = for_each_token / 20) -> None:
+    short, long = (next(texts(model, words)) for words in CONTEXTS)
+    commands = {
+        "predict": ["predict", short],
+        f"predict, after {max(CONTEXTS)} words": ["predict", long],
+        "generate, one sentence": ["generate", short, "--sentences", "1", "--seed", "1"],
+        "explain": ["explain", short],
+        "counts": ["counts", short],
+        "neighbors": ["neighbors", "harbour"],
+        "company": ["company", "harbour"],
+    }
+    peer = partial(_python, "-c", READ_WEIGHTS, str(model.path))
+    for name, arguments in commands.items():
         ours = partial(_python, "-m", "nplm_tui", *arguments)
-        peer = partial(_python, "-c", READ_WEIGHTS, model.path)
-        command, reading = medians([ours, peer], repeats=3 if products < 1 else 1)
-        table.times(name, command, reading + products)
+        table.times(name, *medians([ours, peer], repeats=5))
 
-    for size in CONTEXTS:
-        for command in ("predict", "explain", "counts"):
-            timed(f"{command}, {size} words", command, next(texts(model, size)))
-    for tokens in TOKENS:
-        options = "--tokens", tokens, "--seed", 1
-        products = tokens * for_each_token / 20
-        timed(f"generate, {tokens:,} tokens", "generate", *options, products=products)
-    for top in TOPS:
-        for command in ("neighbors", "company"):
-            timed(f"{command}, top {top}", command, "harbour", "--top", top)
-    with TemporaryDirectory() as folder:
-        for size in FILES:
-            path = text_file(model, size, folder)
-            lines = path.read_text(encoding="utf-8").splitlines()
-            tokens = sum(len(model.tokenizer.encode(line)) + 1 for line in lines)
-            timed(f"score, {size:,} words", "score", path, products=tokens / BATCH * for_each_batch)
+
+def _python(*arguments: str) -> None:
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)

@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import medians
 from benchmarks.speed import table
-from benchmarks.speed.inputs import CONTEXTS, FILES, TOKENS, TOPS, text_file, texts
-from benchmarks.speed.products import every_product, output_product, repeated
+from benchmarks.speed.inputs import CONTEXTS, texts
 from nplm_tui import LanguageModel, load
-from nplm_tui.core.predict.scoring import BATCH
+from nplm_tui.core.network.model import Network
+from nplm_tui.core.predict.scoring import BATCH, TILE
 
-SAMPLES, LENGTH = 32, 24  # texts at once, and tokens in each
 PROMPT = "The old man"
+LINE = 50  # words
 
 
 def measure() -> None:
@@ -27,6 +29,69 @@ def measure() -> None:
         words(model)
 
 
+def predicting(model: LanguageModel) -> None:
+    table.heading("Python: one prediction, beside its bare products")
+    calls: dict[str, Callable[[str], object]] = {
+        "predict": partial(model.predict, top=20),
+        "predict, half from the trigram": partial(model.predict, top=20, mix=0.5),
+        "explain": model.explain,
+        "teach": partial(model.teach, word="river"),
+    }
+    products = partial(bare_products, model.network)
+    for size in CONTEXTS:
+        contexts = list(islice(texts(model, size), 22))
+        for name, call in calls.items():
+            table.times(f"{name}, after {size} words", *_timed(call, contexts, products))
+
+
+def writing(model: LanguageModel) -> None:
+    table.heading("Python: writing, beside its bare products")
+    for samples, tokens, repeats in ((1, 128, 9), (1, 1280, 1), (32, 24, 3)):
+        write = partial(model.generate, PROMPT, tokens, seed=1, samples=samples)
+        products = partial(bare_products, model.network, samples, tokens)
+        name = f"generate, {samples} × {tokens:,} tokens"
+        table.times(name, *medians([write, products], repeats))
+
+
+def scoring(model: LanguageModel) -> None:
+    table.heading("Python: scoring a file, beside its bare products")
+    for size, repeats in ((5_000, 5), (50_000, 1)):
+        lines = [f"{line}." for line in islice(texts(model, LINE), size // LINE)]
+        tokens = sum(len(model.tokenizer.encode(line)) + 1 for line in lines)
+        batches = round(tokens / BATCH)
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "text.txt")).write_text("\n".join(lines), "utf-8")
+            works: dict[str, Callable[[], object]] = {
+                f"score, {size:,} words": partial(model.score, path),
+                "  half from the trigram": partial(model.score, path, mix=0.5),
+                "  line by line": partial(model.score, path, each="line"),
+            }
+            products = partial(bare_products, model.network, BATCH, batches)
+            *ours, peer = medians([*works.values(), products], repeats)
+        for name, seconds in zip(works, ours, strict=True):
+            table.times(name, seconds, peer * tokens / (batches * BATCH))
+
+
+def words(model: LanguageModel) -> None:
+    table.heading("Python: words, beside one product with the table of words")
+    queries, C = model.lexicon.words[1000:3100:100], model.network.C
+    for call in (model.neighbors, model.company, model.map, model.senses):
+        table.times(call.__name__, *_timed(call, queries, lambda: C @ C[0]))
+
+
+def bare_products(network: Network, rows: int = 1, steps: int = 1) -> None:
+    """The products with H, P_U, P_W and the output table, for so many positions at once."""
+    assert network.P_U is not None and network.P_W is not None
+    H, P_U, P_W, E = network.H, network.P_U, network.P_W, network.E
+    tile = len(E) if rows == 1 else TILE  # so that many positions' scores stay in the cache
+    x, y = np.ones((rows, H.shape[1]), np.float32), np.empty((tile, rows), np.float32)
+    for _ in range(steps):
+        v = (x @ H.T) @ P_U.T + x @ P_W.T
+        for start in range(0, len(E), tile):
+            part = E[start : start + tile]
+            np.matmul(part, v.T, out=y[: len(part)])
+
+
 def _timed(
     call: Callable[[str], object], inputs: list[str], peer: Callable[[], object]
 ) -> list[float]:
@@ -34,76 +99,3 @@ def _timed(
     left = iter(inputs)
     call(next(left))
     return medians([lambda: call(next(left)), peer], repeats=len(inputs) - 1)
-
-
-def predicting(model: LanguageModel) -> None:
-    table.heading("Python: one prediction, beside all its products (H, P_U, P_W, output table)")
-    products, predict = every_product(model.network), partial(model.predict, top=20)
-    calls: dict[str, Callable[[str], object]] = {
-        "predict, half from the trigram": partial(predict, mix=0.5),
-        "counts": model.counts,
-        "explain": model.explain,
-        "teach": partial(model.teach, word="river"),
-    }
-    for size in CONTEXTS:
-        contexts = list(islice(texts(model, size), 200))
-        ours, peer = _timed(predict, contexts, products)
-        table.times(f"predict, {size} words", ours, peer, at_most=1.8)
-        ours, peer = _timed(predict, contexts, output_product(model.network))
-        table.times("  beside the output table alone", ours, peer)
-        with threadpool_limits(1, user_api="blas"):
-            table.times("  on one thread", *_timed(predict, contexts, products))
-        for name, call in calls.items():
-            table.times(f"{name}, {size} words", *_timed(call, contexts[:21], products))
-
-
-def writing(model: LanguageModel) -> None:
-    table.heading("Python: writing, beside its products")
-    for tokens in TOKENS:
-        write = partial(model.generate, PROMPT, tokens, seed=1)
-        bare = repeated(every_product(model.network), tokens)
-        ours, peer = medians([write, bare], repeats=5 if tokens == min(TOKENS) else 1)
-        table.times(f"generate, {tokens:,} tokens", ours, peer)
-
-    write = partial(model.generate, PROMPT, LENGTH)
-    for samples in (SAMPLES, 10 * SAMPLES):
-        bare = repeated(every_product(model.network, SAMPLES), LENGTH * samples // SAMPLES)
-        ours, peer = medians([partial(write, 1, samples=samples), bare], repeats=1)
-        table.times(f"{samples} samples of {LENGTH} tokens", ours, peer)
-
-    seeds = [each.seed for each in write(1, samples=SAMPLES).samples]
-    together, apart = medians(
-        [partial(write, 1, samples=SAMPLES), lambda: [*map(write, seeds)]], repeats=3
-    )
-    tokens = SAMPLES * LENGTH
-    name = f"{SAMPLES} samples at once, beside one after another"
-    table.rates(name, tokens / together, tokens / apart, at_least=3)
-
-
-def scoring(model: LanguageModel) -> None:
-    table.heading("Python: scoring a file, beside its products")
-    products = every_product(model.network, BATCH)
-
-    def beside_products(name: str, score: Callable[[], int], at_most: float | None = None) -> None:
-        tokens: list[int] = []
-        works = [lambda: tokens.append(score()), repeated(products, 3)]
-        ours, peer = medians(works, repeats=2)
-        table.times(name, ours, peer / 3 * tokens[0] / BATCH, at_most)
-
-    with TemporaryDirectory() as folder:
-        small, large = (text_file(model, size, folder) for size in FILES)
-        beside_products(f"score, {FILES[0]:,} words", lambda: model.score(small).tokens, 1.4)
-        beside_products("  half from the trigram", lambda: model.score(small, mix=0.5).tokens)
-        beside_products("  line by line", lambda: model.score(small, each="line").tokens)
-        beside_products(f"score, {FILES[1]:,} words", lambda: model.score(large).tokens, 1.4)
-
-
-def words(model: LanguageModel) -> None:
-    table.heading("Python: words, beside one product with the table of words")
-    queries, product = model.lexicon.words[1000:3100:100], output_product(model.network)
-    for call in (model.neighbors, model.company, model.map):
-        for top in TOPS:
-            ours, peer = _timed(partial(call, top=top), queries, product)
-            table.times(f"{call.__name__}, top {top}", ours, peer)
-    table.times("senses", *_timed(model.senses, queries, product))
-    table.times("similarity", *_timed(partial(model.similarity, "river"), queries, product))

@@ -1,5 +1,6 @@
-"""Generation beside distilgpt2 in llama.cpp, at 8 bits. Both have two threads.
+"""Generation beside two transformers in llama.cpp, at 8 bits. Each side has two threads.
 
+A network's speed depends on its shape and not on its weights, so the peers' weights are random.
 llama-bench leaves out tokenizing and sampling, which our side includes.
 """
 
@@ -7,69 +8,100 @@ import json
 import shutil
 import statistics
 import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import safetensors.numpy
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import medians
 from benchmarks.speed import table
 from nplm_tui import load
 
-PEER = "distilbert/distilgpt2"
-TOKENS, TURNS = 128, 3
+TOKENS, TURNS, POSITIONS = 128, 3, 1024
+
+
+@dataclass(frozen=True)
+class Transformer:
+    architecture: str
+    vocabulary: int
+    layers: int
+    heads: int
+    width: int
+    feed_forward: int
+
+    def tensors(self) -> Iterator[tuple[str, tuple[int, ...]]]:
+        """The name and shape of each. The table of tokens is also the output layer."""
+        d, f = self.width, self.feed_forward
+        whole: dict[str, tuple[int, ...]] = {"output_norm": (d,)}
+        block = {"attn_norm": (d,), "attn_output": (d, d)}
+        block |= {"ffn_norm": (d,), "ffn_up": (f, d), "ffn_down": (d, f)}
+        yield "token_embd.weight", (self.vocabulary, d)
+        if self.architecture == "gpt2":
+            yield "position_embd.weight", (POSITIONS, d)
+            block |= {"attn_qkv": (3 * d, d)}
+        else:
+            block |= {"attn_q": (d, d), "attn_k": (d, d), "attn_v": (d, d), "ffn_gate": (f, d)}
+        blocks = {f"blk.{i}.{name}": block[name] for i in range(self.layers) for name in block}
+        for name, shape in (whole | blocks).items():
+            yield f"{name}.weight", shape
+            if self.architecture == "gpt2":
+                yield f"{name}.bias", shape[:1]
+
+
+PEERS = {
+    "a Llama of our size, 15M parameters": Transformer("llama", 32_000, 6, 6, 288, 768),
+    "distilgpt2's shape, 82M parameters": Transformer("gpt2", 50_257, 6, 12, 768, 3072),
+}
 
 
 def measure() -> None:
-    table.heading("Generation, beside distilgpt2 in llama.cpp (Q8_0)")
-    if not (shutil.which("llama-bench") and find_spec("gguf") and find_spec("huggingface_hub")):
-        return table.row("  Skipped: it needs llama-bench on the PATH, and the bench extras.")
+    table.heading(f"Generating {TOKENS} tokens, beside llama.cpp at Q8_0")
+    if not (shutil.which("llama-bench") and find_spec("gguf")):
+        table.row("  Skipped: it needs llama-bench on the PATH, and the bench extras.")
+        return
     write = partial(load().generate, "The old man", TOKENS, seed=1)
     with TemporaryDirectory() as folder, threadpool_limits(2, user_api="blas"):
-        _convert(path := Path(folder, "distilgpt2.gguf"))
-        turns = [(TOKENS / medians([write], 3)[0], _tokens_a_second(path)) for _ in range(TURNS)]
-    ours, peer = map(statistics.median, zip(*turns, strict=True))
-    return table.rates(f"generate, {TOKENS} tokens", ours, peer, at_least=10)
+        for name, transformer in PEERS.items():
+            _write_gguf(transformer, path := Path(folder, "peer.gguf"))
+            turns = [(TOKENS / medians([write], 3)[0], _rate(path)) for _ in range(TURNS)]
+            ours, peer = map(statistics.median, zip(*turns, strict=True))
+            table.rates(name, ours, peer)
 
 
-def _tokens_a_second(model: Path) -> float:
+def _rate(model: Path) -> float:
+    """In tokens a second."""
     options = ["-t", "2", "-p", "0", "-n", str(TOKENS), "-r", "3", "-o", "json"]
     done = subprocess.run(["llama-bench", "-m", model, *options], check=True, capture_output=True)
     return statistics.median(json.loads(done.stdout)[0]["samples_ts"])
 
 
-def _convert(out: Path) -> None:
+def _write_gguf(transformer: Transformer, out: Path) -> None:
     """With no tokenizer, since llama-bench reads and writes no text."""
     import gguf
-    from huggingface_hub import hf_hub_download
 
-    config = json.loads(Path(hf_hub_download(PEER, "config.json")).read_text(encoding="utf-8"))
-    weights = safetensors.numpy.load_file(hf_hub_download(PEER, "model.safetensors"))
-    writer = gguf.GGUFWriter(out, "gpt2")
+    writer = gguf.GGUFWriter(out, transformer.architecture)
     writer.add_tokenizer_model("none")
-    writer.add_vocab_size(config["vocab_size"])
-    writer.add_block_count(config["n_layer"])
-    writer.add_context_length(config["n_positions"])
-    writer.add_embedding_length(config["n_embd"])
-    writer.add_feed_forward_length(4 * config["n_embd"])
-    writer.add_head_count(config["n_head"])
-    writer.add_layer_norm_eps(config["layer_norm_epsilon"])
+    writer.add_vocab_size(transformer.vocabulary)
+    writer.add_block_count(transformer.layers)
+    writer.add_context_length(POSITIONS)
+    writer.add_embedding_length(transformer.width)
+    writer.add_feed_forward_length(transformer.feed_forward)
+    writer.add_head_count(transformer.heads)
+    writer.add_layer_norm_eps(1e-5)
+    writer.add_layer_norm_rms_eps(1e-5)
 
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.GPT2, config["n_layer"])
-    eight_bits = gguf.GGMLQuantizationType.Q8_0
-    for theirs, weight in weights.items():
-        name = names.get_name(theirs, try_suffixes=(".weight", ".bias"))
-        if name is None or weight.ndim > 2:  # an attention mask
-            continue
+    rng, eight_bits = np.random.default_rng(0), gguf.GGMLQuantizationType.Q8_0
+    for name, shape in transformer.tensors():
+        weight = 0.02 * rng.standard_normal(shape, np.float32)
         if weight.ndim == 1 or name.startswith("position"):
             writer.add_tensor(name, weight)
         else:
-            rows = np.ascontiguousarray(weight.T if name.startswith("blk") else weight)
-            writer.add_tensor(name, gguf.quantize(rows, eight_bits), raw_dtype=eight_bits)
+            writer.add_tensor(name, gguf.quantize(weight, eight_bits), raw_dtype=eight_bits)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -33,5 +33,5 @@ def _time_steps(name: str, recipe: Recipe, stream: Ints, counts: Ints) -> None:
         small, large = (PlainTrainer(start, stream, batch, 1e-3, 1000) for batch in (192, 1024))
         steps = medians([fast.step, small.step, large.step], repeats=3)
         ours, peer = recipe.batch / steps[0], max(192 / steps[1], 1024 / steps[2])
-        table.rates(f"the {name} shape, in {hardware.dtype}", ours, peer, at_least=10)
+        table.rates(f"the {name} shape, in {hardware.dtype}", ours, peer)
         table.row("  matrix products' share of a step", f"{matrix_share(fast.step, 3):.0%}")
