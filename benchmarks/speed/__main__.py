@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from benchmarks.speed.table import row
+from benchmarks.speed.table import heading, row
 
 PARTS = ("app", "engine", "commands", "llama", "trainer")
 
@@ -13,4 +13,9 @@ if __name__ == "__main__":
         sys.exit(f"The parts are {', '.join(PARTS)}, and not {', '.join(unknown)}.")
     row("", "ours", "peer", "ratio")
     for part in parts:
-        import_module(f"benchmarks.speed.{part}").measure()  # late, as PyTorch starts threads
+        try:
+            module = import_module(f"benchmarks.speed.{part}")  # late, as PyTorch starts threads
+        except ModuleNotFoundError as error:
+            heading(f"Skipped {part}: it needs {error.name}, from the bench or train extras.")
+        else:
+            module.measure()

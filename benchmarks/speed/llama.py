@@ -11,10 +11,10 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import gguf
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -61,8 +61,8 @@ PEERS = {
 
 def measure() -> None:
     table.heading(f"Generating {TOKENS} tokens, beside llama.cpp at Q8_0")
-    if not (shutil.which("llama-bench") and find_spec("gguf")):
-        table.row("  Skipped: it needs llama-bench on the PATH, and the bench extras.")
+    if not shutil.which("llama-bench"):
+        table.row("  Skipped: it needs llama-bench on the PATH, from llama.cpp.")
         return
     write = partial(load().generate, "The old man", TOKENS, seed=1)
     with TemporaryDirectory() as folder, threadpool_limits(2, user_api="blas"):
@@ -82,8 +82,6 @@ def _rate(model: Path) -> float:
 
 def _write_gguf(transformer: Transformer, out: Path) -> None:
     """With no tokenizer, since llama-bench reads and writes no text."""
-    import gguf
-
     writer = gguf.GGUFWriter(out, transformer.architecture)
     writer.add_tokenizer_model("none")
     writer.add_vocab_size(transformer.vocabulary)
