@@ -24,10 +24,10 @@ def add(text):
         visits.insert(0, Visit(text, Work(text, RAW, 1)))
 
 
-@pytest.mark.parametrize("version", [1, 2])  # written by 7a2410d and by 56e18cb
+@pytest.mark.parametrize("version", [1, 2, 3])  # written by 7a2410d, 56e18cb and 0bb0360
 def test_released_work_opens_whole_and_stays_whole_when_written_again(version):
     sampling = Sampling(
-        temperature=0.7, top_k=40, top_p=0.9, min_p=0.05, mix=0.25, tidy=version == 2
+        temperature=0.7, top_k=40, top_p=0.9, min_p=0.05, mix=0.25, tidy=version > 1
     )
     branches = ("The café was", "The café has")
     expected = [
