@@ -11,9 +11,10 @@ import regex
 from nplm_tui.core.predict.sampling import DEFAULT, SETTINGS, Sampling, sampling_from
 from nplm_tui.errors import FileError, NplmError, note
 from nplm_tui.files.decoding import open_text
+from nplm_tui.files.lesson_migration import migrated
 from nplm_tui.files.safe_write import replacing, reporting
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = ("tour", "softmax", "nplm")
 MAX_BYTES = 1_000_000
 MAX_LENGTHS = {"title": 80, "say": 500, "task": 100, "then": 500}  # so that a view still fits
@@ -26,7 +27,8 @@ _LONG_KEY = regex.compile(rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}\.){{{MAX_KEY_PARTS}
 LESSON_KEYS = {"format_version": int, "title": str, "about": str, "model": str, "steps": list}
 STEP_KEYS: dict[str, type] = {
     **dict.fromkeys(("title", "say", "task", "until", "then", "view", "focus"), str),
-    **{"text": str, "fields": dict, "pins": list, "settings": dict, "seed": int, "model": str},
+    **{"text": str, "fields": dict, "choices": dict, "pins": list, "settings": dict},
+    **{"seed": int, "model": str},
 }
 KINDS = {
     str: "text in quotes",
@@ -47,6 +49,7 @@ class Step:
     focus: str = ""
     text: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
+    choices: Mapping[str, Any] = field(default_factory=dict)  # made in the view, as by the cursor
     pins: tuple[str, ...] = ()
     sampling: Sampling = DEFAULT
     seed: int = 1
@@ -72,25 +75,33 @@ def read_lesson(path: Path, check: StepCheck) -> Lesson:
     return _parse(_read(path), path, check)
 
 
-def append_step(path: Path, step: Step, check: StepCheck) -> Lesson:
-    """The file is started if there is none. What it holds is kept as written, comments and all."""
+def append_step(path: Path, step: Step, check: StepCheck, title: str = "") -> Lesson:
+    """Add a step to a lesson's file, or start one. Comments stay; an old format is upgraded.
+
+    A `title` replaces the lesson's own.
+    """
     import tomlkit  # slow to import, and only needed for writing
 
-    def inline(table: Mapping[str, object]) -> object:
-        one_line = tomlkit.inline_table()
-        one_line.update(table)
-        return one_line
+    def inlined(values: Mapping[str, Any]) -> dict[str, Any]:
+        tables = {key: tomlkit.inline_table() for key in values if STEP_KEYS[key] is dict}
+        for key, table in tables.items():
+            table.update(values[key])
+        return {**values, **tables}
 
-    values = vars(step) | {"fields": inline(step.fields), "settings": inline(asdict(step.sampling))}
-    written = {key: values[key] for key in STEP_KEYS if values[key] or key in ("say", "seed")}
     is_new = not os.path.lexists(path)
-    before = "" if is_new else _read(path).rstrip()
-    if before:
+    if before := "" if is_new else _read(path).rstrip():
         _parse(before, path, check, may_be_empty=True)  # or it may be any other file
-    else:
-        title = path.stem[: MAX_LENGTHS["title"]]
-        before = tomlkit.dumps({"format_version": FORMAT_VERSION, "title": title}).rstrip()
-    text = f"{before}\n\n[[steps]]\n{tomlkit.dumps(written)}"
+    document: Any = tomlkit.parse(before + "\n" if before else "")
+    if document.get("format_version") == 1:
+        for old in document.get("steps", ()):
+            old.update(inlined(migrated(old.unwrap())))
+    document["format_version"] = FORMAT_VERSION
+    if title or not before:
+        document["title"] = title or path.stem[: MAX_LENGTHS["title"]]
+
+    values = vars(step) | {"settings": asdict(step.sampling)}
+    written = {key: values[key] for key in STEP_KEYS if values[key] or key in ("say", "seed")}
+    text = f"{tomlkit.dumps(document).rstrip()}\n\n[[steps]]\n{tomlkit.dumps(inlined(written))}"
     lesson, data = _parse(text, path, check), text.encode(errors="replace")
     _check_size(len(data), path)
     with replacing(path, private=is_new) as file:
@@ -138,7 +149,7 @@ def _parse(text: str, path: Path, check: StepCheck, *, may_be_empty: bool = Fals
                 raise FileError("Start each step with a line that says [[steps]].")
             if title := step.get("title"):
                 where += f' ("{_one_line(str(title))[:40]}")'
-            steps.append(_step({"model": table.get("model", "")} | step))
+            steps.append(_step({"model": table.get("model", "")} | step, table["format_version"]))
             check(steps[-1])
     except NplmError as error:
         raise FileError(f"{where}: {error.spell()}") from error
@@ -178,7 +189,7 @@ def _check_version(table: Mapping[str, Any]) -> None:
     version = table.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise FileError("It has a newer format than this program reads. Upgrade nplm-tui.")
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise FileError(f"A lesson starts with the line format_version = {FORMAT_VERSION}.")
 
 
@@ -193,7 +204,7 @@ def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, type]) -> None:
             )
 
 
-def _step(table: dict[str, Any]) -> Step:
+def _step(table: dict[str, Any], version: int) -> Step:
     _check_keys(table, STEP_KEYS)
     if not table.get("title", "").strip():
         raise FileError('It needs a title, such as title = "Temperature".')
@@ -202,6 +213,8 @@ def _step(table: dict[str, Any]) -> Step:
         raise FileError(f"Each pin and each field must be {KINDS[str]}.")
     if table.get("seed", 0) < 0:
         raise FileError("seed must be 0 or more.")
+    if version == 1:
+        table |= migrated(table)
     settings = {name.replace("-", "_"): value for name, value in table.pop("settings", {}).items()}
     for name in settings:
         check_name("setting", name, ["preset", *SETTINGS])

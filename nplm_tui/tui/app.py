@@ -95,6 +95,8 @@ class NplmApp(App[None]):
         return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if isinstance(self.screen, ModelPicker) and action == "step":  # a step may have opened it
+            return self.store.state.playing is not None
         if not self.main.is_active:  # a dialog keeps its keys to itself
             return action in ("focus_next", "focus_previous", "preset", "quit")
         if self.store.state.own_vectors and action in commands.NEED_A_MODEL:
@@ -176,6 +178,8 @@ class NplmApp(App[None]):
     # Lessons
 
     async def action_step(self, by: int) -> None:
+        if isinstance(self.screen, ModelPicker):
+            await self.pop_screen()
         await self.lessons.move(by)
 
     async def action_lesson(self, name: str) -> None:

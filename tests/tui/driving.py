@@ -104,10 +104,12 @@ class User:
 
 
 @asynccontextmanager
-async def using(model, text="The cat is", size=(80, 24), sampling=RAW, seed=1, lesson=None):
+async def using(
+    model, text="The cat is", size=(80, 24), sampling=RAW, seed=1, lesson=None, **options
+):
     """With no `text`, the app opens on the model's own example."""
     app = NplmApp(State.opening(model, seed, text, sampling), lesson)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=size, **options) as pilot:
         user = User(pilot)
         await user.settle()
         yield user

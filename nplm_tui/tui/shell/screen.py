@@ -15,7 +15,7 @@ from nplm_tui.tui.shell.controls import Links, MixSlider, StyleAndSeed, Temperat
 from nplm_tui.tui.shell.hints import hint
 from nplm_tui.tui.shell.lessons.box import LessonBox
 from nplm_tui.tui.state.autosave import Autosave
-from nplm_tui.tui.state.state import Store
+from nplm_tui.tui.state.state import State, Store
 from nplm_tui.tui.views import HOME, TABS, VIEWS, WORDS, AnyView
 from nplm_tui.tui.widgets.dialogs import as_notice
 from nplm_tui.tui.widgets.drawing import BLANK, line
@@ -114,8 +114,11 @@ class MainScreen(Screen[None]):
     def tab_number(self) -> int:
         return next(n for n, tab in enumerate(self.tabs) if type(self.view) in tab.views)
 
-    async def open(self, view_id: str, *, typing: bool = False) -> None:
-        """Show a view, with the focus on its panel or, for `typing`, where text is typed."""
+    async def open(self, view_id: str, *, typing: bool = False, state: State | None = None) -> None:
+        """Show a view, with the focus on its panel or, for `typing`, where text is typed.
+
+        A `state` is taken up at the same moment, so that the view before never sees it.
+        """
         if view_id not in self._sections:
             section = self._sections[view_id] = Section(VIEWS[view_id](self.store))
             section.display = False
@@ -123,6 +126,8 @@ class MainScreen(Screen[None]):
         self.view.leave()
         self.section = self._sections[view_id]
         self._last_seen[self.tabs[self.tab_number].id] = view_id
+        if state:
+            self.store.state = state
         self._arrange()
         is_for_typing = typing and not self.view.wants_focus
         self.set_focus((is_for_typing and self.typing_target) or self.view.focus_target)

@@ -11,7 +11,9 @@ from nplm_tui.errors import FileError, NplmError
 from nplm_tui.files.lesson_file import check_name
 from nplm_tui.tui.state.state import State
 
-UNANSWERED = "?"
+UNANSWERED, PENDING = "?", "…"
+
+Figures = dict[tuple[str, str], str]  # by name and word
 
 
 def _bars(state: State, *words: str) -> Prediction:
@@ -83,10 +85,16 @@ def check_figures(sentences: str) -> None:
                 raise FileError(f"{{{name}}} takes no word.")
 
 
-def with_figures(sentences: str, state: State) -> list[tuple[str, str]]:
+def figures_in(sentences: str, state: State) -> Figures:
+    names = {(name, word) for _, name, word in _parts(sentences) if name}
+    return {(name, word): _figure(state, name, word) for name, word in names}
+
+
+def with_figures(sentences: str, figures: Figures) -> list[tuple[str, str]]:
     """Each run of plain text, and the figure that follows it."""
     return [
-        (text, _figure(state, name, word) if name else "") for text, name, word in _parts(sentences)
+        (text, figures.get((name, word), PENDING) if name else "")
+        for text, name, word in _parts(sentences)
     ]
 
 

@@ -15,27 +15,32 @@ from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.paths import typed_path
 from nplm_tui.files.saved_work import Work
 from nplm_tui.language_model import load
-from nplm_tui.tui.shell.lessons.steps import PANEL, WATCHED, check_step
+from nplm_tui.tui.shell.lessons.steps import GOALS, PANEL, PICKER, check_step, view_of
 from nplm_tui.tui.shell.screen import MainScreen
 from nplm_tui.tui.state.state import Playing, State
 from nplm_tui.tui.views import HOME
 from nplm_tui.tui.widgets.dialogs import Answer, Popup, as_notice, ask, tell
 from nplm_tui.tui.widgets.drawing import line
 from nplm_tui.tui.widgets.inputs import PathSuggester
+from nplm_tui.tui.widgets.view import WORKING, Picture
 
 
 class Player:
     def __init__(self, main: MainScreen) -> None:
         self._main, self._store = main, main.store
         self.file = "lesson.toml"  # the last that was named
+        self._view_before = HOME  # where the user was when the lesson began
         main.store.listeners.append(self._check_task)
 
     async def play(self, lesson: Lesson, index: int = 0) -> None:
         step = lesson.steps[index]
         start = await asyncio.to_thread(_set_up, self._store.state, lesson, index)
+        if not self._store.state.playing:
+            self._view_before = self._main.view.ID
         playing = Playing(lesson, index, self._store.state.outside_lesson, start)
-        self._store.state = replace(start, playing=playing)
-        await self._main.open(step.view or HOME, typing=step.focus != PANEL)
+        await self._show(replace(start, playing=playing), view_of(step).ID, step.focus)
+        if step.view == PICKER:
+            await self._main.app.run_action("models")
         left_out = [f'the pin "{pin}"' for pin in step.pins if pin not in start.pins]
         if start.sampling != step.sampling:
             left_out.append("the mix")
@@ -59,8 +64,18 @@ class Player:
             await self.play(playing.lesson, max(playing.index + by, 0))
 
     async def end(self) -> None:
-        self._store.state = self._store.state.outside_lesson
-        await self._main.open(HOME, typing=True)
+        await self._show(self._store.state.outside_lesson, self._view_before)
+
+    async def _show(self, state: State, view_id: str, focus: str = "") -> None:
+        """No frame shows the new state in the old view, or an old picture under the new step."""
+        main = self._main
+        with main.app.batch_update():
+            await main.open(view_id, typing=focus != PANEL, state=state)
+            if main.view.is_working:
+                main.view.show(Picture(state.worded(main.view.TITLE), caption=WORKING))
+            for row in main.section.rows:
+                if row.field.id == focus:
+                    main.set_focus(row.input)
 
     def offer(self, title: str, *first: tuple[str, str, Answer], but: Lesson | None = None) -> None:
         lessons = [bundled_lesson(name, check_step) for name in BUNDLED]
@@ -84,15 +99,16 @@ class Player:
         if (
             playing
             and is_own
-            and (playing.step.until, playing.step.view or HOME) == (PANEL, view.ID)
+            and playing.step.until == PANEL
+            and view_of(playing.step) is type(view)
         ):
             self._tick(playing)
 
     def _check_task(self) -> None:
         state = self._store.state
         playing = state.playing
-        watched = WATCHED.get(playing.step.until) if playing else None
-        if playing and watched and watched(state) != watched(playing.start):
+        goal = GOALS.get(playing.step.until) if playing else None
+        if playing and goal and goal.watched(state) != goal.watched(playing.start):
             self._tick(playing)
 
     def _tick(self, playing: Playing) -> None:
@@ -108,7 +124,7 @@ def _set_up(now: State, lesson: Lesson, index: int) -> State:
     models = {each.path: each.loaded for each in (*now.by_model.values(), now)}
     state = State.opening(models.get(path) or load(path), step.seed)
     state = state.with_work(Work(step.text, step.sampling, step.seed, step.pins))
-    return replace(state, fields=step.fields, undo=())
+    return view_of(step).changed(replace(state, fields=step.fields, undo=()), **step.choices)
 
 
 class LessonMenu(Popup):
