@@ -1,5 +1,6 @@
 """The command line. The app and the trainer are imported only when they are asked for."""
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -7,6 +8,8 @@ from collections.abc import Sequence
 from nplm_tui.cli.output import as_flag, prepare_streams, say, saying_notes
 from nplm_tui.cli.parser import parse
 from nplm_tui.errors import NplmError, SettingError
+
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:  # files report their own errors, so this is standard output
         nowhere = os.open(os.devnull, os.O_WRONLY)
         os.dup2(nowhere, sys.stdout.fileno())  # or the flush at exit fails too
-        if isinstance(error, BrokenPipeError):
+        if error.errno in CLOSED_PIPE:
             return 0
         say(f"nplm-tui: {error.strerror or error}.")
         return 1

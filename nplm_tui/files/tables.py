@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
 from statistics import median_low
@@ -12,19 +12,21 @@ import regex
 
 from nplm_tui.core.text.tokenizer import normalize
 from nplm_tui.errors import FileError, Hint, Option
-from nplm_tui.files.decoding import HEAD, MAX_LINE, TextFile, peek
+from nplm_tui.files.decoding import MAX_LINE, TextFile, peek
 
-TSV_SUFFIXES = {".tsv", ".tab"}
-CSV_SUFFIXES = {".csv", *TSV_SUFFIXES}
+CSV_SUFFIXES = {".csv", ".tsv", ".tab"}
 JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+MAX_JSON = 500_000_000  # bytes of a JSON document, which is read whole
 MAX_TITLE_ROWS = 20  # above the header
-NO_DELIMITER = "\x1f"  # for a single column, whose commas belong to its text
+ONE_COLUMN = "\x1f"  # a delimiter that no text has
 COLUMN = Option("column", metavar="NAME")
-_HEADING = regex.compile(r"(?i)(text|name|word|sentence|line|item|title|content|review|prompt)s?")
+_HEADING = regex.compile(
+    r"(?i)(text|name|word|sentence|line|item|title|content|body|review|comment|message|prompt)s?"
+)
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?<!\S)\S*?\p{L}")
-_STARTS_JSON = regex.compile(r'\s*(\[\s*\{?|\{)\s*"')
-_JSON_LINE = regex.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
-_NOT_SPACE = regex.compile(r"\S")
+_JSON_LINE = regex.compile(r'\{\s*"[^"]*"\s*:.*\}')
+_HEADER_LINE = regex.compile(r'(?i)(?=[^ ]*$)(?=.*[,;\t])(.*[,;\t])?"?text"?([,;\t].*)?')
+_NO_ROW = regex.compile(r"(```\w*|sep=.?)\s*")  # a code fence, or a hint for Excel
 
 Row = list[str]
 Fields = dict[str, Any]
@@ -32,25 +34,15 @@ Table = Iterator[tuple[str, dict[str, str]]]  # each record's text, and its othe
 
 
 def read_table(file: TextFile, column: str | None, header: bool | None) -> Table | None:
-    """The file as a table, or None if it is plain text.
-
-    Its name decides. Under any other name, such as a pipe's, a table must show itself in its
-    first line, unless a `column` is asked for.
-    """
+    """None for plain text. The name decides, or a `column`, or a first line past all doubt."""
     if not (head := peek(filter(str.strip, file.lines()))[0]):
         return None
-    is_json_lines = bool(_JSON_LINE.fullmatch(head[0]))
-    if (
-        file.suffix in JSON_SUFFIXES
-        or is_json_lines
-        or (column and _STARTS_JSON.match("".join(head)))
-    ):
-        return _texts(_json_records(file, is_json_lines), column, file)
-    cells = regex.split(r"[,;\t]", head[0].replace('"', ""))
-    is_announced = _names_text(cells, column) and bool(column or cells[1:]) and " " not in head[0]
-    if file.suffix in CSV_SUFFIXES or is_announced or column:
+    first, starts_json = head[0].strip(), regex.match(r'\s*(\[\s*\{?|\{)\s*"', "".join(head))
+    if file.suffix in JSON_SUFFIXES or _JSON_LINE.fullmatch(first) or (column and starts_json):
+        return _texts(_json_records(file, first), column, file)
+    if (is_csv := file.suffix in CSV_SUFFIXES or _HEADER_LINE.fullmatch(first)) or column:
         delimiter = _choose_delimiter(file, head, column)
-        if file.suffix in CSV_SUFFIXES or is_announced or delimiter != NO_DELIMITER:
+        if is_csv or delimiter != ONE_COLUMN or _names_text([first], column):
             return _texts(_csv_records(file, delimiter, column, header), column, file)
         # No error: it may be the validation text beside a table.
         file.remark(f'it is no table with a column "{column}", so all of it is read')
@@ -61,46 +53,37 @@ def find_column(names: Collection[str], wanted: str, file: TextFile) -> str:
     """A column by its name, in any case."""
     found = [wanted] if wanted in names else [name for name in names if _same(name, wanted)]
     if not found:
-        has = f"It has {_listed(names)}." if names else "It holds nothing but text."
-        raise FileError(f'{file.name} has no column "{wanted}". {has}')
+        has = _listed(names) or "only its text"
+        raise FileError(f'{file.name} has no column "{wanted}". It has {has}.')
     return found[0]
 
 
 def _texts(records: Iterator[Fields], column: str | None, file: TextFile) -> Table:
     """A field inside others is a column too, under a name such as `messages.text`."""
     head, records = peek(records)
-    samples: dict[str, list[Any]] = {}
-    for record in head:
-        for name, value in _flatten(record, through_lists=True):
-            samples.setdefault(name, []).append(value)
+    samples = defaultdict(list)
+    for name, value in (field for each in head for field in _flatten(each, through_lists=True)):
+        samples[name].append(value[:200] if isinstance(value, str) else "")
     if not samples:
         return
     if column and column not in samples:  # it may be a number
         column = {str(number): name for number, name in enumerate(samples, 1)}.get(column, column)
     column = find_column(samples, column, file) if column else _choose_column(samples, file)
     head, rows = peek(row for record in records for row in _explode(record, column, file))
-    blank = {name: "" for row in head for name in row}
-    total = empty = 0
+    blank, total, empty = {name: "" for row in head for name in row}, 0, 0
     for row in rows:
-        others = blank | row
-        text = others.pop(column, "").strip()
-        total += 1
-        if not normalize(text):
-            text = ""
-            empty += 1
-        yield text, others
+        others, total = blank | row, total + 1
+        if not normalize(text := others.pop(column, "")):
+            text, empty = "", empty + 1
+        yield text.strip(), others
     if empty:
         file.remark(f'"{column}" is empty in {empty:,} of its {total:,} records')
 
 
-def _choose_column(samples: dict[str, list[Any]], file: TextFile) -> str:
+def _choose_column(samples: dict[str, list[str]], file: TextFile) -> str:
     """The one called `text`, or else the only one that holds sentences, or else words."""
-    texts = {
-        name: [str(v)[:200] for v in values[:HEAD] if isinstance(v, str)]
-        for name, values in samples.items()
-    }
-    words = {name: len(_WORD.findall(" ".join(texts[name]))) for name in texts}
-    records = max(map(len, texts.values())) or 1
+    words = {name: len(_WORD.findall(" ".join(values))) for name, values in samples.items()}
+    records = max(_count_filled(values) for values in samples.values()) or 1
     found = (
         [name for name in samples if _same(name, "text")]
         or [name for name in samples if name.endswith(".text")]
@@ -117,34 +100,19 @@ def _choose_column(samples: dict[str, list[Any]], file: TextFile) -> str:
     return found[0]
 
 
-def _same(name: str, other: str) -> bool:
-    return name.strip().casefold() == other.strip().casefold()
-
-
-def _listed(names: Collection[str]) -> str:
-    listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
-    return f"{listed}, …" if len(names) > 20 else listed
-
-
-# JSON
-
-
-def _json_records(file: TextFile, by_line: bool) -> Iterator[Fields]:
-    """The values one after another or, where a value is a list, its items."""
-    decoder = json.JSONDecoder(strict=False)
-    for lines_before, text in enumerate(file.lines() if by_line else ["".join(file.blocks())]):
-        end = 0
-        while start := _NOT_SPACE.search(text, end):
-            try:
-                value, end = decoder.raw_decode(text, start.start())
-            except ValueError as error:
-                line = lines_before + getattr(error, "lineno", 1)
-                cause = getattr(error, "msg", "A number is too long")
-                raise FileError(
-                    f"{file.name} is not valid JSON at line {line:,}: {cause}."
-                ) from error
-            for item in value if isinstance(value, list) else [value]:
-                yield item if isinstance(item, dict) else {"text": item}
+def _json_records(file: TextFile, first: str) -> Iterator[Fields]:
+    """The value on each line, or the one value of the file. A list gives its items."""
+    by_line = first[0] + first[-1] in ("{}", "[]", '""')
+    if not by_line and file.size > MAX_JSON:
+        raise FileError(f"{file.name} is over {MAX_JSON / 1e6:g} MB; save it as JSON Lines.")
+    for before, text in enumerate(file.lines() if by_line else ["".join(file.blocks())]):
+        try:
+            value = json.loads(text, strict=False) if text.strip() else []
+        except ValueError as error:
+            line, cause = before + getattr(error, "lineno", 1), getattr(error, "msg", "Too long")
+            raise FileError(f"{file.name} is not valid JSON at line {line:,}: {cause}.") from error
+        for item in value if isinstance(value, list) else [value]:
+            yield item if isinstance(item, dict) else {"text": item}
 
 
 def _flatten(record: Fields, through_lists: bool = False) -> Iterator[tuple[str, Any]]:
@@ -153,7 +121,7 @@ def _flatten(record: Fields, through_lists: bool = False) -> Iterator[tuple[str,
         for item in value if through_lists and isinstance(value, list) else [value]:
             if isinstance(item, dict):
                 yield from ((f"{name}.{key}", each) for key, each in _flatten(item, through_lists))
-            else:
+            elif item is not None:
                 yield name, item
 
 
@@ -168,13 +136,8 @@ def _explode(record: Fields, column: str, file: TextFile) -> Iterator[dict[str, 
                 yield from _explode(shared | {name: item}, column, file)
             return
     yield {
-        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for name, value in row.items()
-        if value is not None
+        k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for k, v in row.items()
     }
-
-
-# CSV and TSV
 
 
 def _csv_records(
@@ -200,28 +163,25 @@ def _csv_records(
 def _choose_delimiter(file: TextFile, head: list[str], column: str | None) -> str:
     """The one that cuts most rows alike. `csv.Sniffer` is misled by titles and by prose."""
     csv.field_size_limit(MAX_LINE)
-    text, single = "\n".join(head), "\t" if file.suffix in TSV_SUFFIXES else NO_DELIMITER
+    text, single = "\n".join(head), "\t" if file.suffix in (".tsv", ".tab") else ONE_COLUMN
     if single in text or _names_text(head[:1], column):
         return single
-
-    def cut(delimiter: str) -> list[Row]:
-        """The rows that it cuts, if they are most."""
-        rows = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
-        wide = [row for row in rows if row[1:]]
-        return wide if 2 * len(wide) > len(rows) else []
+    cuts = {d: [*csv.reader(head, delimiter=d, skipinitialspace=True)] for d in f"{single}\t;,|"}
 
     def fitness(delimiter: str) -> tuple[bool, int, int]:
-        rows = cut(delimiter)
-        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-        return any(_names_text(row, column) for row in rows[:1]), count, width
+        wide = [row for row in cuts[delimiter] if row[1:]]
+        if 2 * len(wide) <= len(cuts[delimiter]):
+            return False, 0, 0
+        width, count = Counter(map(len, wide)).most_common(1)[0]
+        return _names_text(wide[0], column), count, width
 
-    delimiter = max([single, "\t", ";", ",", "|"], key=fitness)
+    delimiter = max(cuts, key=fitness)
     if delimiter not in ",;" or 2 * text.count(f"{delimiter} ") < text.count(delimiter):
         return delimiter
     # Prose has a space after its commas. A table that has one too needs some other sign.
-    rows, is_csv = cut(delimiter), file.suffix in CSV_SUFFIXES
+    rows, is_csv = [row for row in cuts[delimiter] if row[1:]], file.suffix in CSV_SUFFIXES
     has_numbers = 2 * sum(any(map(str.isdigit, row)) for row in rows) >= len(rows)
-    has_names = any(_names_text(row, column) and _could_be_header(row) for row in rows)
+    has_names = fitness(delimiter)[0] or any(map(_is_header, rows))
     if has_numbers or has_names or (is_csv and column not in (None, "1")):
         return delimiter
     if is_csv:
@@ -231,52 +191,37 @@ def _choose_delimiter(file: TextFile, head: list[str], column: str | None) -> st
 
 
 def _rows(file: TextFile, delimiter: str) -> Iterator[tuple[int, Row]]:
-    """Each row with the number of its first line. Blank lines are no rows, as in pandas.
+    """Each row with the number of its first line. Blank lines are no rows, as in pandas."""
 
-    Many tables, and most with tabs, are written with no quoting. A quotation mark in them is
-    text, and must not join lines that are whole rows without it.
-    """
-    taken: list[str] = []  # the lines of the row that is being read
-    number, width = 1, 1
+    def read(quotes: str | None) -> Any:
+        lines = (line + "\n" if line.strip() else "\n" for line in file.lines())
+        return csv.reader(
+            lines, delimiter=delimiter, quotechar=quotes, skipinitialspace=True, strict=True
+        )
 
-    def lines() -> Iterator[str]:
-        for line in file.lines():
-            taken.append(line)
-            yield line + "\n"
-
-    def is_whole(line: str) -> bool:
-        in_prose = 0 if delimiter == "\t" else line.count(f"{delimiter} ")
-        return line.count(delimiter) - in_prose + 1 >= width
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
+    def evenness(quotes: str | None) -> int:
+        """The rows of the commonest width, less the others. 0 if the quotes make no sense."""
         try:
-            rows = [next(reader)]
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if delimiter != "\t" and not all(map(is_whole, filter(str.strip, taken))):
-                where = f"in the row at line {number:,}"
-                raise FileError(f"{file.name} has a stray or unclosed quote {where}.") from error
-            rows = [line.split(delimiter) for line in taken]
-        width = max(width, len(rows[0]))
-        joins_lines, joins_cells = len(taken) > len(rows), len(rows[0]) < width
-        if (
-            delimiter == "\t"
-            and (joins_lines or joins_cells)
-            and is_whole(taken[0])
-            and is_whole(taken[-1])
-        ):
-            rows = [line.split(delimiter) for line in taken]
-        elif joins_lines and all(map(is_whole, taken)):
-            file.remark(
-                f"quotation marks make one record of {len(taken):,} lines from line {number:,}"
-            )
-        for offset, row in enumerate(rows):
-            if row[1:] or not regex.fullmatch(r"\s*(```\w*\s*)?", taken[offset]):
-                yield number + offset, row
-        number += len(taken)
-        taken.clear()
+            widths = Counter(map(len, filter(None, read(quotes))))
+        except csv.Error:
+            return 0
+        return max(2 * max(widths.values()) - widths.total(), 1)
+
+    # A TSV or a single column is often written with no quoting. A quotation mark is text then.
+    is_unquoted = (delimiter == ONE_COLUMN and not evenness('"')) or (
+        delimiter == "\t" and evenness(None) > evenness('"')
+    )
+    reader, line = read(None if is_unquoted else '"'), 1
+    inner_row = regex.compile(rf"\n.*{regex.escape(delimiter)}\S")
+    try:
+        for row in reader:
+            if reader.line_num > line and (not row[1:] or any(map(inner_row.search, row))):
+                file.remark(f"quotes make one record of lines {line:,} to {reader.line_num:,}")
+            if row and not _NO_ROW.fullmatch(delimiter.join(row)):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise FileError(f"{file.name} has a stray or unclosed quote in line {line:,}.") from error
 
 
 def _find_start(
@@ -289,8 +234,7 @@ def _find_start(
     named = [
         n
         for n, row in enumerate(rows[:MAX_TITLE_ROWS])
-        if _names_text(row, column)
-        and (n == 0 or (len(row) >= usual > 1 and _could_be_header(row)))
+        if _names_text(row, column) and (n == 0 or (len(row) >= usual > 1 and _are_names(row)))
     ]
     # pandas leaves the cell above its index empty, so the first cell is not counted.
     full = (n for n, row in enumerate(rows) if any(row) and _count_filled(row[1:]) + 1 >= usual)
@@ -298,15 +242,12 @@ def _find_start(
     first, keep = rows[start], Hint(Option("header", False), "reads every row")
     if start:
         file.remark(f"its table is taken to start at the row {_listed(first)}", keep)
-    is_header = _could_be_header(first) if first[1:] else _HEADING.fullmatch(first[0].strip())
-    if named or header or (is_header and first[1:] and any(map(_HEADING.fullmatch, first))):
+    if named or header or (first[1:] and _is_header(first)):
         return start, True
-    if is_header:
+    if _are_names(first) if first[1:] else _is_header(first):
         file.remark(f"its first row, {_listed(first)}, is taken as the header", keep)
         return start, True
-    file.remark(
-        "its first row is taken as text", Hint(Option("header", True), "makes it the header")
-    )
+    file.remark("its first row is taken as text", Hint(Option("header", True), "leaves it out"))
     return start, False
 
 
@@ -314,8 +255,12 @@ def _names_text(row: Row, column: str | None) -> bool:
     return any(_same(cell, column if column and not column.isdigit() else "text") for cell in row)
 
 
-def _could_be_header(row: Row) -> bool:
-    """No name is a number or ends as a sentence does, and some name is short."""
+def _is_header(row: Row) -> bool:
+    return any(_HEADING.fullmatch(cell.strip()) for cell in row) and _are_names(row)
+
+
+def _are_names(row: Row) -> bool:
+    """None is a number or ends as a sentence does, and one at least is short."""
     cells = [cell.strip() for cell in row if cell.strip()]
     is_data = any(regex.search(r"^[-+]?\d|[.!]$", cell) for cell in cells)
     return not is_data and any(cell.count(" ") < 2 for cell in cells)
@@ -323,3 +268,12 @@ def _could_be_header(row: Row) -> bool:
 
 def _count_filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def _same(name: str, other: str) -> bool:
+    return name.strip().casefold() == other.strip().casefold()
+
+
+def _listed(names: Collection[str]) -> str:
+    listed = ", ".join(f'"{name[:40]}"' for name in islice(names, 20))
+    return f"{listed}, …" if len(names) > 20 else listed

@@ -1,14 +1,13 @@
 """The one way in for people's texts: from files and folders to paragraphs or records."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from glob import glob
 from itertools import count, groupby, islice
 from pathlib import Path
-from typing import Literal, NoReturn, get_args
+from typing import Literal, get_args
 
 import regex
 
@@ -31,21 +30,6 @@ _FRAGMENT = regex.compile(r"\S+|(\S+ ){1,4}\S*[^\s.!?\p{Pf}\"]")  # a word, or a
 Documents = Literal["files", "blocks", "lines"]  # where a model's memory starts afresh
 
 
-class Notes:
-    """Says each thing once, however often a file is read, and only a few of a kind."""
-
-    def __init__(self, limit: int = MAX_NOTES) -> None:
-        self._limit = limit
-        self._said: defaultdict[object, list[str]] = defaultdict(list)
-
-    def add(self, name: str, decision: str, hint: Hint | None = None) -> None:
-        said, text = self._said[hint or decision.split()[0]], f"{name}: {decision}."
-        if len(said) < self._limit and text not in said:
-            said.append(text)
-            last = " More notes of this kind are not shown." if len(said) == self._limit else ""
-            note(text, last, hint or "")
-
-
 @dataclass(frozen=True)
 class Reader:
     encoding: str | None = None
@@ -56,7 +40,7 @@ class Reader:
     trim: bool = True  # leave out front matter, and Project Gutenberg's header and licence?
     for_scoring: bool = False  # point out what would spoil a score?
     progress: Callable[[float], None] = lambda _: None  # is told the share read so far
-    _notes: Notes = field(default_factory=Notes, repr=False, compare=False)
+    _said: dict[object, list[str]] = field(default_factory=dict, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         try:
@@ -91,29 +75,34 @@ class Reader:
         by = by.split(",") if isinstance(by, str) else by
         return self._read(paths, partial(self._records, by=by, numbers=count(1)))
 
-    def passage(self, paths: Sequence[Path]) -> str:
-        """One typical paragraph from the start, to show how the files are read, with no notes."""
-        return passage_of(replace(self, _notes=Notes(limit=0)).paragraphs(paths))
-
     def whole(self, path: Path) -> str:
         """A short text, such as a prompt, just as it was written."""
-        with self._open(path) as file:
+        with open_text(path, self.encoding, partial(self._remark, path)) as file:
             return "".join(file.blocks())
 
-    def _open(self, path: Path) -> AbstractContextManager[TextFile]:
-        return open_text(path, self.encoding, partial(self._notes.add, name_of(path)))
+    def _remark(self, path: Path, decision: str, hint: Hint | None = None) -> None:
+        """Say each thing once, however often a file is read, and only a few of a kind."""
+        said = self._said.setdefault(hint or decision.split()[0], [])
+        if len(said) < MAX_NOTES and (text := f"{name_of(path)}: {decision}.") not in said:
+            said.append(text)
+            last = " More notes of this kind are not shown." if len(said) == MAX_NOTES else ""
+            note(text, last, hint or "")
 
     def _read(
         self, paths: Sequence[Path], split: Callable[[TextFile], Iterator[Item]]
     ) -> Iterator[Item]:
         """What `split` makes of each file. Missing files are refused before any is read."""
-        total, done, size = sum(map(_size, text_files(paths))), 0, 0
+        total, done, unpacked = sum(map(_size, text_files(paths))), 0, 0
+        check_size(total, ", ".join(map(name_of, paths[:3])))
         for path in paths:
+            files, others = _contents(path)
+            if others:
+                self._remark(path, f"all but text is left out, such as {others[0].name}")
             has_text = False
-            for each in text_files([path], self._notes):
-                with self._open(each) as file:
-                    size, weight = size + file.size, _size(each)
-                    check_size(size, file.name)
+            for each in files:
+                with open_text(each, self.encoding, partial(self._remark, each)) as file:
+                    unpacked, weight = unpacked + file.size, _size(each)
+                    check_size(unpacked, file.name)
                     for number, item in enumerate(split(file)):
                         yield item
                         has_text = has_text or bool(item)
@@ -186,26 +175,9 @@ def passage_of(paragraphs: Iterable[str]) -> str:
     return passage if len(passage) <= MAX_PASSAGE else passage[: MAX_PASSAGE - 1] + "…"
 
 
-def text_files(paths: Sequence[Path], notes: Notes | None = None) -> list[Path]:
-    """The files that some paths stand for, checked before any of them is read."""
-    files, size = [], 0
-    for path in paths:
-        with reporting("read", path):
-            found, others = _texts_in(path) if path != STDIN and path.is_dir() else ([path], [])
-        if not found:
-            advice = " Name its tables one by one." if any(map(can_read, others)) else ""
-            raise FileError(
-                f"{path} has no text files (.txt, .md or .rst, or these packed).{advice}"
-            )
-        if others and notes:
-            more = f" and {len(others) - 1:,} more are" if others[1:] else " is"
-            notes.add(
-                str(path), f"only its text files are read, so {others[0].name}{more} left out"
-            )
-        size += sum(map(_size, found))
-        check_size(size, name_of(path))
-        files += found
-    return files
+def text_files(paths: Sequence[Path]) -> list[Path]:
+    """The files that some paths stand for."""
+    return [file for path in paths for file in _contents(path)[0]]
 
 
 def can_read(path: Path) -> bool:
@@ -218,21 +190,27 @@ def is_named_like_text(path: Path) -> bool:
     return suffix_of(path) in TEXT_SUFFIXES
 
 
-def _texts_in(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Its text files, and what else it holds that is not hidden."""
-
-    def refuse(error: OSError) -> NoReturn:
-        raise FileError(f"Cannot read {error.filename}: {error.strerror}.") from error
-
-    def shown(root: str, names: Iterable[str]) -> list[Path]:
-        return [Path(root, name) for name in names if not name.startswith(".")]
-
-    found = []
-    for root, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [each.name for each in shown(root, folders)]
-        found += shown(root, names) + [each for each in shown(root, folders) if each.is_symlink()]
-    texts = {path for path in found if is_named_like_text(path) and path.is_file()}
+def _contents(path: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's text files, and what else it holds. A wildcard holds what it matches."""
+    with reporting("read", path):
+        if set("*?") & set(str(path)) and not os.path.lexists(path):  # Windows' shells leave these
+            if not (matches := sorted(glob(str(path).replace("[", "[[]")))):  # noqa: PTH207
+                raise FileError(f"No file matches {path}.")
+            return text_files([*map(Path, matches)]), []
+        if path == STDIN or not path.is_dir():
+            return [path], []
+        found = list(_walk(path))
+        texts = {each for each in found if is_named_like_text(each) and each.is_file()}
+    if not texts:
+        raise FileError(f"{path} has no text files (.txt, .md or .rst). Name a table by itself.")
     return sorted(texts), sorted(set(found) - texts)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """All that is not hidden. Unlike `rglob`, this names a folder that cannot be read."""
+    with reporting("read", folder), os.scandir(folder) as entries:
+        for each in (Path(entry) for entry in entries if not entry.name.startswith(".")):
+            yield from _walk(each) if each.is_dir() and not each.is_symlink() else [each]
 
 
 def _size(path: Path) -> int:

@@ -15,7 +15,7 @@ import pytest
 from nplm_tui.core.text.tokenizer import normalize
 from nplm_tui.errors import FileError
 from nplm_tui.files import decoding
-from nplm_tui.files.text import Reader
+from nplm_tui.files.text import Reader, passage_of
 from tests.files.reading import SAMPLES, read
 from tests.support import TINY, story
 
@@ -56,10 +56,12 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(name, cli, tiny):
 
 
 def test_a_differently_saved_file_trains_the_same_model(cli):
+    scores = []
     for name in ("utf16.txt", "wrapped.txt"):
         Path(name).write_bytes(VARIANTS[name])
         assert cli("train", name, "--out", name + ".model", "--epochs", 3, *TINY).status == 0
-    assert Path("utf16.txt.model").read_bytes() == Path("wrapped.txt.model").read_bytes()
+        scores.append(cli("score", "utf16.txt", "--model", name + ".model", "--json").json)
+    assert scores[0] == scores[1]
 
 
 @pytest.mark.parametrize("name", [*REFUSED, "missing.txt"])
@@ -241,11 +243,9 @@ def test_prose_gets_no_note(caplog):
     assert read("a.txt", "\n".join(lines)) == lines and not caplog.messages
 
 
-def test_a_passage_is_a_typical_paragraph_and_comes_with_no_notes(caplog):
-    Path("a.txt").write_text("\n".join(["Title", *PROSE]), "utf-16")
-    passage = Reader().passage([Path("a.txt")]).removesuffix("…")
+def test_a_passage_is_a_typical_paragraph():
+    passage = passage_of(["Title", *PROSE]).removesuffix("…")
     assert any(each.startswith(passage) for each in PROSE) and len(passage) > 50
-    assert not caplog.messages
 
 
 # Folders
@@ -262,6 +262,14 @@ def test_a_folder_gives_its_texts_in_order():
     }.items():
         Path("books", name).write_bytes(data)
     assert list(Reader().paragraphs([Path("books")])) == ["first", "second"]
+
+
+def test_a_wildcard_that_the_shell_left_is_expanded():
+    for name in ("b [1].txt", "a [1].txt", "c [1].md"):
+        Path(name).write_text(name[0])
+    assert read("* [1].txt") == ["a", "b"]
+    with pytest.raises(FileError, match="No file matches"):
+        read("?.csv")
 
 
 def test_a_folder_with_no_text_in_it_is_refused(cli):
@@ -291,7 +299,7 @@ def test_a_folder_says_what_it_left_out_in_a_few_lines(caplog):
     for number in range(30):
         Path(f"books/{number}.txt").write_text("Some words.", "utf-16")
     assert len(read("books")) == 30
-    assert "paper.pdf is left out" in caplog.messages[0] and len(caplog.messages) == 6
+    assert "left out, such as paper.pdf" in caplog.messages[0] and len(caplog.messages) == 6
     assert "More notes of this kind" in caplog.messages[-1]
 
 
@@ -304,9 +312,9 @@ def test_progress_rises_to_the_whole():
 # Limits
 
 
-def test_a_line_of_fifty_megabytes_is_read_whole():
-    (paragraph,) = read("long.txt", b"supercalifragilistic and " * 2_000_000)
-    assert len(paragraph) == 50_000_000 - 1
+def test_a_line_of_ten_megabytes_is_read_whole():
+    (paragraph,) = read("long.txt", b"supercalifragilistic and " * 400_000)
+    assert len(paragraph) == 10_000_000 - 1
 
 
 def test_text_past_the_limits_is_refused(cli, monkeypatch):

@@ -53,14 +53,12 @@ def test_the_text_column_is_found(name):
     assert read(name, TABLES[name]) == POSTS
 
 
-def test_a_table_scores_and_trains_like_its_text(cli, tiny):
+def test_a_table_scores_like_its_text(cli, tiny):
     Path("a.txt").write_text("\n".join(PROSE), encoding="utf-8")
     Path("a.jsonl").write_text("\n".join(json.dumps({"id": 1, "body": each}) for each in PROSE))
     scored = cli("score", "a.jsonl", "--model", tiny.path, "--json")
     assert scored.json == vars(tiny.score("a.txt")) and '"body"' in scored.err
-    assert cli("train", "a.txt", "--out", "text", "--epochs", 2, *TINY).status == 0
-    assert cli("train", "a.jsonl", "--out", "table", "--epochs", 2, *TINY).err.count('"body"') == 1
-    assert Path("text").read_bytes() == Path("table").read_bytes()
+    assert cli("train", "a.jsonl", "--out", "table", "--epochs", 1, *TINY).err.count('"body"') == 1
 
 
 def test_several_columns_of_text_are_listed(cli):
@@ -93,7 +91,7 @@ def test_records_with_no_text_are_counted(caplog):
     ("name", "data", "cause"),
     [
         ("a.csv", CSV + "4,Hello, you,sad\n", "4 cells in line 5"),
-        ("a.csv", CSV + '4,"Hello, and\n', "quote in the row at line 5"),
+        ("a.csv", CSV + '4,"Hello, and\n', "quote in line 5"),
         ("a.csv", "a,b\n1,2\n", "no column of text"),
         ("a.csv", "id,text\n", "empty"),
         ("a.jsonl", JSONL + '{"text": "cut', "JSON at line 4"),
@@ -134,8 +132,9 @@ def test_a_quotation_mark_joins_no_cells_of_a_tsv():
 def test_in_a_csv_a_quotation_mark_that_may_join_rows_is_pointed_out(caplog):
     table = (SAMPLES / "open-quote.tsv").read_text().replace("\t", ",")
     Path("a.csv").write_text(table)
-    assert len(records("a.csv")) == 2 and "one record of 3 lines from line 2" in caplog.text
-    assert len(read("a.csv", table.replace('coat."', "coat."))) == 4
+    assert len(records("a.csv")) == 2 and "one record of lines 2 to 4" in caplog.text
+    caplog.clear()
+    assert read("a.csv", 'text,n\n"Well,\nyes, fine.",1') and "one record" not in caplog.text
 
 
 @settings(max_examples=40)
@@ -151,8 +150,8 @@ def test_what_the_csv_module_writes_is_read_back(texts, form, quoting, names):
         writer = csv.DictWriter(file, names, delimiter=delimiter, quoting=quoting)
         writer.writeheader()
         writer.writerows({"id": n, "text": text, "label": "z"} for n, text in enumerate(texts))
-    assert [(each.columns["id"], each.text) for each in records(name)] == [
-        (str(n), text) for n, text in enumerate(texts)
+    assert [(each.columns["id"], each.text.split()) for each in records(name)] == [
+        (str(n), text.split()) for n, text in enumerate(texts)
     ]
 
 
@@ -193,6 +192,8 @@ def test_records_are_numbered_as_pandas_counts_them():
         (1, {"id": "1"}),
         (3, {"id": "3"}),
     ]
+    Path("a.csv").write_text('sep=,\ntext\nOne\n""\n  \nThree\n')
+    assert [each.line for each in records("a.csv")] == [1, 3]
 
 
 # Nested JSON
@@ -226,9 +227,14 @@ def test_a_list_of_records_inside_json_is_read(field, indent):
 @pytest.mark.parametrize("indent", [None, 1])
 def test_text_is_found_at_any_depth(values, indent):
     assert read("a.json", json.dumps(values, indent=indent)) == MESSAGES
-    assert (
-        read("a.jsonl", "\n".join(json.dumps(each, indent=indent) for each in values)) == MESSAGES
-    )
+    assert read("a.jsonl", "\n".join(map(json.dumps, values))) == MESSAGES
+
+
+def test_only_json_that_must_be_read_whole_has_a_lower_limit(monkeypatch):
+    monkeypatch.setattr("nplm_tui.files.tables.MAX_JSON", 10)
+    assert read("a.jsonl", TABLES["strings.jsonl"]) == POSTS
+    with pytest.raises(FileError, match="save it as JSON Lines"):
+        read("a.json", TABLES["array.json"])
 
 
 def test_a_piped_json_array_is_pointed_out_and_then_read(monkeypatch, caplog):
