@@ -120,7 +120,7 @@ class UnknownWordError(QueryError):
         else:
             cause = f'The model does not know "{word}".'
         super().__init__(f"{cause} Did you mean {suggestions[0]}?" if suggestions else cause)
-        self.word = word
+        self.word, self.cause = word, cause
         self.suggestions = tuple(suggestions)
 
 

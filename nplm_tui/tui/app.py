@@ -32,6 +32,7 @@ from nplm_tui.tui.views import HOME, LEARN
 from nplm_tui.tui.views.futures import FuturesView
 from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.dialogs import as_notice, ask_for_file, confirm, tell
+from nplm_tui.tui.widgets.drawing import SHADES
 from nplm_tui.tui.widgets.view import View
 
 KEY_NAMES = {"enter": "Enter", "escape": "Esc", "space": "Space"}
@@ -59,6 +60,10 @@ class NplmApp(App[None]):
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        is_dark = self.current_theme.dark
+        return {name: dark if is_dark else light for name, (dark, light) in SHADES.items()}
 
     def get_key_display(self, binding: Binding) -> str:
         name = None if binding.key_display else KEY_NAMES.get(binding.key)

@@ -61,7 +61,8 @@ class Atlas:
             return x, y
         if not self.words:
             return 0, 0
-        cosines = vectors.table[[vectors.rows[word] for word in self.words]] @ meaning.vector
+        rows = [vectors.rows[word] for word in self.words]
+        cosines = (vectors.table[: max(rows) + 1] @ meaning.vector)[rows]
         near = self.points[largest(cosines, LOCATORS)]
         gaps = np.linalg.norm(near[:, None] - near, axis=2)
         central = (np.sqrt(gaps) @ (1 / np.arange(1, len(near) + 1))).argmin()

@@ -24,6 +24,7 @@ from nplm_tui.files.model_file import bundled_path
 from nplm_tui.files.saved_work import Work
 from nplm_tui.language_model import LanguageModel
 from nplm_tui.tui.state.draft import Draft, difference, with_plain_breaks
+from nplm_tui.tui.state.layout import Layout
 
 ENGLISH_EXAMPLE = "After dinner, my sister and I went to the"
 MAX_PINS = 5
@@ -102,6 +103,7 @@ class State:
     parked: Mapping[Path, "State"] = field(default_factory=dict)  # the other models, as left
     playing: Playing | None = None
     own_vectors: WordVectors | None = None  # from --vectors, in place of the model's
+    layout: Layout = field(default_factory=Layout)  # of the atlas
 
     @classmethod
     def opening(

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from nplm_tui.tui.views.atlas import AtlasView
 from nplm_tui.tui.views.compare import CompareView
 from nplm_tui.tui.views.futures import FuturesView
+from nplm_tui.tui.views.neighbors import NeighborsView
 from nplm_tui.tui.views.next_word import NextWordView
 from nplm_tui.tui.views.softmax import SoftmaxView
 from nplm_tui.tui.views.surprise import SurpriseView
@@ -23,7 +25,7 @@ class Tab:
 PREDICT = Tab(
     "predict", "Predict", (NextWordView, FuturesView, SoftmaxView, CompareView, SurpriseView)
 )
-WORDS = Tab("words", "{Unit}s", ())
+WORDS = Tab("words", "{Unit}s", (NeighborsView, AtlasView))
 INSIDE = Tab("inside", "Inside", ())
 LEARN = Tab("learn", "Learn", ())
 

@@ -1,12 +1,13 @@
 """A grid of cells to draw diagrams, maps and curves on."""
 
 from itertools import groupby
-from math import inf
+from math import atan2, inf, pi
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len, split_graphemes
 from textual.content import Content
+from textual.geometry import Region
 
 from nplm_tui.display import visible
 from nplm_tui.tui.widgets.drawing import clickable, line
@@ -41,20 +42,33 @@ class Canvas:
 
     def label(
         self, x: float, y: float, text: str, style: str = "", action: str = "", within: float = inf
-    ) -> bool:
-        """Write in the free place nearest to a point. Return False if none is `within` reach."""
+    ) -> Region | None:
+        """Write in the free place nearest to a point, if one is `within` reach, and return it."""
         size = cell_len(visible(text)) + 2  # with a space on each side
         if size > self.width + 2:
-            return False
+            return None
         taken = np.pad(self._has_text, ((0, 0), (1, 1)))
         blocked = np.lib.stride_tricks.sliding_window_view(taken, size, axis=1).any(axis=2)
         free = np.argwhere(~blocked)
         distances = np.hypot(2.5 * (free[:, 0] - y), free[:, 1] - x)  # a cell is tall
         if not len(free) or distances.min() > within:
-            return False
+            return None
         row, column = free[distances.argmin()].tolist()
         self.text(column, row, text, style, action)
-        return True
+        return Region(column, row, size - 2, 1)
+
+    def is_free(self, region: Region) -> bool:
+        """Is there no text in a part of one row, nor next to it?"""
+        return not self._has_text[region.y, max(region.x - 1, 0) : region.right + 1].any()
+
+    def restyle(self, region: Region, style: str) -> None:
+        self._inks[region.y : region.bottom, region.x : region.right] = self._ink(style)
+
+    def paste(self, other: "Canvas", x: int, y: int) -> None:
+        """Cover a part of this canvas with a smaller one."""
+        part = np.s_[y : y + other.height, x : x + other.width]
+        self._cells[part], self._has_text[part] = other._characters(), True
+        self._inks[part] = np.array([self._ink(*each) for each in other._palette])[other._inks]
 
     def dots(self, xs: ArrayLike, ys: ArrayLike, style: str = "") -> None:
         """Braille dots, of which a cell has two across and four down."""
@@ -76,12 +90,11 @@ class Canvas:
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float], style: str = "") -> None:
         self.curve([start[0], end[0]], [start[1], end[1]], style)
-        angle = np.arctan2(2 * (end[1] - start[1]), end[0] - start[0])
-        self.text(round(end[0]), round(end[1]), ARROWHEADS[round(angle / (np.pi / 4)) % 8], style)
+        head = arrowhead(end[0] - start[0], end[1] - start[1])
+        self.text(round(end[0]), round(end[1]), head, style)
 
     def lines(self) -> list[Content]:
-        dots = np.where(self._dots, BRAILLE + self._dots, ord(" ")).astype(np.uint32).view("U1")
-        cells, palette = np.where(self._has_text, self._cells, dots), list(self._palette)
+        cells, palette = self._characters(), list(self._palette)
 
         def run(ink: int, text: str) -> tuple[str, str] | Content:
             style, action = palette[ink]
@@ -97,8 +110,17 @@ class Canvas:
             for inks, row in zip(self._inks.tolist(), cells.tolist(), strict=True)
         ]
 
+    def _characters(self) -> NDArray[np.object_]:
+        dots = np.where(self._dots, BRAILLE + self._dots, ord(" ")).astype(np.uint32).view("U1")
+        return np.where(self._has_text, self._cells, dots)
+
     def _ink(self, style: str, action: str = "") -> int:
         return self._palette.setdefault((style, action), len(self._palette))
+
+
+def arrowhead(right: float, down: float) -> str:
+    """The arrow that points so many cells across and down."""
+    return ARROWHEADS[round(atan2(2 * down, right) / (pi / 4)) % 8]  # a cell is tall
 
 
 def spread(values: ArrayLike, first: float, last: float) -> list[float]:

@@ -14,6 +14,16 @@ BAR, SECOND_BAR, CHOSEN_BAR, NEGATIVE = "$primary", "$success 75%", "$accent", "
 QUIET, FAINT = "$foreground 65%", "$foreground 35%"
 HEADING, MARK = "bold $text-primary", "bold $text-accent"
 GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
+# A theme has too few different colours for a map. Each of ours has a shade for dark and for light.
+SHADES = {
+    "sky": ("#6cb6ff", "#0b5cad"),
+    "leaf": ("#7ed88a", "#17702b"),
+    "rose": ("#ff8f9c", "#b3243c"),
+    "sand": ("#e3cf72", "#775f00"),
+    "violet": ("#c9a2ff", "#6f3bbf"),
+    "teal": ("#5fd7d0", "#00696e"),
+}
+HUES = tuple(f"${name}" for name in SHADES)
 BLANK = Content("")
 MAX_BAR = 60  # cells
 
