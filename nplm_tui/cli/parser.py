@@ -11,7 +11,7 @@ from nplm_tui.cli.generate import add_generating, generate
 from nplm_tui.cli.options import Parser, add_sampling, number
 from nplm_tui.cli.score import add_scoring, score
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
-from nplm_tui.errors import NplmError, SettingError
+from nplm_tui.errors import Message, NplmError, SettingError, redirect_notes
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.files.lesson_file import BUNDLED
 from nplm_tui.files.model_file import model_path
@@ -66,6 +66,7 @@ def _build_parser() -> Parser:
     )
     parser.add_argument("--json", action="store_true", help="with a command: print JSON")
     add_sampling(parser, DEFAULT_PRESET)
+    options.add_vectors(parser)
     parser.set_defaults(run=_open_app)
     subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
 
@@ -153,6 +154,8 @@ def _build_parser() -> Parser:
 def _open_app(args: argparse.Namespace) -> int | None:
     if args.json:
         raise SettingError("--json needs a command, such as predict; --help lists them.")
+    if args.vectors and (args.lesson or args.context is not None):
+        raise SettingError("--lesson and --context need a model, and --vectors has none.")
     lesson = None
     if args.lesson:  # first, so that a file can be checked with no terminal
         from nplm_tui.tui.shell.lessons.steps import find_lesson
@@ -163,6 +166,9 @@ def _open_app(args: argparse.Namespace) -> int | None:
             'The app needs a terminal. From a script use a command, such as nplm-tui predict "the'
             ' cat is"; --help lists them.'
         )
+    notes: list[Message] = []
+    with redirect_notes(notes.append):  # the app would cover them
+        vectors = options.vectors(args)
     with ThreadPoolExecutor() as background:  # the weights load while Textual is imported
         loading = background.submit(load, args.model)
         from nplm_tui.tui.state.state import State
@@ -170,4 +176,5 @@ def _open_app(args: argparse.Namespace) -> int | None:
 
     model = loading.result()
     sampling = options.sampling(args, PRESETS[model.kind.preset])
-    return open_app(State.opening(model, args.seed, args.context, sampling), lesson)
+    state = State.opening(model, args.seed, args.context, sampling)
+    return open_app(state.with_vectors(vectors) if vectors else state, lesson, notes)

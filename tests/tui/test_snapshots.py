@@ -10,7 +10,7 @@ from nplm_tui.tui.views import VIEWS
 from tests.tui.driving import User
 
 TEXT = "Now the hen is sleeping by the well-known river. The cat is"
-KEYS = {"softmax": ["down", "right"], "surprise": ["left"]}
+KEYS = {"neighbors": ["down"], "softmax": ["down", "right"], "surprise": ["left"]}
 FIELDS = {"second": "I am a"}
 
 

@@ -56,7 +56,7 @@ def opening_examples(
     if predictor.kind.is_letters:
         word, words = lexicon.words[0], sorted(lexicon.words[:MAX_LETTERS])
     else:
-        word = own_words[0] if own_words else lexicon.words[min(WORD_RANK, len(lexicon.words) // 4)]
+        word = own_words[0] if own_words else example_word(lexicon.words)
         words = [word, *near(word, 11)]
 
     starts = _starts(predictor) or [(tokenizer.term_ids[word],)]
@@ -73,6 +73,12 @@ def opening_examples(
         words=words,
         two_uses=_two_uses(starts, predictor),
     )
+
+
+def example_word(words: list[str]) -> str:
+    """A common word, but not so common that it says little, and no mere mark."""
+    start = min(WORD_RANK, len(words) // 4)
+    return next((word for word in words[start:] if len(word.strip()) > 2), words[start])
 
 
 def _starts(predictor: Predictor) -> list[tuple[int, ...]]:

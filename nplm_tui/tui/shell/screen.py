@@ -222,6 +222,8 @@ class MainScreen(Screen[None]):
         palette = link("^p/F12", "Commands", "command_palette")
         self._last_links.show(line(*last) if width < 110 else line(palette, *last))
         if state.own_vectors:
+            name = shortened(state.own_vectors.name, width // 2)
+            self._model_links.show(line(f"{name}: {len(state.own_vectors.words):,} vectors "))
             self._view_links.show(next_view)
             return
         name = shortened(state.model.name, max((width - TAB_ROW) // 2 - 6, 7))

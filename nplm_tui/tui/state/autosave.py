@@ -62,6 +62,8 @@ class Autosave:
 
     def save(self, *, closing: bool = False) -> None:
         """Write whatever is not on disk yet, for every model. `closing` makes that final."""
+        if self._store.state.own_vectors:  # there is no text, and no setting
+            return
         with self._lock:
             for slot in [self._in_lessons, *self._by_model.values()]:
                 if closing:

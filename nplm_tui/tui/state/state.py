@@ -16,7 +16,7 @@ from nplm_tui.core.network.teaching import GradientStep
 from nplm_tui.core.predict.generation import WrittenToken, new_seed, next_seed, written_token
 from nplm_tui.core.predict.sampling import PRESETS, Sampling
 from nplm_tui.core.text.context import Context
-from nplm_tui.core.words.examples import OpeningExamples
+from nplm_tui.core.words.examples import OpeningExamples, example_word
 from nplm_tui.core.words.neighbors import WordVectors
 from nplm_tui.errors import NplmError, QueryError
 from nplm_tui.files.lesson_file import Lesson, Step
@@ -132,6 +132,11 @@ class State:
     def vectors(self) -> WordVectors:
         """What the Words tab explores. A model's are made on first use, which is slow."""
         return self.own_vectors or self.model.vectors
+
+    def with_vectors(self, vectors: WordVectors) -> "State":
+        """For the Words tab alone, on someone else's vectors."""
+        state = replace(self, own_vectors=vectors, layout=Layout())
+        return state.with_field("query", example_word(vectors.words))
 
     def worded(self, template: str) -> str:
         """Fill in {unit} and {Unit}. It is for the app's own sentences, never the user's."""

@@ -3,15 +3,16 @@
 import codecs
 import locale
 import sys
+from collections.abc import Iterable
 
-from nplm_tui.errors import NplmError, redirect_notes
+from nplm_tui.errors import Message, NplmError, redirect_notes
 from nplm_tui.files.lesson_file import Lesson
 from nplm_tui.tui.app import NplmApp
 from nplm_tui.tui.state.state import State
 from nplm_tui.tui.widgets.dialogs import tell
 
 
-def open_app(state: State, lesson: Lesson | None = None) -> int:
+def open_app(state: State, lesson: Lesson | None = None, notes: Iterable[Message] = ()) -> int:
     """Run the app until it ends, and return the exit status."""
     app = NplmApp(state, lesson)
     if sys.platform != "win32":  # whose console always takes Unicode
@@ -19,6 +20,8 @@ def open_app(state: State, lesson: Lesson | None = None) -> int:
 
         _require_utf8()
         app.driver_class = PosixDriver
+    for note in notes:
+        app.call_later(tell, app, note.spell())
     try:
         with redirect_notes(lambda note: tell(app, note.spell())):
             app.run()

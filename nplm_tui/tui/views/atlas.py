@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from textual import events
+from textual import events, on
 from textual.binding import Binding
 from textual.geometry import Offset, Region, Size
 
@@ -71,6 +71,7 @@ class AtlasView(View[Camera, Sight]):
     )
     FIELDS = (PLACE,)
     OWN = Camera
+    ALLOW_SELECT = False  # a drag moves the map
     SLOW = True  # the vectors are made on first use
     BINDINGS = [
         Binding("left", "pan(-1, 0)", "Move left", show=False),
@@ -107,8 +108,8 @@ class AtlasView(View[Camera, Sight]):
             home, opening = search.points[0], max(deepest - 1, 0)
         sheet = sheet_at(atlas, room, min(max(opening + own.zoom, 0), deepest))
         cursor = sheet.to_cells(np.nan_to_num(np.add(home, (own.east, own.south))).clip(-1, 1))
-        corner = (cursor - np.array(room) // 2).round().astype(int).tolist()
-        window = Region(*corner, *room).translate_inside(sheet.size.region)
+        left, top = (cursor - np.array(room) // 2).round().astype(int).tolist()
+        window = Region(left, top, *room).translate_inside(sheet.size.region)
 
         canvas = Canvas(*room)
         _draw_dots(canvas, atlas, sheet, window)
@@ -136,9 +137,6 @@ class AtlasView(View[Camera, Sight]):
     @property
     def wants_focus(self) -> bool:
         return True
-
-    def on_mount(self) -> None:
-        self._canvas.ALLOW_SELECT = False  # a drag moves the map
 
     def drawn(self) -> None:
         if self.result and not (self.result.is_settled or self.is_playing):
@@ -211,15 +209,11 @@ class AtlasView(View[Camera, Sight]):
                 if region.contains_point(pointer):
                     self._look_up(word)
 
-    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
-        self._zoom_at_pointer(event, 1)
-
-    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
-        self._zoom_at_pointer(event, -1)
-
-    def _zoom_at_pointer(self, event: events.MouseEvent, by: int) -> None:
+    @on(events.MouseScrollUp)
+    @on(events.MouseScrollDown)
+    def _zoom_at_pointer(self, event: events.MouseEvent) -> None:
         """What is under the pointer stays there."""
-        sight = self.result
+        sight, by = self.result, 1 if isinstance(event, events.MouseScrollUp) else -1
         if not sight or self.is_working or event.time < self._wheel_time + WHEEL_PAUSE:
             return
         if self._zoomed(sight, by) != self._zoomed(sight, 0):
@@ -257,7 +251,8 @@ def _draw_dots(canvas: Canvas, atlas: Atlas, sheet: Sheet, window: Region) -> No
     sample = np.flatnonzero(is_bare)[:: max(round(stride), 1)]
     cells, colors = sheet.to_cells(atlas.points[sample]) - window.offset, atlas.colors[sample]
     for color, hue in enumerate(HUES):
-        canvas.dots(*cells[colors == color].T, f"{hue} 45%")
+        xs, ys = cells[colors == color].T
+        canvas.dots(xs, ys, f"{hue} 60%")
 
 
 def _draw_search(canvas: Canvas, search: Search, sheet: Sheet, window: Region) -> dict[str, Region]:
@@ -295,7 +290,8 @@ def _inset(atlas: Atlas, sheet: Sheet, window: Region, search: Search | None) ->
     def to_cells(points: Floats) -> Floats:
         return np.add((2, 1), (points + 1) / 2 * (width - 3, height - 2))
 
-    canvas.dots(*to_cells(atlas.points[:: len(atlas.words) // INSET.area + 1]).T, FAINT)
+    xs, ys = to_cells(atlas.points[:: len(atlas.words) // INSET.area + 1]).T
+    canvas.dots(xs, ys, FAINT)
     for x, y in to_cells(search.points).round().astype(int).tolist() if search else ():
         canvas.text(x, y, "●")
     corners = to_cells(sheet.to_points([window.offset, window.bottom_right]).clip(-1, 1))

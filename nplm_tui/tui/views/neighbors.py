@@ -364,7 +364,7 @@ def _map(drawn: plane.Picture, page: Page, chosen: set[int], size: Size) -> Canv
         short = max(1 - 2.5 / max(abs(complex(x1 - x0, 2 * (y1 - y0))), 1), 0)  # of the label
         canvas.arrow((x0, y0), (x0 + short * (x1 - x0), y0 + short * (y1 - y0)), HEADING)
     if len(chosen) == 2:
-        canvas.curve(*zip(*(cells[dots[row]] for row in chosen), strict=True), CHOSEN_BAR)
+        canvas.curve([xs[row] for row in chosen], [ys[row] for row in chosen], CHOSEN_BAR)
     for dot in drawn.anchors:
         canvas.label(*cells[dot], f"◆{shortened(dot.word, 2 * MAX_NAME)}", "bold")
     rest = [row for row in range(len(drawn.dots)) if row not in page.rows]
@@ -382,9 +382,7 @@ def _map(drawn: plane.Picture, page: Page, chosen: set[int], size: Size) -> Canv
 
 def _variance(drawn: plane.Picture, state: State) -> str:
     dimensions = state.vectors.table.shape[1]
-    return (
-        f"The map shows {drawn.variance:.0%} of their variance in {dimensions:,} dimensions."
-    )
+    return f"The map shows {drawn.variance:.0%} of their variance in {dimensions:,} dimensions."
 
 
 def _left_out(drawn: plane.Picture, room: Size) -> list[Content]:
