@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.speed.table import heading, row
 
-PARTS = ("app", "engine", "commands", "llama", "trainer")
+PARTS = ("app", "engine", "commands", "vectors", "llama", "trainer")
 
 if __name__ == "__main__":
     parts = sys.argv[1:] or PARTS
