@@ -13,7 +13,7 @@ def test_size_and_reach(english):
     fitted = [each for each in read_words(path, english.stored).spellings if " " not in each]
     assert len({each.casefold() for each in [*fitted, *english.lexicon.words]}) >= 100_000
     assert path.stat().st_size <= 8.5e6
-    assert {english.vectors.meaning(word).source for word in EVERYDAY_WORDS} == {
+    assert {english.vectors.embed(word).source for word in EVERYDAY_WORDS} == {
         "token",
         "contexts",
     }
@@ -45,5 +45,5 @@ def test_a_neighborhood_has_the_vectors_of_its_words(english):
     found = english.neighbors("broccoli", 60)
     neighbors, vectors = found.neighbors, found.vectors
     assert {each.source for each in neighbors} == {"token", "contexts"}
-    expected = [english.vectors.meaning(each.word).vector for each in neighbors]
+    expected = [english.vectors.embed(each.word).vector for each in neighbors]
     assert vectors == pytest.approx(np.array(expected), abs=1e-5)

@@ -290,7 +290,7 @@ def test_a_guess_is_the_probability_weighted_sum_of_vectors(tiny):
     result = tiny.guess("The cat is walking in the blorp")
     p = tiny.predict("The cat is walking in the").distribution.probabilities[tiny.lexicon.tokens]
     expected = p @ tiny.vectors.space[tiny.lexicon.tokens]
-    best = tiny.vectors.meaning(result.neighbors[0].word).vector
+    best = tiny.vectors.embed(result.neighbors[0].word).vector
     assert result.word == "blorp"
     assert result.neighbors[0].cosine == pytest.approx(
         best @ expected / np.linalg.norm(expected), abs=1e-4

@@ -11,7 +11,7 @@ from nplm_tui.core.words.neighbors import WordVectors
 from nplm_tui.files.container import Format, Tensors, beside
 
 ATLAS = Format("atlas", version=1)
-LANDMARKS = 32  # words whose cosines with each other identify the vectors
+FINGERPRINT_ROWS = 32  # words whose cosines with each other identify the vectors
 MAX_DRIFT = 0.05  # of those cosines, which teaching moves a little
 
 
@@ -25,7 +25,7 @@ def write_atlas(path: Path, atlas: Atlas, vectors: WordVectors) -> None:
         "points": atlas.points,
         "regions": atlas.regions.astype(np.uint8),
         "colors": atlas.colors.astype(np.uint8),
-        "landmarks": _landmark_cosines(vectors),
+        "fingerprint": _fingerprint(vectors),
     }
     ATLAS.write(path, tensors, {"words": _checksum(vectors)})
 
@@ -37,7 +37,7 @@ def read_atlas(path: Path, vectors: WordVectors) -> Atlas | None:
     with ATLAS.read(path) as (tensors, header):
         if header["words"] != _checksum(vectors):
             return None
-        if not np.allclose(tensors["landmarks"], _landmark_cosines(vectors), atol=MAX_DRIFT):
+        if not np.allclose(tensors["fingerprint"], _fingerprint(vectors), atol=MAX_DRIFT):
             return None
         words = [vectors.words[row] for row in tensors["rows"].tolist()]
         return Atlas(words, tensors["points"], tensors["regions"], tensors["colors"])
@@ -47,7 +47,7 @@ def _checksum(vectors: WordVectors) -> int:
     return zlib.crc32("\n".join(vectors.words).encode())
 
 
-def _landmark_cosines(vectors: WordVectors) -> Floats:
-    """Not the vectors themselves, since their axes may point either way on another machine."""
-    landmarks = vectors.table[:: len(vectors.words) // LANDMARKS + 1]
-    return landmarks @ landmarks.T
+def _fingerprint(vectors: WordVectors) -> Floats:
+    """Cosines and not vectors, since the axes may point either way on another machine."""
+    sample = vectors.table[:: len(vectors.words) // FINGERPRINT_ROWS + 1]
+    return sample @ sample.T

@@ -102,6 +102,8 @@ class _Table:
                 self._note("a byte that is not UTF-8 in the label, shown like \\xe9")
             if not word:
                 self._note("no label, left out")
+            elif self._count == 1 and _is_heading(vectors[0]):
+                self._note("the numbers of the columns, left out")
             elif not length:
                 self._note("only zeros, left out")
             elif word in self._words:
@@ -113,15 +115,24 @@ class _Table:
 
     def finish(self) -> WordVectors:
         if not self._words:
-            raise FileError(f"{self._path} has no vectors, or only zeros.")
+            cause = ": each row lacks a label or is all zeros" if self._count else ""
+            raise FileError(f"{self._path} has no vectors{cause}.")
         for oddity, rows in self._odd_rows.items():
             others = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
             note(f"{self._path}, row {rows[0]:,}{others}: {oddity}.")
         table = np.frombuffer(self._data, np.float32).reshape(len(self._words), -1)
-        return WordVectors(list(self._words), table, self._path.name)
+        words = list(self._words)
+        if all(re.fullmatch('".+"', word) for word in words):  # as R writes them
+            words = [word[1:-1] for word in words]
+        return WordVectors(words, table, self._path.name)
 
     def _note(self, oddity: str) -> None:
         self._odd_rows[oddity].append(self._count)
+
+
+def _is_heading(row: Floats) -> bool:
+    """pandas writes 0, 1, 2 and so on above a table."""
+    return len(row) > 3 and np.array_equal(row, np.arange(len(row)))
 
 
 @contextmanager
@@ -384,11 +395,11 @@ def _read_labels(path: Path) -> Iterator[str]:
         column = None
         for number, line in enumerate(_lines(stream, path)):
             if number == 0 and "\t" in line.strip("\t"):
-                names = [name.strip().lower() for name in line.split("\t")]
+                names = [name.strip('" ').lower() for name in line.split("\t")]
                 column = next((names.index(name) for name in LABEL_COLUMNS if name in names), 0)
-                continue
-            label = line if column is None else "".join(line.split("\t")[column : column + 1])
-            yield label[: MAX_LABEL + 1]  # enough to be refused
+            elif column is None or line.strip():
+                label = line if column is None else "".join(line.split("\t")[column : column + 1])
+                yield (label.rstrip(" ") or label)[: MAX_LABEL + 1]  # enough to be refused
 
 
 def _needs_labels(path: Path) -> FileError:

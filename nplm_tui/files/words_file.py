@@ -11,7 +11,6 @@ from nplm_tui.files.container import Format, Tensors, as_tensor, beside
 from nplm_tui.files.model_file import StoredModel, belongs, stamp
 
 WORDS = Format("words", version=1)
-AS_THEY_ARE = ("familiar", "codes", "origin", "basis", "landmarks")
 
 
 def words_path(model: Path) -> Path:
@@ -19,9 +18,15 @@ def words_path(model: Path) -> Path:
 
 
 def write_words(path: Path, words: FittedWords, model: StoredModel) -> None:
-    tensors: Tensors = {name: getattr(words, name) for name in AS_THEY_ARE}
-    tensors["spellings"] = as_tensor(zlib.compress("\n".join(words.spellings).encode()))
-    tensors["counts"] = as_tensor(zlib.compress(words.counts.astype("<i4").data))
+    tensors: Tensors = {
+        "spellings": as_tensor(zlib.compress("\n".join(words.spellings).encode())),
+        "counts": as_tensor(zlib.compress(words.counts.astype("<i4").data)),
+        "familiar": words.familiar,
+        "codes": words.codes,
+        "origin": words.origin,
+        "basis": words.basis,
+        "landmarks": words.fingerprint,
+    }
     WORDS.write(path, tensors, stamp(model))
 
 
@@ -32,10 +37,9 @@ def read_words(path: Path, model: StoredModel) -> FittedWords | None:
     with WORDS.read(path) as (tensors, header):
         spellings = zlib.decompress(tensors["spellings"].data).decode().split("\n")
         counts = np.frombuffer(zlib.decompress(tensors["counts"].data), "<i4")
-        words = FittedWords(
-            spellings, counts.reshape(len(spellings)), *(tensors[name] for name in AS_THEY_ARE)
-        )
-        if belongs(header, model) and words.fit_in(model.network.C):
+        arrays = (tensors[name] for name in ("familiar", "codes", "origin", "basis", "landmarks"))
+        words = FittedWords(spellings, counts.reshape(len(spellings)), *arrays)
+        if belongs(header, model) and words.matches(model.network.C):
             return words
     rebuild = Hint(Option("words_only", True), "in training rebuilds it")
     note(f"{path} belongs to another model, and is not used.", rebuild)

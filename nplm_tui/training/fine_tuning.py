@@ -15,7 +15,7 @@ from nplm_tui.core.text import seen
 from nplm_tui.core.text.stream import histories_in
 from nplm_tui.core.text.tokenizer import PAD, Tokenizer
 from nplm_tui.core.trigram import count_tokens
-from nplm_tui.core.words.fitted import FittedWords, landmarks_of
+from nplm_tui.core.words.fitted import FittedWords, fingerprint_of
 from nplm_tui.core.words.vectors import in_slices
 from nplm_tui.files.model_file import StoredModel
 
@@ -139,9 +139,9 @@ def inherited_words(words: FittedWords, known: int, model: StoredModel) -> Fitte
     `known` is the size of the parent's vocabulary.
     """
     C = model.network.C
-    if not words.fit_in(C[:known]):
+    if not words.matches(C[:known]):
         return None
     words = words.without(map(model.tokenizer.label, range(known, len(C))))
     if len(C) > known:
-        words = replace(words, landmarks=landmarks_of(C))
+        words = replace(words, fingerprint=fingerprint_of(C))
     return words if words.spellings else None

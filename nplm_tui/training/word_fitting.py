@@ -14,7 +14,7 @@ from nplm_tui.core.arrays import Floats, Ints, largest
 from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.spellings import is_mark
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, Tokenizer
-from nplm_tui.core.words.fitted import FittedWords, landmarks_of, pack
+from nplm_tui.core.words.fitted import FittedWords, fingerprint_of, pack
 from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 from nplm_tui.files.model_file import StoredModel
 from nplm_tui.training.vocabulary import MAX_TERM_LENGTH
@@ -82,7 +82,7 @@ def fit_words(blocks: Iterable[str], model: StoredModel, folder: Path | None) ->
         np.vstack([codes(word_uses, 1), codes(phrase_uses, 2)])[order],
         origin,
         basis,
-        landmarks_of(space.C),
+        fingerprint_of(space.C),
     )
 
 

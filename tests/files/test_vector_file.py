@@ -66,14 +66,15 @@ FORMATS = {
     "tabs": (text("\t", "\t"),),
     "a tab after the label": (text(" ", "\t"),),
     "wide gaps": (text("  ", "   "),),
+    "quoted labels": (text(words=[f'"{word}"' for word in WORDS]),),
     "binary": (binary(),),
     "binary with line ends": (binary(b"\n"),),
     "gzip": (gzip.compress(binary()), "v.bin.gz"),
     "bzip2": (bz2.compress(text()), "v.txt.bz2"),
     "xz": (lzma.compress(text()), "v.txt.xz"),
     "zip": (zipped(text(header=True)), "v.vec.zip"),
-    "Projector": (TSV, "v.tsv", ONE_COLUMN + "\n\n"),
-    "columns": (TSV, "v.tsv", "id\tWord\r\n" + "".join(f"7\t{word}\r\n" for word in WORDS)),
+    "Projector": (TSV, "v.tsv", ONE_COLUMN.replace("\n", " \n") + "\n\n"),
+    "columns": (TSV, "v.tsv", "id\tWord\r\n\t\r\n" + "".join(f"7\t{word}\r\n" for word in WORDS)),
     "npy": (npy(TABLE), "v.npy", ONE_COLUMN),
     "npy by column": (npy(np.asfortranarray(TABLE.astype(">f8"))), "v.npy", ONE_COLUMN),
 }
@@ -109,6 +110,11 @@ def test_what_cannot_be_looked_up_is_left_out_with_a_note(caplog):
     assert vectors.table == pytest.approx(np.array([[0.6, 0.8], [1, 0], [0, 1]]))
     notes = ["row 1: only zeros", "row 3 and 1 more: a byte", "row 4: the label", "row 6: no label"]
     assert all(each in caplog.text for each in notes)
+
+
+def test_the_heading_that_pandas_writes_is_no_word(caplog):
+    assert load(b"word\t0\t1\t2\t3\t4\t5\n" + text("\t", "\t")).words == WORDS
+    assert "row 1: the numbers of the columns" in caplog.text
 
 
 def test_whole_numbers_can_be_labels():

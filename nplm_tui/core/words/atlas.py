@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nplm_tui.core.arrays import Flags, Floats, Ints, largest
+from nplm_tui.core.words.geometry import principal_axes
 from nplm_tui.core.words.neighbors import WordVectors
 from nplm_tui.core.words.vectors import unit
 
 MAX_WORDS = 30_000
 COLORS = 6  # enough for any map that is coloured greedily, in the right order
 
+PCA_SAMPLE = 1000  # words
 NEIGHBORS = 10  # that pull on each word
 CELL_SIZE, PROBES = 200, 40  # in the search for them: words to a cell, and cells to a word
 SEARCH_SHARE = 0.25  # of all the work, roughly
@@ -29,7 +31,7 @@ RATE, MOMENTUM, MAX_FORCE = 0.5, 0.5, 4
 
 MAX_REGIONS = 40
 LANDMARK_RANK = 0.03  # the best labels are about this far down the list of words
-LOCATORS = 10  # the neighbours by which a word that is not on the map is placed
+PLACING_NEIGHBORS = 10  # the neighbours by which a word that is not on the map is placed
 
 Points = NDArray[np.complex64]  # x + iy, so that a gap's length and direction are one number
 
@@ -55,15 +57,15 @@ class Atlas:
 
         These may lie in several places, so the most central is taken, and not their mean.
         """
-        meaning = vectors.meaning(query)
-        if meaning.form in self.index:
-            x, y = self.points[self.index[meaning.form]].tolist()
+        target = vectors.embed(query)
+        if target.form in self.index:
+            x, y = self.points[self.index[target.form]].tolist()
             return x, y
         if not self.words:
             return 0, 0
         rows = [vectors.rows[word] for word in self.words]
-        cosines = (vectors.table[: max(rows) + 1] @ meaning.vector)[rows]
-        near = self.points[largest(cosines, LOCATORS)]
+        cosines = (vectors.table[: max(rows) + 1] @ target.vector)[rows]
+        near = self.points[largest(cosines, PLACING_NEIGHBORS)]
         gaps = np.linalg.norm(near[:, None] - near, axis=2)
         central = (np.sqrt(gaps) @ (1 / np.arange(1, len(near) + 1))).argmin()
         x, y = near[np.argsort(gaps[central])[:2]].mean(axis=0).tolist()
@@ -108,16 +110,12 @@ def lay_out(vectors: WordVectors, max_words: int = MAX_WORDS) -> Iterator[Atlas]
 
 
 def _principal_points(table: Floats, rng: np.random.Generator) -> Points:
-    """Start from two principal components, found by power iteration on a sample."""
+    """Start from the two principal components of a sample."""
     if not len(table):
         return np.empty(0, np.complex64)
-    sample = table[:: len(table) // 2000 + 1].astype(float)
-    sample -= sample.mean(axis=0)
-    axes = rng.normal(size=(table.shape[1], 2))
-    for _ in range(20):
-        axes = np.linalg.qr(sample.T @ (sample @ axes)).Q
+    across, up = principal_axes(table[:: len(table) // PCA_SAMPLE + 1].astype(float))
     # Not a matrix product, whose rounding depends on the number of threads.
-    points = np.einsum("wm,m->w", table, axes[:, 0] + 1j * axes[:, -1])
+    points = np.einsum("wm,m->w", table, across + 1j * up)
     points = 3 * (points - points.mean()) / (points.std() or 1)
     jitter = rng.normal(0, 0.01, (len(table), 2)) @ [1, 1j]  # or equal vectors would never part
     return (points + jitter).astype(np.complex64)
@@ -169,12 +167,12 @@ def _repulsion(points: Points, rng: np.random.Generator) -> Points:
 
 
 def _fit_square(points: Points) -> Floats:
-    """Scale the points to [-1, 1], and draw in the far islands that would shrink all the rest."""
+    """Scale the points to [-1, 1], and pull in the outliers that would shrink all the rest."""
     if len(points) < 2:
         return np.zeros((len(points), 2), np.float32)
     plane = np.stack([points.real, points.imag], axis=1)
-    mainland = plane.clip(*np.percentile(plane, (1, 99), axis=0).astype(np.float32))
-    plane = mainland + (plane - mainland) / 3
+    clipped = plane.clip(*np.percentile(plane, (1, 99), axis=0).astype(np.float32))
+    plane = clipped + (plane - clipped) / 3
     plane -= (plane.min(axis=0) + plane.max(axis=0)) / 2
     return plane / np.abs(plane).max()
 
@@ -186,10 +184,10 @@ def _label_order(words: list[str], plane: Floats, nearest: Ints) -> Ints:
     rarity = np.abs(np.log((rank + 1) / (len(words) * LANDMARK_RANK + 1)))
     spread = np.median(np.linalg.norm(plane[nearest] - plane, axis=2), axis=0)
     is_name = np.array([word != word.lower() for word in words])
-    is_scrap = np.array([len(word.strip()) < 3 or not word[-1:].isalpha() for word in words])
+    is_fragment = np.array([len(word.strip()) < 3 or not word[-1:].isalpha() for word in words])
     is_short = np.array([len(word) < 4 for word in words])
     misplacement = np.log(spread + np.median(spread) / 4 + 1e-9)
-    cost = rarity + 0.7 * misplacement + 2.5 * is_name + 2 * is_scrap + 0.7 * is_short
+    cost = rarity + 0.7 * misplacement + 2.5 * is_name + 2 * is_fragment + 0.7 * is_short
     return np.argsort(cost, kind="stable")
 
 

@@ -13,7 +13,7 @@ from nplm_tui.core.predict.softmax_steps import Scores
 from nplm_tui.core.text.context import ContextReader
 from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer, is_word, normalize
 from nplm_tui.core.words.model_vectors import ModelVectors
-from nplm_tui.core.words.neighbors import Meaning, Neighbor, Source
+from nplm_tui.core.words.neighbors import Neighbor, QueryVector, Source
 from nplm_tui.core.words.vectors import cosine, unit
 from nplm_tui.errors import MissingPartError, QueryError
 
@@ -37,14 +37,14 @@ def company(
     predictor: Predictor, vectors: ModelVectors, word: str, top: int, by_lift: bool
 ) -> Company:
     """List the tokens that the skip-gram head expects within a few places of a word."""
-    meaning, token_counts = vectors.meaning(word), predictor.lexicon.token_counts
+    target, token_counts = vectors.embed(word), predictor.lexicon.token_counts
     network, tokenizer = predictor.network, predictor.tokenizer
     if network.A is None or network.b_company is None:
         raise MissingPartError("This model has no company head; train one with --company.")
-    if meaning.terms:
+    if target.terms:
         raise QueryError("Company is for a word or a phrase, not for a sum.")
 
-    centre = np.mean([vectors.embedding(each) for each in meaning.words], axis=0)
+    centre = np.mean([vectors.embedding(each) for each in target.words], axis=0)
     logits = network.b_company + network.C @ (centre @ network.A)
     result = distribution(logits, masked=np.append(tokenizer.unwritable, PARAGRAPH))
     lift: Floats = result.probabilities * token_counts.sum() / np.maximum(token_counts, 1)
@@ -56,14 +56,8 @@ def company(
         NearbyToken(**vars(each), lift=float(lift[each.id]))
         for each in predictor.candidates(result, shown)
     ]
-    return Company(
-        word=meaning.form,
-        source=meaning.source,
-        composed_from=meaning.composed_from,
-        candidates=candidates,
-        other=max(1 - sum(candidate.probability for candidate in candidates), 0),
-        scores=predictor.scores(result, network.b_company),
-    )
+    other = max(1 - sum(candidate.probability for candidate in candidates), 0)
+    return Company(*target.heading, candidates, other, predictor.scores(result, network.b_company))
 
 
 @dataclass(frozen=True)
@@ -92,7 +86,7 @@ def guess(
     is_whole_word = predictor.tokenizer.word_mask
     vector = vectors.space.weighted_sum(prediction.distribution.probabilities * is_whole_word)
     stand_ins = [each for each in prediction.candidates if is_whole_word[each.id]]
-    neighbors = vectors.nearest(Meaning(word, unit(vector)), top).neighbors
+    neighbors = vectors.nearest(QueryVector(word, unit(vector)), top).neighbors
     return Guess(word, stand_ins[:top], neighbors)
 
 

@@ -20,8 +20,8 @@ LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
 _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 _LEVELS_IN_BYTE = LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]  # (256, 4)
 
-LANDMARKS = 32
-MIN_LANDMARK_COSINE = 0.9  # the median is about 1 after some teaching, and 0 in another model
+FINGERPRINT_ROWS = 32
+MIN_FINGERPRINT_COSINE = 0.9  # the median is about 1 after some teaching, and 0 in another model
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,14 @@ class FittedWords:
     codes: NDArray[np.uint8]  # (words, m / 4)
     origin: Floats  # (m,)
     basis: Floats  # (m, m); a row is origin + levels @ basis
-    landmarks: Floats  # a few rows of the C that these were fitted to
+    fingerprint: Floats  # a few rows of the C that these were fitted to
 
-    def fit_in(self, C: Floats) -> bool:
+    def matches(self, C: Floats) -> bool:
         """Is this the table that the rows were fitted to, or near enough?"""
-        now = landmarks_of(C)
-        if now.shape != self.landmarks.shape:
+        now = fingerprint_of(C)
+        if now.shape != self.fingerprint.shape:
             return False
-        return bool(np.median(np.vecdot(now, self.landmarks)) >= MIN_LANDMARK_COSINE)
+        return bool(np.median(np.vecdot(now, self.fingerprint)) >= MIN_FINGERPRINT_COSINE)
 
     def find(self, spelling: str) -> int | None:
         """Return the index of a word or phrase, in whichever case it is held."""
@@ -67,8 +67,8 @@ def no_fitted_words(m: int) -> FittedWords:
     return FittedWords([], none, none, pack(zeros[:0]), zeros[0], zeros, zeros)
 
 
-def landmarks_of(C: Floats) -> Floats:
-    return unit(C[np.linspace(0, len(C) - 1, LANDMARKS, dtype=int)])
+def fingerprint_of(C: Floats) -> Floats:
+    return unit(C[np.linspace(0, len(C) - 1, FINGERPRINT_ROWS, dtype=int)])
 
 
 def pack(standard: Floats) -> NDArray[np.uint8]:

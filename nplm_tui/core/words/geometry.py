@@ -40,9 +40,9 @@ def two_senses(word: Floats, near: Floats) -> list[Ints]:
     # Every neighbour proposes a sense: the middle of itself and the words nearest to it.
     proposals = unit((cosines >= np.partition(cosines, -size)[:, [-size]]) @ near)
     nearness = np.maximum(proposals @ word, 0)
-    merit = np.sqrt(np.outer(nearness, nearness)) - SEPARATION * proposals @ proposals.T
-    np.fill_diagonal(merit, -np.inf)
-    centres = proposals[list(np.unravel_index(merit.argmax(), merit.shape))]
+    scores = np.sqrt(np.outer(nearness, nearness)) - SEPARATION * proposals @ proposals.T
+    np.fill_diagonal(scores, -np.inf)
+    centres = proposals[list(np.unravel_index(scores.argmax(), scores.shape))]
 
     for _ in range(3):  # two-means, with each centre made of its most typical words alone
         pulls = centres @ near.T  # (2, neighbours)

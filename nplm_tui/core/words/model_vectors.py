@@ -11,12 +11,12 @@ from nplm_tui.core.text.lexicon import Lexicon
 from nplm_tui.core.text.spellings import close_spellings, is_mark
 from nplm_tui.core.text.tokenizer import UNSPACED
 from nplm_tui.core.words.fitted import FittedWords
-from nplm_tui.core.words.neighbors import Meaning, Word, WordVectors
+from nplm_tui.core.words.neighbors import QueryVector, Word, WordVectors
 from nplm_tui.core.words.vectors import WordSpace, in_slices, unit
 from nplm_tui.errors import QueryError, UnknownWordError
 
-CASE_LEAD = 0.1  # how much nearer than a word's plain case another must be, to be listed
-SAME_MEANING = 0.6  # the least cosine between two cases of a word that count as one
+CASE_MARGIN = 0.1  # how much nearer than a word's plain case another must be, to be listed
+MIN_CASE_COSINE = 0.6  # the least cosine between two cases of a word that count as one
 MAX_CASES = 3  # `rock`, `Rock` and `ROCK`
 
 
@@ -85,7 +85,7 @@ class ModelVectors(WordVectors):
         """Of two cases of a word that mean the same, like `river` and `River`, keep one."""
         rows = np.argsort(-self._counts, kind="stable")
         if not self._lexicon.is_of_letters:
-            alike = np.vecdot(self.table[self._recased], self.table[self._plain]) > SAME_MEANING
+            alike = np.vecdot(self.table[self._recased], self.table[self._plain]) > MIN_CASE_COSINE
             rows = rows[~np.isin(rows, np.maximum(self._recased, self._plain)[alike])]
         return rows[:count]
 
@@ -101,16 +101,16 @@ class ModelVectors(WordVectors):
             self.words[row], "token" if row < self._token_rows else "contexts", count, vector
         )
 
-    def _rows_to_list(self, cosines: Floats, meaning: Meaning, top: int) -> list[int]:
+    def _rows_to_list(self, cosines: Floats, target: QueryVector, top: int) -> list[int]:
         """List each word in one case only, and none of the query's own in any case."""
-        merit = cosines.copy()
-        merit[self._recased[cosines[self._recased] < cosines[self._plain] + CASE_LEAD]] = -np.inf
-        if meaning.form.islower():
-            merit[self._rare_names] = -np.inf
-        taken = {word.spelling.casefold() for word in meaning.words}
+        scores = cosines.copy()
+        scores[self._recased[cosines[self._recased] < cosines[self._plain] + CASE_MARGIN]] = -np.inf
+        if target.form.islower():
+            scores[self._rare_names] = -np.inf
+        taken = {word.spelling.casefold() for word in target.words}
         taken |= {part for word in taken for part in word.replace(".", " ").split()}  # U of U.S.
         rows = []
-        for row in largest_finite(merit, MAX_CASES * (top + len(taken))).tolist():
+        for row in largest_finite(scores, MAX_CASES * (top + len(taken))).tolist():
             if (folded := self.words[row].casefold()) not in taken:
                 taken.add(folded)
                 rows.append(row)

@@ -42,13 +42,13 @@ class Word:
 
 
 @dataclass(frozen=True, eq=False)
-class Meaning:
-    """A query as a direction."""
+class QueryVector:
+    """The vector of a word, a phrase or a sum."""
 
     form: str  # as it was understood: `bank` for `BANK`
     vector: Floats  # of length 1
     words: tuple[Word, ...] = ()  # that it was made from
-    terms: tuple[tuple[float, "Meaning"], ...] = ()  # of a sum, each with its weight
+    terms: tuple[tuple[float, "QueryVector"], ...] = ()  # of a sum, each with its weight
 
     @property
     def source(self) -> Source:
@@ -59,6 +59,11 @@ class Meaning:
         """The words, if a phrase had to be split into them."""
         was_split = len(self.words) > max(len(self.terms), 1)
         return [word.spelling for word in self.words] if was_split else []
+
+    @property
+    def heading(self) -> tuple[str, Source, list[str]]:
+        """The fields with which an answer begins."""
+        return self.form, self.source, self.composed_from
 
     def as_neighbor(self, cosine: float) -> "Neighbor":
         count = self.words[0].count if len(self.words) == 1 else None
@@ -79,7 +84,7 @@ class Neighbors:
     source: Source
     composed_from: list[str]
     neighbors: list[Neighbor]
-    meaning: Meaning = field(repr=False, compare=False)
+    target: QueryVector = field(repr=False, compare=False)
     vectors: Floats = field(repr=False, compare=False)  # of the neighbours
 
 
@@ -160,25 +165,25 @@ class WordVectors:
         `cat, dog, spoon`, is compared within itself.
         """
         if among is not None:
-            return self._among(self.meaning(query), among)
+            return self._among(self.embed(query, is_axis=True), among)
         if len(items := self.items(query)) > 1:
             return self._compare(items)
-        return self.nearest(self.meaning(query), top)
+        return self.nearest(self.embed(query), top)
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine between two queries."""
-        return cosine(self.meaning(first).vector, self.meaning(second).vector)
+        return cosine(self.embed(first).vector, self.embed(second).vector)
 
     def map(self, query: str, top: int = 20) -> Map:
         """Place a query among its neighbours, or the items of a list, on a plane."""
         if len(items := self.items(query)) > 1:
-            meanings, unknown = self._known(items, at_least=1)
-            labels = [(each.form, each.source) for each in meanings]
-            table = np.array([each.vector for each in meanings])
+            targets, unknown = self._known(items, at_least=1)
+            labels = [(each.form, each.source) for each in targets]
+            table = np.array([each.vector for each in targets])
         else:
-            found, unknown = self.nearest(self.meaning(query), top), []
+            found, unknown = self.nearest(self.embed(query), top), []
             labels = [(found.query, found.source), *((n.word, n.source) for n in found.neighbors)]
-            table = np.vstack([found.meaning.vector, found.vectors])
+            table = np.vstack([found.target.vector, found.vectors])
         points, variance = geometry.flatten(table, geometry.principal_axes(table))
         places = [
             Place(word, x, y, cosine(vector, table[0]), source)
@@ -188,67 +193,50 @@ class WordVectors:
 
     def senses(self, query: str) -> Senses:
         """Split a word's neighbours into the two groups that may be two of its meanings."""
-        return senses_among(self.nearest(self.meaning(query), SENSE_NEIGHBORS))
+        return senses_among(self.nearest(self.embed(query), SENSE_NEIGHBORS))
 
-    def nearest(self, meaning: Meaning, top: int) -> Neighbors:
+    def nearest(self, target: QueryVector, top: int) -> Neighbors:
         """Find the words nearest to a direction, other than those that it was made from."""
         if not isinstance(top, Integral) or top < 0:
             raise SettingError(f"top must be a whole number of 0 or more, not {top!r}.")
-        cosines = self.table @ meaning.vector
-        rows = self._rows_to_list(cosines, meaning, top)
+        cosines = self.table @ target.vector
+        rows = self._rows_to_list(cosines, target, top)
         words = zip(map(self._word_at, rows), cosines[rows].clip(-1, 1).tolist(), strict=True)
         neighbors = [Neighbor(w.spelling, value, w.count, w.source) for w, value in words]
-        return Neighbors(
-            meaning.form,
-            meaning.source,
-            meaning.composed_from,
-            neighbors,
-            meaning,
-            self.table[rows],
-        )
+        return Neighbors(*target.heading, neighbors, target, self.table[rows])
 
-    def _among(self, meaning: Meaning, among: str | Iterable[str]) -> Among:
+    def _among(self, target: QueryVector, among: str | Iterable[str]) -> Among:
         is_listed = isinstance(among, Iterable) and not isinstance(among, str)
         items = list(among) if is_listed else self.items(str(among))
         if not items:
             raise QueryError("Give some words to rank, with commas between them: nurse, pilot.")
         chosen, unknown = self._known(items, at_least=0)
         chosen = list({each.form: each for each in chosen}.values())
-        cosines = [cosine(each.vector, meaning.vector) for each in chosen]
+        cosines = [cosine(each.vector, target.vector) for each in chosen]
         neighbors, vectors = self._ranked(chosen, cosines)
-        return Among(
-            meaning.form,
-            meaning.source,
-            meaning.composed_from,
-            neighbors,
-            meaning,
-            vectors,
-            unknown,
-        )
+        return Among(*target.heading, neighbors, target, vectors, unknown)
 
     def _compare(self, items: list[str]) -> WordList:
-        meanings, unknown = self._known(items, at_least=2)
-        pairs, totals = [], np.zeros(len(meanings))
-        for (i, one), (j, other) in combinations(enumerate(meanings), 2):
+        targets, unknown = self._known(items, at_least=2)
+        pairs, totals = [], np.zeros(len(targets))
+        for (i, one), (j, other) in combinations(enumerate(targets), 2):
             pairs.append(Pair(one.form, other.form, cosine(one.vector, other.vector)))
             totals[[i, j]] += pairs[-1].cosine
         pairs.sort(key=lambda pair: -pair.cosine)
-        neighbors, vectors = self._ranked(meanings, (totals / (len(meanings) - 1)).tolist())
+        neighbors, vectors = self._ranked(targets, (totals / (len(targets) - 1)).tolist())
         odd_one_out = neighbors[-1].word if len(neighbors) > 2 else None
-        form = ", ".join(each.form if each.terms else quote(each.form) for each in meanings)
-        middle = Meaning(form, unit(vectors.sum(axis=0)))
-        return WordList(
-            form, "composed", [], neighbors, middle, vectors, unknown, pairs, odd_one_out
-        )
+        form = ", ".join(each.form if each.terms else quote(each.form) for each in targets)
+        middle = QueryVector(form, unit(vectors.sum(axis=0)))
+        return WordList(*middle.heading, neighbors, middle, vectors, unknown, pairs, odd_one_out)
 
     def _ranked(
-        self, meanings: list[Meaning], cosines: list[float]
+        self, targets: list[QueryVector], cosines: list[float]
     ) -> tuple[list[Neighbor], Floats]:
         order = largest(np.array(cosines), len(cosines))
-        vectors = np.array([meanings[i].vector for i in order]).reshape(-1, self.table.shape[1])
-        return [meanings[i].as_neighbor(cosines[i]) for i in order], vectors
+        vectors = np.array([targets[i].vector for i in order]).reshape(-1, self.table.shape[1])
+        return [targets[i].as_neighbor(cosines[i]) for i in order], vectors
 
-    # From what is typed to directions
+    # From queries to vectors
 
     def items(self, query: str) -> list[str]:
         """Split a list at its commas. A label that has a comma in it is one item."""
@@ -257,19 +245,22 @@ class WordVectors:
             raise QueryError(f"A list can have at most {MAX_LIST} items.")
         return items
 
-    def meaning(self, query: str) -> Meaning:
-        """Work out a query's direction. Its words are given length 1, and then added."""
+    def embed(self, query: str, is_axis: bool = False) -> QueryVector:
+        """Work out a query's vector. Its words are given length 1, and then added.
+
+        An axis is most likely a sum, so `he-she` is refused as it would be within one.
+        """
         try:
-            return self._meaning(query)
+            return self._embed(query, is_axis)
         except _NoVectorError as error:
             raise self._unknown(*error.args) from None
 
-    def _meaning(self, query: str) -> Meaning:
+    def _embed(self, query: str, is_axis: bool = False) -> QueryVector:
         if word := self._label(query):  # a label such as `+1` is no sum
-            return Meaning(word.spelling, word.vector, (word,))
+            return QueryVector(word.spelling, word.vector, (word,))
         parsed = parse_query(query)
         is_sum = len(parsed) > 1 or parsed[0].weight != 1
-        terms = tuple((term.weight, self._phrase(term, is_sum)) for term in parsed)
+        terms = tuple((term.weight, self._phrase(term, is_sum or is_axis)) for term in parsed)
         if not is_sum:
             return terms[0][1]
         heaviest = max(abs(weight) for weight, _ in terms) or 1
@@ -277,29 +268,29 @@ class WordVectors:
         if np.linalg.norm(vector) < 1e-6:
             raise QueryError("Those words cancel out, and leave no direction to look in.")
         form = format_sum([(weight, term.form) for weight, term in terms])
-        return Meaning(form, unit(vector), tuple(w for _, t in terms for w in t.words), terms)
+        return QueryVector(form, unit(vector), tuple(w for _, t in terms for w in t.words), terms)
 
     def _label(self, query: str) -> Word | None:
         if not isinstance(query, str):
             raise SettingError(f"A query must be a string, not {query!r}.")
         return self.find(query) or self.find(query.strip())
 
-    def _known(self, items: list[str], at_least: int) -> tuple[list[Meaning], list[str]]:
+    def _known(self, items: list[str], at_least: int) -> tuple[list[QueryVector], list[str]]:
         """Work out the items that have vectors, and list those that have none."""
-        meanings, unknown = [], {}
+        targets, unknown = [], {}
         for item in items:
             try:
-                meanings.append(self._meaning(item))
+                targets.append(self._embed(item))
             except _NoVectorError as error:
                 unknown[item] = error
-        if len(meanings) < at_least:
+        if len(targets) < at_least:
             raise self._unknown(*next(iter(unknown.values())).args)
-        return meanings, list(unknown)
+        return targets, list(unknown)
 
-    def _phrase(self, term: Term, is_in_sum: bool) -> Meaning:
+    def _phrase(self, term: Term, is_in_sum: bool) -> QueryVector:
         """A phrase's own vector or, if it has none, the sum of its words' vectors."""
         if word := self.find(term.phrase):
-            return Meaning(word.spelling, word.vector, (word,))
+            return QueryVector(word.spelling, word.vector, (word,))
         if not term.is_quoted:
             self._refuse_hidden_arithmetic(term.phrase, is_in_sum)
         typed = [word for chunk in term.phrase.split() for word in self._split(chunk)]
@@ -307,7 +298,7 @@ class WordVectors:
             raise QueryError(f'There is no word in "{term.phrase}". Try a word, or {SUM}.')
         words = tuple(self._longest_matches(typed, term.phrase))
         form = words[0].spelling if len(words) == 1 else term.phrase
-        return Meaning(form, unit(np.sum([word.vector for word in words], axis=0)), words)
+        return QueryVector(form, unit(np.sum([word.vector for word in words], axis=0)), words)
 
     def _refuse_hidden_arithmetic(self, phrase: str, is_in_sum: bool) -> None:
         """Refuse a phrase that, as a plain sum of its words, would answer another question."""
@@ -342,13 +333,12 @@ class WordVectors:
             yield word
             typed = typed[2 if pair else 1 :]
 
-    # What a model's vectors do in their own way
+    # What ModelVectors overrides
 
     def find(self, spelling: str) -> Word | None:
         """Look up a label as typed or, failing that, in another case or with `_` for spaces."""
         row = self.rows.get(spelling)
-        if row is None:
-            folded = _fold(spelling)
+        if row is None and (folded := _fold(spelling)):
             row = self.rows.get(folded, self._folded_rows.get(folded))
         return None if row is None else self._word_at(row)
 
@@ -359,8 +349,8 @@ class WordVectors:
     def _word_at(self, row: int) -> Word:
         return Word(self.words[row], "file", None, self.table[row])
 
-    def _rows_to_list(self, cosines: Floats, meaning: Meaning, top: int) -> list[int]:
-        own = {word.spelling for word in meaning.words}
+    def _rows_to_list(self, cosines: Floats, target: QueryVector, top: int) -> list[int]:
+        own = {word.spelling for word in target.words}
         best = largest(cosines, top + len(own)).tolist()
         return [row for row in best if self.words[row] not in own][:top]
 
@@ -390,7 +380,7 @@ def senses_among(found: Neighbors) -> Senses:
     neighbors, near = found.neighbors, found.vectors
     if len(neighbors) < 4:
         return Senses(found.query, found.source, (neighbors, []), 0, 0)
-    one, other = geometry.two_senses(found.meaning.vector, near)
+    one, other = geometry.two_senses(found.target.vector, near)
     within = [(near[g] @ near[g].T)[np.triu_indices(len(g), 1)] for g in (one, other)]
     between = near[one] @ near[other].T
     return Senses(

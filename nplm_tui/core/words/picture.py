@@ -9,8 +9,8 @@ from nplm_tui.core.arrays import Floats
 from nplm_tui.core.words import geometry
 from nplm_tui.core.words.neighbors import (
     SENSE_NEIGHBORS,
-    Meaning,
     Neighbors,
+    QueryVector,
     Senses,
     WordList,
     WordVectors,
@@ -50,27 +50,27 @@ class Picture:
 def picture(vectors: WordVectors, query: str, top: int, among: str = "") -> Picture:
     """Answer a query, and draw the answer on the plane that suits its kind."""
     found = vectors.neighbors(query, top, among if among.strip() else None)
-    meaning = found.meaning
+    target = found.target
     if isinstance(found, WordList):
         return _draw("list", found, [])
-    added = [term for weight, term in meaning.terms if weight == 1]
-    taken = [term for weight, term in meaning.terms if weight == -1]
+    added = [term for weight, term in target.terms if weight == 1]
+    taken = [term for weight, term in target.terms if weight == -1]
 
-    if (len(added), len(taken), len(meaning.terms)) == (2, 1, 3):
+    if (len(added), len(taken), len(target.terms)) == (2, 1, 3):
         anchors = [taken[0], *added]
         corners = np.vstack([*(each.vector for each in anchors), found.vectors[:1]])
         return _draw("analogy", found, anchors, geometry.principal_axes(corners))
-    if (len(added), len(taken), len(meaning.terms)) == (1, 1, 2):
+    if (len(added), len(taken), len(target.terms)) == (1, 1, 2):
         # Across is the cosine itself, from one pole to the other. Up is the largest other spread.
         table = np.vstack([taken[0].vector, added[0].vector, found.vectors])
-        rest = table - np.outer(table @ meaning.vector, meaning.vector)
-        axes = np.array([meaning.vector, geometry.principal_axes(rest)[0]])
+        rest = table - np.outer(table @ target.vector, target.vector)
+        axes = np.array([target.vector, geometry.principal_axes(rest)[0]])
         return _draw("axis", found, [*taken, *added], axes)
-    if meaning.terms:
-        return _draw("sum", found, [meaning])
+    if target.terms:
+        return _draw("sum", found, [target])
 
-    drawn = _draw("word", found, [meaning])
-    senses = senses_among(vectors.nearest(meaning, SENSE_NEIGHBORS))
+    drawn = _draw("word", found, [target])
+    senses = senses_among(vectors.nearest(target, SENSE_NEIGHBORS))
     if among.strip() or not senses.are_distinct:
         return drawn
     rows = [[vectors.rows[each.word] for each in group] for group in senses.groups]
@@ -81,7 +81,7 @@ def picture(vectors: WordVectors, query: str, top: int, among: str = "") -> Pict
 
 
 def _draw(
-    kind: Kind, found: Neighbors, anchors: list[Meaning], axes: Floats | None = None
+    kind: Kind, found: Neighbors, anchors: list[QueryVector], axes: Floats | None = None
 ) -> Picture:
     table = np.vstack([*(each.vector for each in anchors), found.vectors])
     points, variance = geometry.flatten(

@@ -72,7 +72,7 @@ def substitutes(
     others = common[common != swapped]
     nearness = unit(C[others]) @ C[swapped]
     words = np.append(swapped, others[np.argsort(-nearness, kind="stable")])
-    listed = words[[0, *_widening(len(others), count)]]
+    listed = words[[0, *_geometric_ranks(len(others), count)]]
     # A model that has learned nothing gains nothing, and needs no sample to say so.
     sample_size = 0 if taught is loaded.network else min(SAMPLE_SIZE, len(others))
     ranks = np.linspace(1, len(others), sample_size)
@@ -88,7 +88,7 @@ def substitutes(
     )
 
 
-def _widening(last: int, count: int) -> list[int]:
+def _geometric_ranks(last: int, count: int) -> list[int]:
     """Ranks from 1 to `last` whose gaps grow, such as 1, 2, 7, 50, 500, 5000."""
     ranks = last ** (np.linspace(0, 1, count) ** 1.5)
     spread = np.maximum(ranks.round().astype(int), np.arange(1, count + 1))

@@ -16,10 +16,10 @@ from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.lexicon import Lexicon
 
-OWN_CASE = 1.5  # how much more a word's own row counts, if its two cases are equally common
+OWN_CASE_WEIGHT = 1.5  # how much more a word's own row counts, if its two cases are equally common
 SAMPLE_SIZE = 10_000  # the commonest words, whose mean and covariance are measured
-STRETCH = 0.25  # the power of a direction's strength; 0.5 would factor the company scores
-GRAMMAR = 0.5  # what is kept of a direction in which like repels like, as noun does noun
+EIGENVALUE_POWER = 0.25  # 0.5 would factor the company scores
+NEGATIVE_SCALE = 0.5  # for a negative eigenvalue, where like repels like, as noun does noun
 SLICE = 2048  # vectors worked out at once
 
 
@@ -50,7 +50,7 @@ class WordSpace:
         acronyms = lexicon.tokens[np.fromiter(map(str.isupper, lexicon.words), bool)]
         self._plain[acronyms] = acronyms
         weights = np.sqrt(lexicon.token_counts + 1, dtype=np.float32)
-        self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE * weights)
+        self._share = weights[self._plain] / (weights[self._plain] + OWN_CASE_WEIGHT * weights)
         sample = self.C[lexicon.tokens[:SAMPLE_SIZE]] if len(lexicon.tokens) else self.C
         self._mean = sample.mean(axis=0)
         centred = sample - self._mean
@@ -72,8 +72,9 @@ class WordSpace:
 
     def weighted_sum(self, weights: Floats) -> Floats:
         """Add up every token's vector, each times its weight: (V,) -> (m,)."""
-        lent = weights * self._share
-        by_row = (weights - lent + np.bincount(self._plain, lent, len(lent))).astype(np.float32)
+        borrowed = weights * self._share
+        to_plain = np.bincount(self._plain, borrowed, len(borrowed))
+        by_row = (weights - borrowed + to_plain).astype(np.float32)
         return (by_row @ self.C - by_row.sum() * self._mean) @ self._projection
 
 
@@ -87,6 +88,6 @@ def _projection(covariance: Floats, A: Floats | None) -> Floats:
         return np.eye(len(covariance), dtype=np.float32)
     variances, axes = np.linalg.eigh(covariance)
     spread = np.sqrt(np.abs(variances) + 1e-3 * variances.mean() + 1e-12)  # few words, flat axes
-    strengths, directions = np.linalg.eigh((axes * spread).T @ (A + A.T) / 2 @ (axes * spread))
-    scale = np.abs(strengths) ** STRETCH * np.where(strengths > 0, 1, GRAMMAR)
-    return ((axes / spread) @ (directions * scale))[:, ::-1].astype(np.float32, order="C")
+    eigenvalues, eigenvectors = np.linalg.eigh((axes * spread).T @ (A + A.T) / 2 @ (axes * spread))
+    scale = np.abs(eigenvalues) ** EIGENVALUE_POWER * np.where(eigenvalues > 0, 1, NEGATIVE_SCALE)
+    return ((axes / spread) @ (eigenvectors * scale))[:, ::-1].astype(np.float32, order="C")

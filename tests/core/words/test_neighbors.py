@@ -65,6 +65,17 @@ def test_arithmetic_that_was_not_read_is_not_taken_for_a_phrase(query):
         VECTORS.neighbors(query)
 
 
+def test_an_axis_is_not_taken_for_a_compound():
+    with pytest.raises(QueryError, match="a minus"):
+        VECTORS.neighbors("man-woman", among="cat, dog")
+    assert VECTORS.neighbors("well-known", among="cat, dog").query == "well-known"
+
+
+def test_an_empty_query_is_no_label():
+    with pytest.raises(QueryError, match="Type a word"):
+        WordVectors([" ", "_"], TABLE[:2]).neighbors("")
+
+
 def test_a_word_is_exactly_like_itself():
     assert {VECTORS.similarity(word, word) for word in WORDS} == {1}
     assert (VECTORS.similarity("cat", "3*cat"), VECTORS.similarity("cat", "-cat")) == (1, -1)

@@ -9,7 +9,7 @@ from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.core.words import vectors as word_space
 from nplm_tui.core.words.fitted import no_fitted_words
 from nplm_tui.core.words.model_vectors import ModelVectors
-from nplm_tui.core.words.neighbors import Meaning, senses_among
+from nplm_tui.core.words.neighbors import QueryVector, senses_among
 from nplm_tui.core.words.vectors import unit
 from tests.support import random_network
 
@@ -29,7 +29,9 @@ def test_the_vectors_are_the_scaled_eigenvectors_of_the_whole_company_table():
     network, words, space, _ = build()
     rows = network.C[words] - network.C[words].mean(axis=0)
     values, axes = np.linalg.eigh(rows @ (network.A + network.A.T) @ rows.T)
-    scale = np.abs(values) ** word_space.STRETCH * np.where(values > 0, 1, word_space.GRAMMAR)
+    scale = np.abs(values) ** word_space.EIGENVALUE_POWER * np.where(
+        values > 0, 1, word_space.NEGATIVE_SCALE
+    )
     expected, ours = unit(axes * scale * (np.abs(values) > 1e-3)), unit(space[words])
     assert ours @ ours.T == pytest.approx(expected @ expected.T, abs=5e-3)
 
@@ -61,7 +63,7 @@ def test_a_rarer_sense_is_found_behind_all_the_words_of_the_commoner():
     C[33:45] += rare
     C[45:] -= (30 * common + 12 * rare) / 22
     *_, vectors = build(company=False, m=20, C=C.astype(np.float32))
-    result = senses_among(vectors.nearest(Meaning("query", unit(2 * common + rare)), 300))
+    result = senses_among(vectors.nearest(QueryVector("query", unit(2 * common + rare)), 300))
     assert {each.word for each in result.groups[0][:12]} <= set(WORDS[:30])
     assert {each.word for each in result.groups[1][:12]} == set(WORDS[30:42])
     assert result.within > result.between
