@@ -26,7 +26,6 @@ from benchmarks.writing import JUDGE, continuations, distinct_triples, runs, wor
 from nplm_tui.files.text import Reader
 
 MAX_WORDS, EVERY = 110_000, 6
-MIN_CHAPTER_WORDS = 50  # a table of contents has shorter ones
 SAMPLES, OPENING_WORDS, PAIRS = 40, 20, 30
 RARE = 2e-5  # added to each word's frequency
 
@@ -34,11 +33,9 @@ RARE = 2e-5  # added to each word's frequency
 def split(book: Path) -> tuple[str, str]:
     """The chapters to train on, and those that are held out."""
     text = "\n".join(Reader().paragraphs([book]))
-    chapters = re.split(r"(?im)^chapter \d.*\n", text)[1:]
+    body = re.split(r"(?im)^chapter 1\b.*\n", text)[-1]  # a table of contents has one too
     train = held_out = ""
-    for number, chapter in enumerate(
-        (c for c in chapters if len(c.split()) > MIN_CHAPTER_WORDS), 1
-    ):
+    for number, chapter in enumerate(re.split(r"(?im)^chapter \d.*\n", body), 1):
         if number % EVERY:
             train += chapter
         else:
