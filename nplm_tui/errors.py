@@ -10,12 +10,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-NO_PYTORCH = (
-    "Training needs PyTorch, which on Linux is about 3 GB to download. In the nplm-tui folder, run"
-    ' `make train-setup`. If you installed with uv, run `uv tool install ".[train]"` there instead;'
-    " with pipx, `pipx inject nplm-tui torch`."
-)
-
 log = logging.getLogger("nplm_tui")
 
 

@@ -99,7 +99,7 @@ class LanguageModel:
             self.network,
             self.tokenizer,
             self.lexicon,
-            Tidier(self.tokenizer, stored.token_counts, shape),
+            Tidier(self.tokenizer, stored.token_counts, shape, self.kind.is_of_one_text),
             self.companions.trigram,
             self.companions.seen_lines,
         )

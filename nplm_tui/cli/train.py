@@ -1,7 +1,5 @@
 """The `train` command: its options, and a bar for people or a line of JSON for each report."""
 
-import shlex
-import subprocess
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Mapping
@@ -18,6 +16,7 @@ from nplm_tui.errors import SettingError, note
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.words_file import words_path
 from nplm_tui.training.config import COMMON, OPTIONS, TOKENS, Range, TrainingConfig
+from nplm_tui.training.installing import command_line
 from nplm_tui.training.report import PRIVACY, Event, Passage, Report, Stage
 
 
@@ -137,7 +136,6 @@ def _show_result(report: Report, out: Path, as_json: bool) -> None:
         if report.valid_perplexity:
             figure = f"{report.valid_perplexity:,.1f}"
             print(visible(f"Wrote {out}, with a validation perplexity of {figure}."), flush=True)
-            join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-            say(f"Explore it with: {join(['nplm-tui', '--model', str(out)])}")
+            say(f"Explore it with: {command_line('nplm-tui', '--model', str(out))}")
     if report.saved:
         note(PRIVACY)

@@ -14,6 +14,10 @@ class ModelKind:
     has_voice: bool = False  # a large model that went on to learn a short text
 
     @property
+    def is_of_one_text(self) -> bool:
+        return self.follows_counts or self.has_voice
+
+    @property
     def unit(self) -> Literal["word", "letter"]:
         """What most of its tokens are."""
         return "letter" if self.is_letters else "word"

@@ -24,6 +24,7 @@ from nplm_tui.files.tables import CSV_SUFFIXES, JSON_SUFFIXES, find_column, read
 TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}  # what is taken from a folder
 MAX_NOTES = 5  # of one kind
 MAX_PASSAGE = 200  # characters
+OPENING_PARAGRAPHS = 200  # enough to get past a table of contents
 PROGRESS_EVERY = 64  # paragraphs or records
 _FRAGMENT = regex.compile(r"\S+|(\S+ ){1,4}\S*[^\s.!?\p{Pf}\"]")  # a word, or a few with no stop
 
@@ -39,6 +40,7 @@ class Reader:
     header: bool | None = None  # does a table's first row name its columns?
     trim: bool = True  # leave out front matter, and Project Gutenberg's header and licence?
     for_scoring: bool = False  # point out what would spoil a score?
+    quiet: bool = False  # make no notes?
     progress: Callable[[float], None] = lambda _: None  # is told the share read so far
     _said: dict[object, list[str]] = field(default_factory=dict, repr=False, compare=False)
 
@@ -82,6 +84,8 @@ class Reader:
 
     def _remark(self, path: Path, decision: str, hint: Hint | None = None) -> None:
         """Say each thing once, however often a file is read, and only a few of a kind."""
+        if self.quiet:
+            return
         said = self._said.setdefault(hint or decision.split()[0], [])
         if len(said) < MAX_NOTES and (text := f"{name_of(path)}: {decision}.") not in said:
             said.append(text)
@@ -170,7 +174,7 @@ def _check_for_scoring(texts: list[str], file: TextFile, is_table: bool) -> None
 
 def passage_of(paragraphs: Iterable[str]) -> str:
     """The start of a paragraph of middling length among the first, so seldom a title."""
-    first = sorted(islice(paragraphs, 20), key=len)
+    first = sorted(islice(paragraphs, OPENING_PARAGRAPHS), key=len)
     passage = first[len(first) // 2] if first else ""
     return passage if len(passage) <= MAX_PASSAGE else passage[: MAX_PASSAGE - 1] + "…"
 

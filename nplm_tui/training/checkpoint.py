@@ -1,7 +1,5 @@
 """An unfinished run, kept beside its model so that it can be resumed."""
 
-import zlib
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -18,11 +16,11 @@ from nplm_tui.files.paths import same_file
 from nplm_tui.files.safe_write import reporting
 from nplm_tui.files.text import text_files
 from nplm_tui.training.config import TrainingConfig
+from nplm_tui.training.origin import Origin
 from nplm_tui.training.recipe import Recipe
 
 CHECKPOINT = Format("training progress", version=3)  # 2 has no history, and 1 no memory
 RUN_FIELDS = ("text_checksum", "steps", "stops_early", "replaces", "step", "history", "loss_sum")
-FINGERPRINT_BYTES = 4096  # from the start of each file
 
 
 @dataclass
@@ -30,21 +28,6 @@ class BestEvaluation:
     perplexity: float
     step: int = 0  # 0 until the run has improved on its starting weights
     misses: int = 0  # clearly worse evaluations since
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What a run began from, so that the app can tell at once whether it will resume."""
-
-    texts: int | None  # their fingerprint; None if it takes options to read them the same way
-    init: str | None = None  # the path of the model that it went on from
-
-    @classmethod
-    def of(cls, config: TrainingConfig) -> "Origin":
-        has_options = config.valid or config.weight
-        is_plain = not has_options and config.reader() == TrainingConfig(config.files).reader()
-        init = str(config.init.absolute()) if config.init else None
-        return cls(fingerprint(config.files) if is_plain else None, init)
 
 
 @dataclass(eq=False)
@@ -57,8 +40,8 @@ class Checkpoint:
     stops_early: bool
     best: Network
     record: BestEvaluation
+    origin: Origin
     replaces: int | None = None  # the checksum of the model that the run was allowed to replace
-    origin: Origin | None = None
     format_version: int = CHECKPOINT.version  # of the file that it was read from
     step: int = 0
     history: list[dict[str, float]] = field(default_factory=list)  # a row for each evaluation
@@ -76,7 +59,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     header = {
         "recipe": asdict(checkpoint.recipe),
         "record": asdict(checkpoint.record),
-        "origin": checkpoint.origin and asdict(checkpoint.origin),
+        "origin": asdict(checkpoint.origin),
         "run": {name: getattr(checkpoint, name) for name in RUN_FIELDS},
     }
     rest = pack_tokenizer(checkpoint.tokenizer) | {"token_counts": checkpoint.token_counts}
@@ -97,7 +80,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
             best=Network(recipe.shape, **group("best/")),
             state=group("state/"),
             record=BestEvaluation(**header["record"]),
-            origin=Origin(**header["origin"]) if header.get("origin") else None,
+            origin=Origin(**header.get("origin") or {}),
             format_version=header["format_version"],
             **header["run"],
         )
@@ -142,23 +125,3 @@ def _may_replace(checkpoint: Checkpoint, model: Path) -> bool:
         and "taught_steps" not in stored.training
         and all(stored.training.get(k, v) == v for k, v in asdict(checkpoint.recipe).items())
     )
-
-
-def unfinished_run(model: Path, texts: Sequence[Path]) -> Origin | None:
-    """The origin of the unfinished run beside a model, if that run began with these texts."""
-    header = header_of(checkpoint_path(model))
-    if "run" not in header:
-        return None
-    own = fingerprint(texts)
-    origin = header.get("origin") or {"texts": own}  # version 1 does not say, and may resume
-    return Origin(own, origin.get("init")) if origin.get("texts") == own else None
-
-
-def fingerprint(paths: Sequence[Path]) -> int:
-    """A checksum of each file's size and start, which is quick however long the text is."""
-    checksum = 0
-    for file in filter(Path.is_file, text_files(paths)):
-        with reporting("read", file), file.open("rb") as binary:
-            start = b"%d" % file.stat().st_size + binary.read(FINGERPRINT_BYTES)
-        checksum = zlib.crc32(start, checksum)
-    return checksum

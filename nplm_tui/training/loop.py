@@ -284,12 +284,14 @@ class Loop:
             _write(save, self._out, is_last)
 
     def _stored(self, network: Network, record: BestEvaluation) -> StoredModel:
-        checkpoint = self.checkpoint
+        checkpoint, origin = self.checkpoint, self.checkpoint.origin
         training = asdict(checkpoint.recipe) | {
             "steps": record.step,
             "tokens_seen": record.step * checkpoint.recipe.batch,
             "valid_perplexity": record.perplexity,
-            "text_fingerprint": checkpoint.origin and checkpoint.origin.texts,
+            "vocabulary_size": len(checkpoint.tokenizer),
+            "parent": Path(origin.init).stem if origin.init else None,
+            "text_fingerprint": origin.texts,
             "history": list(checkpoint.history),
         }
         return StoredModel(network, self.data.tokenizer, checkpoint.token_counts, training)

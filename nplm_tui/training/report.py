@@ -1,9 +1,12 @@
 """What a run tells whoever is watching it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from nplm_tui.core.network.shape import Shape
+from nplm_tui.files.model_file import Evaluation
 
 PRIVACY = (
     "The model holds words of your text and can recite parts of it"
@@ -43,5 +46,23 @@ class Report:
     neighbors: dict[str, list[str]] | None = None  # of each watched word
 
 
-Event = Stage | Passage | Report
+@dataclass(frozen=True)
+class Summary:
+    """What it takes to compare one run with another."""
+
+    shape: Shape
+    vocabulary: int
+    parent: str | None  # the name of the model that it went on from
+    history: tuple[Evaluation, ...]
+    valid_perplexity: float  # of the best weights
+
+    @classmethod
+    def of(cls, shape: Shape, training: Mapping[str, Any]) -> "Summary":
+        """From what a model's file says of its training."""
+        history = tuple(Evaluation(**row) for row in training["history"])
+        vocabulary, parent = training["vocabulary_size"], training["parent"]
+        return cls(shape, vocabulary, parent, history, training["valid_perplexity"])
+
+
+Event = Stage | Passage | Report | Summary
 Listener = Callable[[Event], None]

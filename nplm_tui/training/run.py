@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import UNSPACED
 from nplm_tui.core.trigram import Trigram, count_trigrams
 from nplm_tui.core.words.fitted import FittedWords
-from nplm_tui.errors import NO_PYTORCH, Option, QueryError, TrainingError
+from nplm_tui.errors import Option, QueryError, TrainingError
 from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, read_model
 from nplm_tui.files.safe_write import check_writable
@@ -20,7 +19,8 @@ from nplm_tui.language_model import LanguageModel, load, unsaved_model
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import TrainingData, prepare, read_text
 from nplm_tui.training.fine_tuning import inherited_words, paragraph_hashes
-from nplm_tui.training.report import Listener, Report, Stage
+from nplm_tui.training.installing import require_pytorch
+from nplm_tui.training.report import Listener, Report, Stage, Summary
 from nplm_tui.training.word_fitting import fit_words
 
 FITTING = Stage("Fitting vectors for rarer words…")
@@ -33,12 +33,13 @@ def train(config: TrainingConfig, listen: Listener, *, previews: bool = False) -
     The last report has a sample and some neighbours. With `previews`, each evaluation's has too.
     A run that is stopped by a signal is saved, and then raises KeyboardInterrupt.
     """
-    if find_spec("torch") is None:
-        raise TrainingError(NO_PYTORCH)
+    require_pytorch()
     data = prepare(config, listen)
     opening = _opening(data)
 
     def on_report(report: Report, stored: StoredModel | None) -> None:
+        if stored:
+            listen(Summary.of(stored.network.shape, stored.training))
         if stored and (previews or report.event == "finished"):
             model = unsaved_model(stored, data.trigram, data.seen, None)
             report = _with_preview(report, model, config.watch, opening)
@@ -104,15 +105,21 @@ def _opening(data: TrainingData) -> str:
     return " ".join(longest.split()[:OPENING_WORDS])
 
 
+def _words_to_watch(model: LanguageModel) -> list[str]:
+    """The text's distinctive words, or else its names, and words past the very commonest."""
+    words, has_token = model.lexicon.words, model.lexicon.has_token
+    if model.own_words or model.kind.is_letters:
+        return model.own_words or words
+    names = [word for word in words[:300] if len(word) > 3 and not has_token(word.lower())]
+    return names[:2] + words[min(100, len(words) // 4) :: 25]
+
+
 def _with_preview(
     report: Report, model: LanguageModel, watched: Sequence[str], opening: str
 ) -> Report:
     """Add what the model writes, and the neighbours of the watched words."""
-    # With none named, watch the text's own words, or some past the commonest, which say little.
-    words = model.lexicon.words
-    usual = words if model.kind.is_letters else words[min(100, len(words) // 4) :: 25]
     neighbors = {}
-    for word in watched or (model.own_words or usual)[:3]:
+    for word in watched or _words_to_watch(model)[:3]:
         try:
             neighbors[word] = [each.word for each in model.neighbors(word, top=8).neighbors]
         except QueryError:

@@ -95,8 +95,12 @@ QUOTE = Mark('"', opens=True)
 
 
 class Tidier:
-    def __init__(self, tokenizer: Tokenizer, token_counts: Ints, shape: Shape) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer, token_counts: Ints, shape: Shape, is_of_one_text: bool = False
+    ) -> None:
         self._tokenizer, self._counts, self._shape = tokenizer, token_counts, shape
+        # In one book, a new paragraph seldom changes the subject.
+        self._keeps_to_paragraph = shape.memory and not is_of_one_text
         self.marks = Marks(tokenizer)
 
     def barred(self, context: Context, likeliest: int) -> Ints:
@@ -142,7 +146,7 @@ class Tidier:
         barred = []
         if len(latest) == LONG_SENTENCE and self._full_stops.isdisjoint(latest):
             barred += self._commas
-        is_short = self._shape.memory and len(paragraph) < SHORT_PARAGRAPH
+        is_short = self._keeps_to_paragraph and len(paragraph) < SHORT_PARAGRAPH
         if is_short and b"?" not in self._tokenizer.spelling(paragraph[-1]):
             barred.append(PARAGRAPH)
         return barred

@@ -35,7 +35,8 @@ class Section(Vertical):
 
     @property
     def first_input(self) -> Input | None:
-        return next((row.input for row in self.rows if not row.field.optional), None)
+        needed = (row for row in self.rows if row.display and not row.field.optional)
+        return next((row.input for row in needed), None)
 
     def redraw(self) -> None:
         in_use = self.view.fields_in_use(self.view.state)

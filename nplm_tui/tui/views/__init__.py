@@ -10,6 +10,7 @@ from nplm_tui.tui.views.neighbors import NeighborsView
 from nplm_tui.tui.views.next_word import NextWordView
 from nplm_tui.tui.views.softmax import SoftmaxView
 from nplm_tui.tui.views.surprise import SurpriseView
+from nplm_tui.tui.views.your_text import YourTextView
 from nplm_tui.tui.widgets.view import View
 
 AnyView = View[Any, Any]
@@ -27,7 +28,7 @@ PREDICT = Tab(
 )
 WORDS = Tab("words", "{Unit}s", (NeighborsView, AtlasView))
 INSIDE = Tab("inside", "Inside", ())
-LEARN = Tab("learn", "Learn", ())
+LEARN = Tab("learn", "Learn", (YourTextView,))
 
 TABS = tuple(tab for tab in (PREDICT, WORDS, INSIDE, LEARN) if tab.views)
 VIEWS = {view.ID: view for tab in TABS for view in tab.views}
