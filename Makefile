@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTORCH_NOTE := They include PyTorch.$(if $(filter Linux,$(shell uname)), On Linux it is about \
+  3 GB; docs/installing.md tells of a far smaller build.)
 
 .PHONY: run help test lint bench quality screenshots train-setup
 
@@ -11,7 +13,7 @@ help: ## List these targets
 
 train-setup: .venv/.train ## Add PyTorch, for training
 
-test: .venv/.dev ## Run the tests
+test: .venv/.test ## Run the tests
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=3 --dist=worksteal
 
 lint: .venv/.dev ## Check style, types and imports
@@ -52,6 +54,14 @@ $(BIN)/python: ;
 
 .venv/.train .venv/.dev .venv/.bench: .venv/.%: pyproject.toml $(BIN)/python
 	$(VENV)
-	@echo "Installing the $* extras. They need PyTorch, which on Linux is about 3 GB to download."
+	@echo "Installing the $* extras. $(PYTORCH_NOTE)"
 	$(BIN)/python -m pip install --editable ".[$*]"
+	@touch $@ .venv/.app
+
+# Some machines have no PyTorch to install. There, the tests that need it are skipped.
+.venv/.test: pyproject.toml $(BIN)/python
+	$(VENV)
+	@echo "Installing the dev extras. $(PYTORCH_NOTE)"
+	$(BIN)/python -m pip install --editable ".[dev]" || \
+	  { echo "Going on without PyTorch." && $(BIN)/python -m pip install --editable ".[test]"; }
 	@touch $@ .venv/.app

@@ -30,7 +30,7 @@ def train(cli, corpus):
 def stop_early(train, monkeypatch):
     def interrupted(trainer, step=Trainer.step):
         if trainer.steps_done == 20:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         return step(trainer)
 
     with monkeypatch.context() as patch:

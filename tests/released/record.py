@@ -8,7 +8,6 @@ It calls some inner parts of the latest release, 0bb0360, so the next may need i
 """
 
 import json
-import os
 import random
 import signal
 import sys
@@ -48,7 +47,7 @@ def train(out, *options):
 
 def interrupt(trainer, advance=Trainer.advance):
     if trainer.step == 50:
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
     return advance(trainer)
 
 
