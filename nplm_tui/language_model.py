@@ -318,11 +318,11 @@ class LanguageModel:
         """A new model, one gradient step towards a word's first token. This one is unchanged."""
         history = self.predictor.history(self._context(text))
         network, step = teaching.teach(self.network, history, self._token(word))
-        taught = LanguageModel(self.stored.taught(network), self.path, self.companions)
-        # What was worked out from the vocabulary still holds.
-        taught.lexicon, taught.reader = self.lexicon, self.reader
-        taught.predictor = replace(self.predictor, network=network)
-        return taught, step
+        return self._with_weights(self.stored.taught(network)), step
+
+    def unteach(self, step: teaching.GradientStep) -> "LanguageModel":
+        """A new model, with the last step that this one was taught taken back."""
+        return self._with_weights(self.stored.taught(teaching.unteach(self.network, step), -1))
 
     # Files
 
@@ -369,6 +369,13 @@ class LanguageModel:
             training={k: v for k, v in self.stored.training.items() if k != "history"},
             history=self.stored.history,
         )
+
+    def _with_weights(self, stored: StoredModel) -> "LanguageModel":
+        model = LanguageModel(stored, self.path, self.companions)
+        # What was worked out from the vocabulary still holds.
+        model.lexicon, model.reader = self.lexicon, self.reader
+        model.predictor = replace(self.predictor, network=stored.network)
+        return model
 
     def _context(self, text: Text) -> Context:
         return self.reader.read(text) if isinstance(text, str) else text

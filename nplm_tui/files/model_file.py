@@ -61,10 +61,10 @@ class StoredModel:
         }
         return replace(self, network=Network(self.network.shape, **weights))
 
-    def taught(self, network: Network) -> "StoredModel":
-        """After one gradient step by hand. The validation figure no longer describes it."""
+    def taught(self, network: Network, steps: int = 1) -> "StoredModel":
+        """After a step by hand, or one taken back. The validation figure no longer holds."""
         training = {key: value for key, value in self.training.items() if key != "valid_perplexity"}
-        training["taught_steps"] = training.get("taught_steps", 0) + 1
+        training["taught_steps"] = training.get("taught_steps", 0) + steps
         return replace(self, network=network, training=training)
 
 

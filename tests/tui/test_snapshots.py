@@ -10,8 +10,15 @@ from nplm_tui.tui.views import VIEWS
 from tests.tui.driving import User
 
 TEXT = "Now the hen is sleeping by the well-known river. The cat is"
-KEYS = {"neighbors": ["down"], "softmax": ["down", "right"], "surprise": ["left"]}
-FIELDS = {"second": "I am a"}
+KEYS = {
+    "network": ["right"] * 4,
+    "teach": ["enter"] * 2,
+    "toy": ["right"],
+    "neighbors": ["down"],
+    "softmax": ["down", "right"],
+    "surprise": ["left"],
+}
+FIELDS = {"taught": "king", "second": "I am a"}
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=["small", "large"])

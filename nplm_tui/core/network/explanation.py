@@ -25,10 +25,9 @@ EVERY_PATH = Paths()
 
 @dataclass(frozen=True, eq=False)
 class ForwardPass:
-    tokens: list[str]  # the window, in reading order, padding included
+    window: Ints  # in reading order, padding included
     rows: Floats  # (k, m)
     memory: Floats  # (spans, m), the quickest to fade first; no rows without a memory
-    remembered: int  # how many different tokens are in those sums
     x: Floats
     z: Floats  # d + Hx
     hidden: Floats  # tanh of that
@@ -69,7 +68,7 @@ class Explanation:
     context: list[Contribution]  # the window and all that is remembered, in reading order
 
 
-def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> ForwardPass:
+def forward_pass(network: Network, history: Ints) -> ForwardPass:
     """Every stage of one prediction, for drawing."""
     shape, inputs = network.shape, read(network.shape, history[None])
     stages = network.forward(inputs.x(network.C)[0, 0])
@@ -77,10 +76,9 @@ def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> Forwa
     output = sum(part.size for part in (network.E, network.P_U, network.P_W) if part is not None)
     paper_output = len(network.b) * shape.paper_columns
     return ForwardPass(
-        tokens=[tokenizer.label(token) for token in window.tolist()],
+        window=window,
         rows=network.C[window],
         memory=stages.x.reshape(shape.slots, -1)[shape.context :],
-        remembered=0 if inputs.remembered is None else int(inputs.remembered.sum()),
         x=stages.x,
         z=stages.z,
         hidden=stages.a,
@@ -88,11 +86,6 @@ def forward_pass(network: Network, tokenizer: Tokenizer, history: Ints) -> Forwa
         output_share=output / (output + network.H.size),
         paper_output_share=paper_output / (paper_output + network.H.size),
     )
-
-
-def max_pool(hidden: Floats, groups: int) -> Floats:
-    """The highest unit of each of so many groups. Most rest near -1, and would show nothing."""
-    return np.array([group.max() for group in np.array_split(hidden, min(groups, len(hidden)))])
 
 
 def logits_through(network: Network, history: Ints, paths: Paths) -> Floats:

@@ -22,13 +22,14 @@ class Gradient:
 
 @dataclass(frozen=True, eq=False)
 class GradientStep:
-    """What one step did."""
+    """What one step did, in few enough numbers to keep, and enough to take it back."""
 
     rate: float
     loss_before: float
     loss_after: float
-    as_inputs: dict[int, float]  # how far each token's row of C moved for being in x
-    as_outputs: Floats  # (V,) how far each row of the output table moved
+    factors: dict[str, tuple[Floats, Floats]]  # each weight's gradient, as a column times a row
+    input_tokens: Ints
+    input_rows: Floats
 
 
 def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
@@ -56,28 +57,44 @@ def teach(network: Network, history: Ints, target: int) -> tuple[Network, Gradie
     histories, targets = history[None], np.array([target])
     found = gradient(network, histories, targets)
     centre_U(network.shape, found.weights)
-    if network.shape.tied:
-        output_slopes = np.abs(found.d_y[0]) * np.linalg.norm(found.activations.v)
-    else:
-        output_slopes = np.linalg.norm(found.weights["UW"], axis=1)
+    factors = _factors(network, found)
 
     # To first order a step lowers the loss by rate × slope². Aim for one nat, or half the loss.
     slope_squared = sum(float(np.vdot(slope, slope)) for slope in found.weights.values())
     rate = min(min(1, found.loss / 2) / max(slope_squared, 1e-12), 1)
 
-    for name, step in found.weights.items():  # in place, as these are as large as the network
-        step *= -rate
-        step += network.weights[name]
+    for name, weight in found.weights.items():  # in place, as these are as large as the network
+        weight *= -rate
+        weight += network.weights[name]
     taught = replace(network, **found.weights)  # type: ignore[arg-type]
 
-    distances = rate * np.linalg.norm(found.input_rows, axis=1)
-    return taught, GradientStep(
-        rate=rate,
-        loss_before=found.loss,
-        loss_after=-float(taught.log_probabilities(taught.x(histories), targets)[0]),
-        as_inputs=dict(zip(found.input_tokens.tolist(), distances.tolist(), strict=True)),
-        as_outputs=rate * output_slopes,
-    )
+    loss = -float(taught.log_probabilities(taught.x(histories), targets)[0])
+    step = GradientStep(rate, found.loss, loss, factors, found.input_tokens, found.input_rows)
+    return taught, step
+
+
+def unteach(network: Network, step: GradientStep) -> Network:
+    """The network as it was before its last step, to within rounding."""
+    weights = {"C": network.C.copy()} if "C" not in step.factors else {}
+    for name, (column, row) in step.factors.items():
+        weights[name] = np.multiply.outer(step.rate * column, row)
+        weights[name] += network.weights[name]
+    weights["C"][step.input_tokens] += step.rate * step.input_rows
+    return replace(network, **weights)  # type: ignore[arg-type]
+
+
+def _factors(network: Network, found: Gradient) -> dict[str, tuple[Floats, Floats]]:
+    """For one example, a layer's gradient is the error of its output times its input."""
+    x, a, v = found.activations.x[0], found.activations.a[0], found.activations.v[0]
+    d_y, d_z, one = found.d_y[0], found.weights["d"].copy(), np.ones((), x.dtype)
+    if network.shape.hidden > 1:
+        a = a - a.mean()  # as in centre_U
+    factors = {"b": (d_y, one), "d": (d_z, one), "H": (d_z, x)}
+    if not network.shape.tied:
+        return factors | {"UW": (d_y, network.join_paths(x, a))}
+    d_v = d_y @ network.E
+    factors |= {"C": (d_y, v), "P_U": (d_v, a)}
+    return factors | {"P_W": (d_v, x)} if network.shape.direct else factors
 
 
 def centre_U(shape: Shape, weights: dict[str, Floats]) -> None:

@@ -125,7 +125,7 @@ def two_uses(
         )
 
     contexts = reader.read(first[word]), reader.read(second[word])
-    passes = [forward_pass(predictor.network, tokenizer, predictor.history(c)) for c in contexts]
+    passes = [forward_pass(predictor.network, predictor.history(c)) for c in contexts]
     bars = [predictor.distribution(contexts[side], RAW, passes[side].logits) for side in (0, 1)]
 
     def use(side: int) -> Use:

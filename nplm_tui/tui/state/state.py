@@ -28,6 +28,7 @@ from nplm_tui.tui.state.layout import Layout
 
 ENGLISH_EXAMPLE = "After dinner, my sister and I went to the"
 MAX_PINS = 5
+QUICK_UNDO = 50  # steps of teaching. Earlier ones are undone by teaching all over again.
 MAX_UNDO_STEPS, MAX_UNDO_CHARACTERS = 500, 20_000_000
 
 
@@ -60,7 +61,7 @@ class ViewState:
 class TaughtStep:
     context: Context
     token: int
-    outcome: GradientStep
+    outcome: GradientStep | None  # kept only for the latest steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,6 +255,39 @@ class State:
             return replace(self, pins=tuple(pin for pin in self.pins if pin != word))
         self.model.predictor.tokens_of(word)  # refuses what cannot be followed
         return replace(self, pins=(*self.pins, word)[-MAX_PINS:])
+
+    # Teaching, which is slow
+
+    def teaching(self, context: Context, token: int) -> "State":
+        """After one more gradient step."""
+        model, outcome = self.model.teach(context, token)
+        steps = [*self.taught, TaughtStep(context, token, outcome)]
+        if len(steps) > QUICK_UNDO:
+            steps[-QUICK_UNDO - 1] = replace(steps[-QUICK_UNDO - 1], outcome=None)
+        return replace(self, model=model, taught=tuple(steps), has_unsaved_teaching=True)
+
+    def without_last_step(self) -> "State":
+        earlier = self.taught[:-1]
+        if earlier and (outcome := self.taught[-1].outcome):
+            model = self.model.unteach(outcome)
+            return replace(self, model=model, taught=earlier, has_unsaved_teaching=True)
+        state = self.untaught()
+        for step in earlier:
+            state = state.teaching(step.context, step.token)
+        return state
+
+    def untaught(self) -> "State":
+        return replace(self, model=self.loaded, taught=(), has_unsaved_teaching=False)
+
+    def with_teaching_of(self, other: "State", pupil: LanguageModel) -> "State":
+        """Take up what a worker did to `pupil`, even if that model has been parked since."""
+        if self.model is pupil:
+            unsaved = other.has_unsaved_teaching
+            return replace(
+                self, model=other.model, taught=other.taught, has_unsaved_teaching=unsaved
+            )
+        parked = {path: each.with_teaching_of(other, pupil) for path, each in self.parked.items()}
+        return replace(self, parked=parked)
 
     # Saved work
 

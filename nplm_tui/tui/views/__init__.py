@@ -5,11 +5,16 @@ from typing import Any
 
 from nplm_tui.tui.views.atlas import AtlasView
 from nplm_tui.tui.views.compare import CompareView
+from nplm_tui.tui.views.counts import CountsView
 from nplm_tui.tui.views.futures import FuturesView
 from nplm_tui.tui.views.neighbors import NeighborsView
+from nplm_tui.tui.views.network import NetworkView
 from nplm_tui.tui.views.next_word import NextWordView
 from nplm_tui.tui.views.softmax import SoftmaxView
 from nplm_tui.tui.views.surprise import SurpriseView
+from nplm_tui.tui.views.teach import TeachView
+from nplm_tui.tui.views.toy import ToyView
+from nplm_tui.tui.views.why import WhyView
 from nplm_tui.tui.views.your_text import YourTextView
 from nplm_tui.tui.widgets.view import View
 
@@ -27,8 +32,8 @@ PREDICT = Tab(
     "predict", "Predict", (NextWordView, FuturesView, SoftmaxView, CompareView, SurpriseView)
 )
 WORDS = Tab("words", "{Unit}s", (NeighborsView, AtlasView))
-INSIDE = Tab("inside", "Inside", ())
-LEARN = Tab("learn", "Learn", (YourTextView,))
+LEARN = Tab("learn", "Learn", (ToyView, TeachView, YourTextView))
+INSIDE = Tab("inside", "Inside", (NetworkView, WhyView, CountsView))
 
 TABS = tuple(tab for tab in (PREDICT, WORDS, INSIDE, LEARN) if tab.views)
 VIEWS = {view.ID: view for tab in TABS for view in tab.views}

@@ -40,6 +40,15 @@ class Canvas:
                 self._has_text[y, x : x + size], self._inks[y, x : x + size] = True, ink
             x += size
 
+    def box(self, region: Region, style: str = "", *, is_heavy: bool = False) -> None:
+        corners, across, down = ("┏┓┗┛", "━", "┃") if is_heavy else ("╭╮╰╯", "─", "│")
+        x, y, width, height = region
+        self.text(x, y, corners[0] + across * (width - 2) + corners[1], style)
+        self.text(x, y + height - 1, corners[2] + across * (width - 2) + corners[3], style)
+        for row in range(y + 1, y + height - 1):
+            self.text(x, row, down, style)
+            self.text(x + width - 1, row, down, style)
+
     def label(
         self, x: float, y: float, text: str, style: str = "", action: str = "", within: float = inf
     ) -> Region | None:

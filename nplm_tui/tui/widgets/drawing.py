@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import accumulate, pairwise, zip_longest
 
 from textual.content import Content
 from textual.geometry import Size
 from textual.style import Style
 
-from nplm_tui.display import bar, fit, shortened, visible
+from nplm_tui.display import bar, fit, rounded_to_sum, shortened, visible
 
 BAR, SECOND_BAR, CHOSEN_BAR, NEGATIVE = "$primary", "$success 75%", "$accent", "$error"
 QUIET, FAINT = "$foreground 65%", "$foreground 35%"
@@ -106,3 +106,24 @@ def signed_bar(value: float, least: float, most: float, width: int, style: str =
         return line(" " * zero, (bar(fraction, width - zero), style))
     whole, half = divmod(round(-2 * value / per_cell), 2)
     return line((("▐" * half + "█" * whole).rjust(zero), NEGATIVE), " " * (width - zero))
+
+
+def waterfall(steps: Sequence[tuple[Content, float]], total: str, width: int) -> list[Content]:
+    """Each bar starts where the one before ended, and the figures add up as they are printed."""
+    values = rounded_to_sum([value for _, value in steps], 2)
+    ends = [0.0, *accumulate(values)]
+    left = min(max(len(total), *(name.cell_length for name, _ in steps)) + 1, width // 2)
+    room = min(width - left - 7, MAX_BAR)
+    cells = [(end - min(ends)) * (room - 1) / (max(ends) - min(ends) or 1) for end in ends]
+
+    def row(name: Content, value: float, span: tuple[float, float], style: str) -> Content:
+        first, last = sorted(span)
+        size = max(last - round(first), 1 / 8)
+        filled = " " * round(first) + bar(size / room, room).rstrip()
+        return line(clipped(name, left), f"{value:+6.2f} ", (filled, style))
+
+    lines = [
+        row(name, value, span, SECOND_BAR if value >= 0 else NEGATIVE)
+        for (name, _), value, span in zip(steps, values, pairwise(cells), strict=True)
+    ]
+    return [*lines, row(line((total, "bold")), ends[-1], (cells[0], cells[-1]), BAR)]

@@ -69,7 +69,7 @@ class Page:
 class Picture(Generic[Result]):
     title: str
     lines: Sequence[Content] = ()  # more than fit can be scrolled through
-    caption: str = ""
+    caption: str | Content = ""
     page: Page | None = None  # with one, ↑ and ↓ move a cursor and do not scroll
     result: Result | None = None  # whatever the view's keys need, such as the chosen word
 
@@ -250,7 +250,7 @@ class View(VerticalScroll, Generic[Own, Result], inherit_bindings=False):
     def show(self, picture: Picture[Result]) -> None:
         self.picture = picture
         self.border_title = line(picture.title.replace("\n", "¶"))
-        self.border_subtitle = line(picture.caption.replace("\n", "¶"))
+        self.border_subtitle = Content("¶").join(line(picture.caption).split("\n"))
         # A fixed height spares the screen a new layout at every key.
         self._canvas.styles.height = max(len(picture.lines), self.size.height)
         self._canvas.update(Content("\n").join(picture.lines), layout=False)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
+from nplm_tui.core.network import toy
 from nplm_tui.core.network.explanation import Paths, attribute, explain, logits_through
 from nplm_tui.core.network.inputs import read
-from nplm_tui.core.network.teaching import gradient, teach
-from nplm_tui.core.network.toy import KINDS, STEPS, WITHHELD, Toy
+from nplm_tui.core.network.teaching import gradient, teach, unteach
 from nplm_tui.core.predict.scoring import log_probabilities
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.tokenizer import PAD, PARAGRAPH, WholeWordTokenizer
@@ -126,27 +126,38 @@ def test_the_gradient_and_the_step_match_autograd(shape):
 @pytest.mark.parametrize(("shape", "seen"), [(SHAPES[4], TEXT[-3:]), (SHAPES[-1], TEXT)], ids=str)
 def test_with_a_free_table_only_the_rows_in_sight_move(shape, seen):
     network = random_network(shape)
-    taught, step = teach(network, history(shape), 5)
+    taught, _ = teach(network, history(shape), 5)
     moved = np.linalg.norm(taught.C - network.C, axis=1)
     assert set(np.flatnonzero(moved)) == set(seen)
-    assert {token: moved[token] for token in seen} == pytest.approx(step.as_inputs, abs=1e-6)
-    assert np.linalg.norm(taught.E - network.E, axis=1) == pytest.approx(step.as_outputs, abs=1e-6)
+
+
+@every_shape
+def test_a_step_can_be_taken_back(shape):
+    network = random_network(shape)
+    restored = unteach(*teach(network, history(shape), 5))
+    for name, weight in network.weights.items():
+        assert restored.weights[name] == pytest.approx(weight, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_toy_sorts_its_words_and_accepts_the_withheld_sentence(seed):
-    toy = Toy(seed)
-    toy.learn(STEPS)
-    end = toy.snapshot()
-    assert WITHHELD not in toy.sentences
-    assert end.withheld > 0.5 * end.typical > 1000 * end.scrambled
+    end = toy.Toy.random(seed).trained(toy.STEPS)
+    assert toy.WITHHELD not in toy.SENTENCES
+    typical = end.probability(*toy.TYPICAL)
+    assert end.probability(toy.WITHHELD) > 0.5 * typical > 1000 * end.probability(toy.SCRAMBLED)
     for kind in ("animal", "verb", "place"):
-        for word in KINDS[kind]:
-            others = (other for other in end.points if other != word)
-            assert (
-                min(
-                    others,
-                    key=lambda other: np.hypot(*np.subtract(end.points[other], end.points[word])),
-                )
-                in KINDS[kind]
-            )
+        for word in toy.KINDS[kind]:
+            distances = {w: np.hypot(*(at - end.points[word])) for w, at in end.points.items()}
+            assert sorted(distances, key=distances.get)[1] in toy.KINDS[kind]
+
+
+def test_one_sentence_moves_just_its_own_words_and_becomes_likelier():
+    start = toy.Toy.random(0)
+    end = start.after_one_sentence()
+    words = [guess.word for guess in end.last.guesses[:-1]]
+    moved = {w: at - start.points[w] for w, at in end.points.items() if any(at != start.points[w])}
+    assert moved.keys() == end.last.moves.keys() == set(words)
+    assert all(moved[word] == pytest.approx(end.last.moves[word]) for word in words)
+    before = start.probability(" ".join(words))
+    assert np.prod([guess.chance for guess in end.last.guesses]) == pytest.approx(before)
+    assert end.probability(" ".join(words)) > before

@@ -22,7 +22,7 @@ def model(request):
 
 def test_a_switched_unit_gives_the_bars_of_a_network_in_which_it_is_held(model):
     context = model.reader.read("The cat is")
-    forward = forward_pass(model.network, model.tokenizer, model.predictor.history(context))
+    forward = forward_pass(model.network, model.predictor.history(context))
     numbers = [int(forward.hidden.argmax()), int(forward.hidden.argmin())]
     on, off = inspect_units(model.predictor, context, forward, numbers)
     assert off.is_off and not on.is_off
@@ -48,9 +48,7 @@ def test_triggers_are_what_a_search_one_context_at_a_time_finds(model):
     assert (found.searched, found.times_on) == (len(contexts), (hidden[:, number] > 0).sum())
     assert found.strongest[0].activation == pytest.approx(hidden[:, number].max(), abs=1e-5)
     for each in found.strongest:
-        actual = forward_pass(
-            model.network, model.tokenizer, model.predictor.history(each.context)
-        ).hidden[number]
+        actual = forward_pass(model.network, model.predictor.history(each.context)).hidden[number]
         assert each.activation == pytest.approx(actual, abs=1e-5) and actual > 0
     assert len({each.context.tokens[-2:] for each in found.strongest}) == len(found.strongest)
 
