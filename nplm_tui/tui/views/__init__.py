@@ -32,8 +32,8 @@ PREDICT = Tab(
     "predict", "Predict", (NextWordView, FuturesView, SoftmaxView, CompareView, SurpriseView)
 )
 WORDS = Tab("words", "{Unit}s", (NeighborsView, AtlasView))
-LEARN = Tab("learn", "Learn", (ToyView, TeachView, YourTextView))
 INSIDE = Tab("inside", "Inside", (NetworkView, WhyView, CountsView))
+LEARN = Tab("learn", "Learn", (ToyView, TeachView, YourTextView))
 
 TABS = tuple(tab for tab in (PREDICT, WORDS, INSIDE, LEARN) if tab.views)
 VIEWS = {view.ID: view for tab in TABS for view in tab.views}
