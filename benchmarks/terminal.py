@@ -27,14 +27,17 @@ def is_working(output: bytes) -> bool:
 
 
 class Terminal:
-    def __init__(self, command: list[str], ready: bytes, state: str) -> None:
+    def __init__(
+        self, command: list[str], ready: bytes, state: str, size: tuple[int, int] = (80, 24)
+    ) -> None:
+        columns, lines = size
         self._screen, inside = pty.openpty()
-        fcntl.ioctl(inside, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
+        fcntl.ioctl(inside, termios.TIOCSWINSZ, struct.pack("HHHH", lines, columns, 0, 0))
         environment = os.environ | {
             "TERM": "xterm-256color",
             "XDG_STATE_HOME": state,
-            "COLUMNS": "80",
-            "LINES": "24",
+            "COLUMNS": str(columns),
+            "LINES": str(lines),
         }
         began = time.perf_counter()
         self._process = subprocess.Popen(

@@ -27,6 +27,8 @@ Empty().run()
 """
 SENTENCE = " river and talked about the old days until the moon rose over the hills"
 NEXT_TAB, NEXT_VIEW = "\x14", "\x0f"
+ARROWS = "\x1b[C", "\x1b[B", "\x1b[D", "\x1b[A"
+LARGE = 160, 48
 QUIET = 0.2  # seconds without output, after which a view counts as open
 
 
@@ -50,13 +52,30 @@ def measure() -> None:
                         opening = app.press(NEXT_VIEW if place else NEXT_TAB, QUIET)
                         table.times(f"opening {view.ID}, beside a key", opening, peer)
             table.megabytes("peak memory", app.peak_megabytes(), empty.peak_megabytes())
+    measure_atlas()
+
+
+def measure_atlas() -> None:
+    table.heading("The Atlas at 160×48, beside a key in Next word")
+    with _started(size=LARGE) as atlas, _started(size=LARGE) as next_word:
+        atlas.press(NEXT_TAB, QUIET)
+        atlas.press(NEXT_VIEW, QUIET)
+        # Each zoom is visited for the first time, and a square is walked there.
+        keys = [key for zoom in "+++++-----" for key in (zoom, *ARROWS)]
+        times = np.array(_in_turn(atlas, keys, next_word))
+        is_zoom, peer = np.isin(keys, ["+", "-"]), np.nanmedian(times[:, 1])
+        table.times("a key that moves it, median", np.nanmedian(times[~is_zoom, 0]), peer)
+        table.times("a key that zooms it, median", np.nanmedian(times[is_zoom, 0]), peer)
 
 
 @contextmanager
-def _started(*options: str, ours: bool = True) -> Iterator[Terminal]:
+def _started(
+    *options: str, ours: bool = True, size: tuple[int, int] = (80, 24)
+) -> Iterator[Terminal]:
     arguments = ["-m", "nplm_tui", "--seed", "1", *options] if ours else ["-c", EMPTY_APP]
     with TemporaryDirectory() as state:
-        terminal = Terminal([sys.executable, *arguments], b"all others" if ours else b"eady", state)
+        ready = b"all others" if ours else b"eady"
+        terminal = Terminal([sys.executable, *arguments], ready, state, size)
         try:
             yield terminal
         finally:

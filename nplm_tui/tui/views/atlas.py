@@ -17,7 +17,7 @@ from nplm_tui.errors import QueryError
 from nplm_tui.files.atlas_file import atlas_path
 from nplm_tui.tui.state.state import Field, State, ViewState
 from nplm_tui.tui.widgets.canvas import Canvas, arrowhead
-from nplm_tui.tui.widgets.drawing import FAINT, HUES, MARK, WARNING, is_large, prose
+from nplm_tui.tui.widgets.drawing import CHOSEN, FAINT, HUES, MARK, QUIET, WARNING, is_large, prose
 from nplm_tui.tui.widgets.street_map import MAX_LABEL, Sheet, deepest_zoom, sheet_at
 from nplm_tui.tui.widgets.view import Picture, View
 
@@ -71,7 +71,6 @@ class AtlasView(View[Camera, Sight]):
     )
     FIELDS = (PLACE,)
     OWN = Camera
-    ALLOW_SELECT = False  # a drag moves the map
     SLOW = True  # the vectors are made on first use
     BINDINGS = [
         Binding("left", "pan(-1, 0)", "Move left", show=False),
@@ -121,7 +120,7 @@ class AtlasView(View[Camera, Sight]):
         if search and not (own.east or own.south) and search.words[0] in labels:
             chosen = search.words[0]
         if chosen is not None:
-            canvas.restyle(labels[chosen], f"{MARK} reverse")
+            canvas.restyle(labels[chosen], CHOSEN)
 
         title = search.title if search else state.worded(_title(atlas, state.vectors))
         caption = "Only short distances mean much."
@@ -189,6 +188,7 @@ class AtlasView(View[Camera, Sight]):
         if sight := self.result:
             self._grip, self._was_dragged = (event.screen_offset, _middle(sight.window)), False
             self.capture_mouse()
+            self.screen.clear_selection()  # or the drag would select text
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if (
@@ -283,7 +283,8 @@ def _draw_labels(
 def _inset(atlas: Atlas, sheet: Sheet, window: Region, search: Search | None) -> Canvas:
     """The whole map in small, with a frame around the part that is in sight."""
     canvas, (width, height) = Canvas(*INSET), INSET
-    canvas.text(0, 0, "╭─ The whole map ".ljust(width, "─"), FAINT)
+    canvas.text(0, 0, "╭".ljust(width, "─"), FAINT)
+    canvas.text(2, 0, " The whole map ", QUIET)
     for row in range(1, height):
         canvas.text(0, row, "│", FAINT)
 

@@ -22,11 +22,12 @@ from nplm_tui.tui.widgets.canvas import Canvas, spread
 from nplm_tui.tui.widgets.drawing import (
     BAR,
     BLANK,
+    CHOSEN,
     CHOSEN_BAR,
     FAINT,
     HEADING,
     HUES,
-    MARK,
+    MAX_BAR,
     QUIET,
     WARNING,
     bar_row,
@@ -39,6 +40,7 @@ from nplm_tui.tui.widgets.drawing import (
     line,
     prose,
 )
+from nplm_tui.tui.widgets.inputs import FieldRow
 from nplm_tui.tui.widgets.view import Page, Picture, View
 
 QUERY = Field(
@@ -55,7 +57,7 @@ AMONG = Field(
 SENTENCE = Field("sentence", "Sentence", hint="one with the word in it", optional=True)
 ALSO_TRY = ANALOGY, "cat, dog, horse, spoon"  # with the bundled English model
 
-TOP, ANSWERS = 60, 10  # neighbours of a word, and of an analogy
+TOP, ANSWERS = 60, 6  # neighbours of a word, and of an analogy
 MAX_ROWS, MAX_NAME = 20, 18
 LIKELIEST = 150  # tokens around a word, of which those with the most lift are often seen with it
 SENSES = {None: ("•", ""), 0: ("○", HUES[0]), 1: ("●", HUES[1])}  # a sign and a colour for each
@@ -129,15 +131,12 @@ class NeighborsView(View[Walk, Choices]):
         return _nearest(state, drawn, own.cursor, room)
 
     def drawn(self) -> None:
-        is_typing_there = self.own.asks_sentence and self._is_in_sentence
-        asks = is_typing_there or bool(self.result and self.result.can_guess)
+        """The field for a sentence comes with an unknown word, and stays while it is in use."""
+        asks = self.result.can_guess if self.result else bool(self.state[SENTENCE])
+        row = self.screen.focused and self.screen.focused.parent
+        asks = asks or (isinstance(row, FieldRow) and row.field is SENTENCE)
         if asks != self.own.asks_sentence:
             self.change(asks_sentence=asks)
-
-    @property
-    def _is_in_sentence(self) -> bool:
-        focused = self.screen.focused
-        return getattr(focused and focused.parent, "field", None) is SENTENCE
 
     def leave(self) -> None:
         super().leave()
@@ -188,7 +187,7 @@ def _nearest(state: State, drawn: plane.Picture, cursor: int, room: Size) -> Pic
         parts = " + ".join(found.composed_from)
         notes += prose(f"A phrase with no vector of its own is a sum: {parts}", room.width, QUIET)
     if company and not is_large(room):
-        names = ", ".join(each.token for each in company[:8])
+        names = ", ".join(each.token for each in company[:6])
         notes.append(clipped(line(("Often seen with: ", HEADING), names), room.width))
     if QUERY.id not in state.fields and room.height > 14:
         notes += _also_try(state)
@@ -205,7 +204,9 @@ def _nearest(state: State, drawn: plane.Picture, cursor: int, room: Size) -> Pic
     canvas = _map(drawn, page, {page.cursor}, Size(room.width - width - 3, height))
 
     title, caption = f"Near “{found.query}”", _variance(drawn, state)
-    if drawn.arrows:
+    if is_among:
+        title = f"Your list, by nearness to “{found.query}”"
+    elif drawn.arrows:
         (first, second), (third, best) = ((a.word, b.word) for a, b in drawn.arrows)
         title = f"{found.query}: {first} is to {second} as {third} is to {best}"
         caption = "The better the analogy holds, the more alike the two arrows are."
@@ -245,30 +246,33 @@ def _poles(drawn: plane.Picture, cursor: int, room: Size) -> Picture[Choices]:
     """Some words on the line from one word to another, each on a row of its own."""
     found, notes = drawn.found, _left_out(drawn, room)
     low, high = (shortened(each.word, MAX_NAME) for each in drawn.anchors)
+    names = [shortened(each.word, MAX_NAME) for each in found.neighbors]
     canvas = Canvas(room.width, room.height - len(notes))
-    page = Page.of(len(found.neighbors), cursor, canvas.height - 1)
-    stride = min(max((canvas.height - 1) // max(page.length, 1), 1), 3)
-    middle, reach = room.width // 2, min(room.width // 2 - MAX_NAME - 8, 50)
+    page = Page.of(len(names), cursor, canvas.height - 1)
+    stride = min(max((canvas.height - 1) // max(page.length, 1), 1), 4)
+    middle = room.width // 2
+    reach = max(min(middle - max(map(cell_len, [low, high, *names])) - 9, MAX_BAR), 1)
     scale = reach / max([0.1, *(abs(each.cosine) for each in found.neighbors)])
 
-    canvas.text(middle - reach - 4, 0, f"◀{'0':─^{2 * reach + 7}}▶", QUIET)
+    canvas.text(middle - reach - 4, 0, f"◀{'┬':─^{2 * reach + 7}}▶", FAINT)
     canvas.text(middle - reach - 5 - cell_len(low), 0, low, f"bold {HUES[1]}")
     canvas.text(middle + reach + 6, 0, high, f"bold {HUES[0]}")
-    for y in range(1, stride * len(page.rows) + 1):
+    for y in range(1, stride * len(page.rows)):
         canvas.text(middle, y, "│", FAINT)
     for place, row in enumerate(page.rows, 1):
-        each, y, action = found.neighbors[row], stride * place, f"choose({row})"
-        length, name = round(abs(each.cosine) * scale), shortened(each.word, MAX_NAME - 2)
-        style = f"{MARK} reverse" if row == page.cursor else ""
-        if each.cosine >= 0:
-            canvas.text(middle, y, "├".ljust(length, "─")[:length] + "●", HUES[0])
-            canvas.text(middle + length + 2, y, name, style, action)
-            canvas.text(middle + length + 3 + cell_len(name), y, f"{each.cosine:+.2f}", QUIET)
+        cosine, name, y = found.neighbors[row].cosine, names[row], stride * place
+        length, figure = round(abs(cosine) * scale), f"{cosine:+.2f}"
+        if cosine >= 0:
+            canvas.text(middle, y, ("├" + "─" * length)[:length] + "●", HUES[0])
+            x = middle + length + 2
+            canvas.text(x + cell_len(name) + 1, y, figure, QUIET)
         else:
-            canvas.text(middle - length, y, "●" + "┤".rjust(length, "─")[:length], HUES[1])
-            canvas.text(middle - length - 1 - cell_len(name), y, name, style, action)
-            canvas.text(middle - length - 7 - cell_len(name), y, f"{each.cosine:+.2f}", QUIET)
-    title, caption = f"From “{low}” to “{high}”", f"Each number is a cosine with {found.query}."
+            canvas.text(middle - length, y, "●" + ("─" * length + "┤")[1:], HUES[1])
+            x = middle - length - 1 - cell_len(name)
+            canvas.text(x - len(figure) - 1, y, figure, QUIET)
+        canvas.text(x, y, name, CHOSEN if row == page.cursor else "", f"choose({row})")
+    title = f"{found.query}: from “{low}” to “{high}”"
+    caption = "Each number is a cosine with that difference. At 0 it leans neither way."
     words = Choices([each.word for each in found.neighbors])
     return Picture(title, [*canvas.lines(), *notes], caption, page, words)
 
@@ -370,7 +374,7 @@ def _map(drawn: plane.Picture, page: Page, chosen: set[int], size: Size) -> Canv
     rest = [row for row in range(len(drawn.dots)) if row not in page.rows]
     for row in [*page.rows, *rest]:
         dot, (sign, hue) = dots[row], SENSES[dots[row].sense]
-        style = f"{MARK} reverse" if row in chosen else hue
+        style = CHOSEN if row in chosen else hue
         if row in page.rows:
             canvas.label(*cells[dot], sign + shortened(dot.word, MAX_NAME), style, f"choose({row})")
         else:

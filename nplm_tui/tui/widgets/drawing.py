@@ -13,6 +13,7 @@ from nplm_tui.display import bar, fit, rounded_to_sum, shortened, visible
 BAR, SECOND_BAR, CHOSEN_BAR, NEGATIVE = "$primary", "$success 75%", "$accent", "$error"
 QUIET, FAINT = "$foreground 65%", "$foreground 35%"
 HEADING, MARK = "bold $text-primary", "bold $text-accent"
+CHOSEN = f"{MARK} reverse"  # on a map, where there is no room for a pointer
 GAIN, LOSS, WARNING = "$text-success", "$text-error", "$text-warning"
 # A theme has too few different colours for a map. Each of ours has a shade for dark and for light.
 SHADES = {

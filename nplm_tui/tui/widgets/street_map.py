@@ -43,8 +43,8 @@ class Sheet:
         """The words whose labels are whole in a window, and where in it."""
         x, y, width = (self.labels - (window.x, window.y, 0)).T
         inside = (x >= 0) & (x + width <= window.width) & (y >= 0) & (y < window.height)
-        for word, *place in np.stack([self.words, x, y, width], axis=1)[inside].tolist():
-            yield word, Region(*place, height=1)
+        for word, left, row, size in np.stack([self.words, x, y, width], axis=1)[inside].tolist():
+            yield word, Region(left, row, size, 1)
 
 
 def deepest_zoom(atlas: Atlas, room: Size) -> int:
