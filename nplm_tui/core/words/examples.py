@@ -78,7 +78,8 @@ def opening_examples(
 def example_word(words: list[str]) -> str:
     """A common word, but not so common that it says little, and no mere mark."""
     start = min(WORD_RANK, len(words) // 4)
-    return next((word for word in words[start:] if len(word.strip()) > 2), words[start])
+    plain = (word for word in words[start:] if len(word) > 2 and word.isalpha())
+    return next(plain, words[start])
 
 
 def _starts(predictor: Predictor) -> list[tuple[int, ...]]:

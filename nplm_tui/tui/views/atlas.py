@@ -89,7 +89,7 @@ class AtlasView(View[Camera, Sight]):
 
     @classmethod
     def subject(cls, state: State) -> object:
-        return state[PLACE]
+        return state.raw_field(PLACE)  # in a file of vectors, a label may start with a space
 
     @classmethod
     def draw(cls, state: State, own: Camera, room: Size) -> Picture[Sight]:
@@ -97,7 +97,8 @@ class AtlasView(View[Camera, Sight]):
         atlas = state.layout.latest(state.vectors, saved)
         search, complaint = None, []
         try:
-            search = _search(atlas, state.vectors, state[PLACE]) if state[PLACE] else None
+            if state[PLACE]:
+                search = _search(atlas, state.vectors, state.raw_field(PLACE))
         except QueryError as error:
             complaint = prose(error.spell(), room.width, WARNING)
 
@@ -122,7 +123,7 @@ class AtlasView(View[Camera, Sight]):
         if chosen is not None:
             canvas.restyle(labels[chosen], CHOSEN)
 
-        title = search.title if search else state.worded(_title(atlas, state.vectors))
+        title = search.title if search else _title(atlas, state)
         caption = "Only short distances mean much."
         if not atlas.is_settled:
             caption = f"Settling, {int(100 * atlas.progress)}% done. {caption}"
@@ -146,7 +147,7 @@ class AtlasView(View[Camera, Sight]):
         _search.cache_clear()
 
     def stop(self) -> bool:
-        has_moved = bool(self.state[PLACE]) or self.own != Camera("")
+        has_moved = self.own != Camera(subject="")
         self.state = self.changed(self.state.with_field(PLACE.id, ""), zoom=0, east=0.0, south=0.0)
         self.focus()
         return has_moved
@@ -237,10 +238,12 @@ def _search(atlas: Atlas, vectors: WordVectors, query: str) -> Search:
     return Search(title, words, np.array([atlas.locate(vectors, word) for word in words]))
 
 
-def _title(atlas: Atlas, vectors: WordVectors) -> str:
-    if len(atlas.words) < MAX_WORDS or len(vectors.words) == MAX_WORDS:
-        return f"A map of {len(atlas.words):,} {{unit}}s"
-    return f"A map of the {len(atlas.words):,} commonest {{unit}}s"
+def _title(atlas: Atlas, state: State) -> str:
+    count = len(atlas.words)
+    if count < MAX_WORDS or count == len(state.vectors.words):
+        return f"A map of {count:,} {state.unit}s"
+    which = f"first {count:,}" if state.own_vectors else f"{count:,} commonest"
+    return f"A map of the {which} {state.unit}s"
 
 
 def _draw_dots(canvas: Canvas, atlas: Atlas, sheet: Sheet, window: Region) -> None:
@@ -275,7 +278,8 @@ def _draw_labels(
     for index, region in sheet.labels_in(window):
         word = atlas.words[index]
         if word not in marked and canvas.is_free(region):
-            canvas.text(region.x, region.y, fit(word, region.width), HUES[atlas.colors[index]])
+            text = f" {fit(word, region.width)} "  # clear of the dots
+            canvas.text(region.x - 1, region.y, text, HUES[atlas.colors[index]])
             labels[word] = region
     return labels
 

@@ -100,7 +100,7 @@ class NeighborsView(View[Walk, Choices]):
 
     @classmethod
     def subject(cls, state: State) -> object:
-        return state[QUERY], state[AMONG]
+        return state.raw_field(QUERY), state[AMONG]
 
     @classmethod
     def fields_in_use(cls, state: State) -> Sequence[Field]:
@@ -180,7 +180,7 @@ _picture = lru_cache(maxsize=1)(plane.picture)  # so that moving the cursor does
 def _nearest(state: State, drawn: plane.Picture, cursor: int, room: Size) -> Picture[Choices]:
     found, is_among = drawn.found, isinstance(drawn.found, Among)
     if drawn.kind == "analogy" and not is_among:
-        drawn = replace(drawn, dots=drawn.dots[:ANSWERS])
+        drawn = replace(drawn, dots=drawn.dots[: 2 * ANSWERS if is_large(room) else ANSWERS])
     company = [] if is_among else _often_seen_with(state, drawn)
     notes = _left_out(drawn, room)
     if found.composed_from:
@@ -224,7 +224,8 @@ def _pairs(
     notes = _left_out(drawn, room)
     if found.odd_one_out is not None:
         reason = f", with a mean cosine of {found.neighbors[-1].cosine:.2f} to the others"
-        notes.append(line(("Odd one out: ", HEADING), (found.odd_one_out, "bold"), (reason, QUIET)))
+        note = line(("Odd one out: ", HEADING), (found.odd_one_out, "bold"), (reason, QUIET))
+        notes.append(clipped(note, room.width))
     height, width = max(room.height - len(notes), 2), _list_width(room) + 6
     page = Page.of(len(found.pairs), cursor, min(height - 1, MAX_ROWS))
     rows = [(f"{pair.first}, {pair.second}", pair.cosine, None) for pair in found.pairs]

@@ -53,8 +53,7 @@ class FieldInput(PlainInput):
         self._field, self._store = field, store
         self._is_given = True  # the app put the text there, and the user has not changed it
         suggesters = {"words": WordSuggester(store), "paths": PathSuggester(), None: None}
-        value = store.state.raw_field(field)
-        super().__init__(value, suggester=suggesters[field.completes], compact=True)
+        super().__init__(suggester=suggesters[field.completes], compact=True)
         self.cursor_blink = False
 
     def replace(self, text: str, start: int, end: int) -> None:
