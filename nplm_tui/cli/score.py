@@ -42,6 +42,9 @@ def add_scoring(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--by",
+        action="extend",
+        default=[],
+        type=lambda names: names.split(","),
         metavar="COLUMNS",
         help="read consecutive records that agree in these columns, such as item,condition, as"
         " one text",
@@ -63,7 +66,7 @@ def score(args: Namespace) -> None:
 
         if each:
             scorer = LineScorer(predictor, mix, each, scores_ends=not args.by)
-            lines = scorer.stream(reader.records(args.files, args.by or ()), caught_up)
+            lines = scorer.stream(reader.records(args.files, args.by), caught_up)
             if args.json:
                 return _write_json(lines, scorer.tally)
             (_show if sys.stdout.isatty() else _write_table)(lines, each)

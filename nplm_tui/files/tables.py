@@ -181,7 +181,7 @@ def _choose_delimiter(file: TextFile, head: list[str], column: str | None) -> st
     # Prose has a space after its commas. A table that has one too needs some other sign.
     rows, is_csv = [row for row in cuts[delimiter] if row[1:]], file.suffix in CSV_SUFFIXES
     has_numbers = 2 * sum(any(map(str.isdigit, row)) for row in rows) >= len(rows)
-    has_names = fitness(delimiter)[0] or any(map(_is_header, rows))
+    has_names = fitness(delimiter)[0] or any(_has_heading(r) and _are_names(r) for r in rows)
     if has_numbers or has_names or (is_csv and column not in (None, "1")):
         return delimiter
     if is_csv:
@@ -242,9 +242,10 @@ def _find_start(
     first, keep = rows[start], Hint(Option("header", False), "reads every row")
     if start:
         file.remark(f"its table is taken to start at the row {_listed(first)}", keep)
-    if named or header or (first[1:] and _is_header(first)):
+    has_names = len(first) > 1 and _are_names(first)
+    if named or header or (has_names and _has_heading(first)):
         return start, True
-    if _are_names(first) if first[1:] else _is_header(first):
+    if has_names or _has_heading(first):
         file.remark(f"its first row, {_listed(first)}, is taken as the header", keep)
         return start, True
     file.remark("its first row is taken as text", Hint(Option("header", True), "leaves it out"))
@@ -255,8 +256,8 @@ def _names_text(row: Row, column: str | None) -> bool:
     return any(_same(cell, column if column and not column.isdigit() else "text") for cell in row)
 
 
-def _is_header(row: Row) -> bool:
-    return any(_HEADING.fullmatch(cell.strip()) for cell in row) and _are_names(row)
+def _has_heading(row: Row) -> bool:
+    return any(_HEADING.fullmatch(cell.strip()) for cell in row)
 
 
 def _are_names(row: Row) -> bool:

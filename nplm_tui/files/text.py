@@ -26,7 +26,7 @@ MAX_NOTES = 5  # of one kind
 MAX_PASSAGE = 200  # characters
 OPENING_PARAGRAPHS = 200  # enough to get past a table of contents
 PROGRESS_EVERY = 64  # paragraphs or records
-_FRAGMENT = regex.compile(r"\S+|(\S+ ){1,4}\S*[^\s.!?\p{Pf}\"]")  # a word, or a few with no stop
+_FRAGMENT = regex.compile(r"\S+|\p{Ll}\S*( \S+){1,4}")  # a word, or a few from mid-sentence
 
 Documents = Literal["files", "blocks", "lines"]  # where a model's memory starts afresh
 
@@ -128,7 +128,7 @@ class Reader:
             lines = prose.text_lines(file, self.trim)
         head, paragraphs = peek(prose.paragraphs(lines, layout, file))
         if self.for_scoring:
-            _check_for_scoring(head, file, is_table=bool(table))
+            _check_for_scoring(head, file, could_join=bool(table))
         for paragraph in paragraphs:
             if paragraph or self.document == "blocks":
                 yield paragraph
@@ -151,11 +151,11 @@ class Reader:
         runs = groupby(records, lambda record: [*map(record.columns.get, keys)] or record.line)
         head, texts = peek(filter(None, ([each for each in run if each.text] for _, run in runs)))
         joined = [" ".join(record.text for record in text) for text in head]
-        _check_for_scoring(joined, file, is_table=bool(table))
+        _check_for_scoring(joined, file, could_join=bool(table) and not by)
         return texts
 
 
-def _check_for_scoring(texts: list[str], file: TextFile, is_table: bool) -> None:
+def _check_for_scoring(texts: list[str], file: TextFile, could_join: bool) -> None:
     """Point out, from a file's first texts, what would spoil its scores."""
     sample = "\n".join(text[:1000] for text in texts)
     spaced = regex.findall(r"\p{L}{1,20} [,.](?!\S| \.)", sample)
@@ -165,7 +165,7 @@ def _check_for_scoring(texts: list[str], file: TextFile, is_table: bool) -> None
             " of ordinary text many bits, so join each mark to its word"
         )
     fragments = [bool(_FRAGMENT.fullmatch(text)) for text in texts if text]
-    if is_table and 2 * sum(fragments) > len(fragments) > 1:
+    if could_join and 2 * sum(fragments) >= len(fragments) > 1:
         file.remark(
             "its records hold only a word or a few, and each is scored apart from the others",
             Hint(Option("by", metavar="COLUMNS"), "joins those that agree in some columns"),

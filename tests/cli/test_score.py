@@ -207,7 +207,10 @@ def test_rows_of_one_word_get_a_note_that_names_by(cli, tiny, table):
     rows = SAMPLES / "word-rows.tsv"
     for options in ([], ["--each", "line"], ["--each", "word"]):
         assert "--by COLUMNS" in cli("score", rows, "--model", tiny.path, *options).err
-    assert "--by" not in cli("score", rows, "--model", tiny.path, "--by", "item").err
+    twice = cli("score", rows, "--model", tiny.path, "--by", "zone", "--by", "item").err
+    assert "--by" not in twice and "paragraphs 6" in twice
+    sentences = SAMPLES / "no-header.tsv"
+    assert "--by" not in cli("score", sentences, "--column", 1, "--model", tiny.path).err
     assert list(table(rows, "--by", "item").zone) == list("123456")
     assert cli("score", rows, "--model", tiny.path, "--by", "set").refuses(
         'no column "set"', "zone"

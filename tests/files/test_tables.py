@@ -30,6 +30,7 @@ TABLES = {
     "titled.csv": "Posts,,\nExported,2024-01-01,\n\n" + CSV,
     "capitals.csv": "ID , Text ,Label\n" + ROWS,
     "unnamed.csv": "id,post,label\n" + ROWS,
+    "numbered.csv": "id,sentence,2024 label\n" + ROWS,
     "pandas.csv": ",post\n" + "".join(row.rpartition(",")[0] + "\n" for row in ROWS.splitlines()),
     "no-header.csv": ROWS,
     "semicolons.csv": 'text;n\nNice day, really;1,5\nLost my keys at the café;2,5\n"She said ""no""; he left.";3',  # noqa: E501
