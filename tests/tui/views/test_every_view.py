@@ -1,5 +1,8 @@
 """What holds for all of the views."""
 
+import re
+from pathlib import Path
+
 import pytest
 from textual.color import Color
 from textual.geometry import Size
@@ -54,3 +57,12 @@ async def test_keys_are_harmless_in_a_terminal_that_starts_too_small(tiny):
     async with using(tiny, size=(40, 12)) as user:
         await user.press("tab", "enter", "n", "?", "ctrl+t", "enter")
         assert "60×20" in user.screen and user.text == "The cat is"
+
+
+def test_the_contributors_view_draws(tiny):
+    page = Path(__file__).parents[3] / "docs" / "contributing.md"
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[1], names)
+    view, state = names["BestView"], State.opening(tiny, 1, "The cat is")
+    picture = view.draw(state, view.own_in(state), ROOMS[0])
+    assert picture.result == tiny.predict("The cat is").candidates[0].id
