@@ -70,6 +70,11 @@ def test_regions_that_touch_differ_in_colour():
     assert set(colors) == set(range(COLORS))
 
 
+def test_neighbours_pull_on_each_other_equally():
+    points, nearest = np.array([0, 2, 3j], np.complex64), np.array([[1, 0, 0]])
+    assert layout._attraction(points, nearest) == pytest.approx([0.8 + 0.3j, -0.8, -0.3j])
+
+
 def test_the_search_finds_nearly_all_the_true_neighbours(monkeypatch):
     monkeypatch.setattr(layout, "CELL_SIZE", 10)
     monkeypatch.setattr(layout, "PROBES", 8)

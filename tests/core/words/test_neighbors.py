@@ -1,5 +1,7 @@
 """The questions that any table of vectors answers, checked against plain NumPy."""
 
+from itertools import combinations, product
+
 import numpy as np
 import pytest
 
@@ -161,6 +163,23 @@ def test_along_an_axis_a_word_lies_at_its_cosine():
     assert drawn.anchors[0].x < drawn.anchors[1].x
     offsets = [dot.x - n.cosine for dot, n in zip(drawn.dots, drawn.found.neighbors, strict=True)]
     assert np.ptp(offsets) < 1e-5
+    assert drawn.anchors[0].y == pytest.approx(drawn.anchors[1].y, abs=1e-5)  # the axis is level
+
+
+def test_a_map_keeps_the_variance_of_two_principal_components():
+    table = np.array([ROW[word] for word in WORDS[:7]])
+    eigenvalues = np.linalg.eigvalsh(np.cov(table.T))
+    expected = eigenvalues[-2:].sum() / eigenvalues.sum()
+    assert VECTORS.map(", ".join(WORDS[:7])).variance == pytest.approx(expected, abs=1e-5)
+
+
+def test_senses_report_the_mean_cosines_within_and_between_their_groups():
+    found = VECTORS.senses("cat")
+    one, other = ([ROW[each.word] for each in group] for group in found.groups)
+    within = [a @ b for group in (one, other) for a, b in combinations(group, 2)]
+    between = [a @ b for a, b in product(one, other)]
+    expected = np.mean(within), np.mean(between)
+    assert (found.within, found.between) == pytest.approx(expected, abs=1e-5)
 
 
 def test_senses_are_marked_only_when_they_are_distinct():

@@ -41,6 +41,14 @@ def test_with_no_company_head_they_are_centred_rows():
     assert space[words] == pytest.approx(network.C[words] - network.C[words].mean(axis=0))
 
 
+def test_a_point_and_directions_go_back_to_the_rows_that_they_came_from():
+    network, words, space, _ = build()
+    rows, vectors = network.C[words], space[words]
+    origin, basis = space.in_rows(vectors[0], vectors[1:3] - vectors[0])
+    assert origin == pytest.approx(rows[0], abs=1e-4)
+    assert basis == pytest.approx(rows[1:3] - rows[0], abs=1e-4)
+
+
 def test_a_capital_borrows_from_lower_case_and_not_the_reverse():
     network, words, space, _ = build(["tiger", "Tiger", "Paris"], company=False)
     lower, capital, name = network.C[words] - network.C[words].mean(axis=0)
