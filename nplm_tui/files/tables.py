@@ -12,7 +12,7 @@ import regex
 
 from nplm_tui.core.text.tokenizer import normalize
 from nplm_tui.errors import FileError, Hint, Option
-from nplm_tui.files.decoding import MAX_LINE, TextFile, peek
+from nplm_tui.files.decoding import HEAD, MAX_LINE, TextFile, peek
 
 CSV_SUFFIXES = {".csv", ".tsv", ".tab"}
 JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
@@ -82,8 +82,8 @@ def _texts(records: Iterator[Fields], column: str | None, file: TextFile) -> Tab
 
 def _choose_column(samples: dict[str, list[str]], file: TextFile) -> str:
     """The one called `text`, or else the only one that holds sentences, or else words."""
-    words = {name: len(_WORD.findall(" ".join(values))) for name, values in samples.items()}
-    records = max(_count_filled(values) for values in samples.values()) or 1
+    words = {name: len(_WORD.findall(" ".join(samples[name][:HEAD]))) for name in samples}
+    records = max(_count_filled(samples[name][:HEAD]) for name in samples) or 1
     found = (
         [name for name in samples if _same(name, "text")]
         or [name for name in samples if name.endswith(".text")]
