@@ -38,9 +38,7 @@ SHOTS = {
         "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 5
     ),
     "neighbors": Shot("neighbors"),
-    "analogy": Shot("neighbors", fields={"query": "man is to king as woman is to"}),
     "atlas": Shot("atlas", size=(140, 40)),
-    "atlas-close": Shot("atlas", keys=("-",), size=(140, 40), fields={"place": "banana"}),
     "lesson": Shot("next-word", keys=("f2",) * 4),
     "names": Shot("next-word", keys=("ctrl+g",), model="names"),
 }
