@@ -38,7 +38,7 @@ SHOTS = {
         "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 5
     ),
     "neighbors": Shot("neighbors"),
-    "atlas": Shot("atlas", size=(140, 40)),
+    "atlas": Shot("atlas", size=(120, 36)),
     "lesson": Shot("next-word", keys=("f2",) * 4),
     "names": Shot("next-word", keys=("ctrl+g",), model="names"),
 }

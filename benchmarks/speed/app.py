@@ -66,6 +66,7 @@ def measure_atlas() -> None:
         is_zoom, peer = np.isin(keys, ["+", "-"]), np.nanmedian(times[:, 1])
         table.times("a key that moves it, median", np.nanmedian(times[~is_zoom, 0]), peer)
         table.times("a key that zooms it, median", np.nanmedian(times[is_zoom, 0]), peer)
+        table.times("the slowest zoom", np.nanmax(times[is_zoom, 0]), peer)
 
 
 @contextmanager

@@ -62,8 +62,9 @@ def sheet_at(atlas: Atlas, room: Size, zoom: int) -> Sheet:
     wanted = wanted.round().astype(int)
     kept = sheet_at(atlas, room, zoom - 1).words if zoom else np.arange(0)
     others = np.setdiff1d(np.arange(len(widths)), kept, assume_unique=True)
-    if roominess < FAR:  # most would find no place, so save the time
-        others = others[: size.area // 2]
+    if roominess < FAR:  # most would find no place, so try only the first in each small block
+        blocks = (y[others] // 2 * size.width + x[others] // 4).astype(int)
+        others = others[np.sort(np.unique(blocks, return_index=True)[1])]
     order = np.append(kept, others)
     certain = len(order) if roominess >= ROOMY else len(kept)
 
