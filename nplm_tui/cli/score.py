@@ -55,7 +55,7 @@ def add_scoring(parser: ArgumentParser) -> None:
 
 def score(args: Namespace) -> None:
     predictor, mix = load(args.model).predictor, options.sampling(args).mix
-    each = args.each or ("line" if args.by else None)
+    each: Each | None = args.each or ("line" if args.by else None)
     # Rows that stream onto the terminal are their own sign of progress.
     with progress("Scoring", shown=not (each and sys.stdout.isatty())) as shown:
         read = deque([0.0], maxlen=1)  # the share of the text, which runs ahead of its scores

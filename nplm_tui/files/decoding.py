@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TextIO, TypeVar
 
 from nplm_tui.errors import FileError, Hint, Option
 from nplm_tui.files.safe_write import reporting
@@ -45,7 +45,7 @@ class TextFile:
     name: str
     suffix: str
     size: int  # in bytes, unpacked
-    stream: io.TextIOWrapper
+    stream: TextIO
     remark: Remark
 
     def blocks(self) -> Iterator[str]:
@@ -108,7 +108,8 @@ def open_text(path: Path, encoding: str | None, remark: Remark) -> Iterator[Text
 
 def peek(items: Iterator[Item], count: int = HEAD) -> tuple[list[Item], Iterator[Item]]:
     """The first `count` items, or fewer if they are long, and then all the items again."""
-    head, size = [], 0
+    head: list[Item] = []
+    size = 0
     while len(head) < count and size < MAX_PEEKED and (item := next(items, None)) is not None:
         head.append(item)
         size += len(str(item))

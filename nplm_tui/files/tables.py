@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
-from statistics import median_low
+from statistics import median_low, mode
 from typing import Any
 
 import regex
@@ -190,28 +190,29 @@ def _choose_delimiter(file: TextFile, head: list[str], column: str | None) -> st
     return single
 
 
+def _reader(file: TextFile, delimiter: str, quote: str | None) -> Any:
+    lines = (line + "\n" if line.strip() else "\n" for line in file.lines())
+    return csv.reader(
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
+    )
+
+
+def _is_quoted(file: TextFile, delimiter: str) -> bool:
+    """A TSV or a single column is often written with no quoting, and its quotes are text."""
+    if delimiter not in ("\t", ONE_COLUMN):
+        return True
+    try:
+        quoted = Counter(map(len, filter(None, _reader(file, delimiter, '"'))))
+    except csv.Error:
+        return False
+    plain = Counter(map(len, _reader(file, delimiter, None)))
+    widths = max(quoted), mode(quoted.elements())  # of whole rows, which quoting must not lose
+    return delimiter == ONE_COLUMN or all(quoted[width] >= plain[width] for width in widths)
+
+
 def _rows(file: TextFile, delimiter: str) -> Iterator[tuple[int, Row]]:
     """Each row with the number of its first line. Blank lines are no rows, as in pandas."""
-
-    def read(quotes: str | None) -> Any:
-        lines = (line + "\n" if line.strip() else "\n" for line in file.lines())
-        return csv.reader(
-            lines, delimiter=delimiter, quotechar=quotes, skipinitialspace=True, strict=True
-        )
-
-    def evenness(quotes: str | None) -> int:
-        """The rows of the commonest width, less the others. 0 if the quotes make no sense."""
-        try:
-            widths = Counter(map(len, filter(None, read(quotes))))
-        except csv.Error:
-            return 0
-        return max(2 * max(widths.values()) - widths.total(), 1)
-
-    # A TSV or a single column is often written with no quoting. A quotation mark is text then.
-    is_unquoted = (delimiter == ONE_COLUMN and not evenness('"')) or (
-        delimiter == "\t" and evenness(None) > evenness('"')
-    )
-    reader, line = read(None if is_unquoted else '"'), 1
+    reader, line = _reader(file, delimiter, '"' if _is_quoted(file, delimiter) else None), 1
     inner_row = regex.compile(rf"\n.*{regex.escape(delimiter)}\S")
     try:
         for row in reader:

@@ -203,6 +203,15 @@ def test_records_that_agree_are_read_as_one_text(corpus, kind):
     assert [line.bits for line in by_token] == pytest.approx([line.bits for line in result.lines])
 
 
+def test_records_in_a_script_with_no_spaces_are_joined_with_none():
+    Path("a.txt").write_text("我想去公园。\n他想去学校。\n" * 200, "utf-8")
+    model = nplm_tui.train("a.txt", letters=True, **SMALL | {"epochs": 1})
+    Path("a.csv").write_text("item,text\n1,我想\n1,去\n1,公园。\n", "utf-8")
+    joined, (whole,) = model.score("a.csv", by="item"), model.score_lines("我想去公园。").lines
+    assert (joined.tokens, joined.bytes) == (6, 18)
+    assert sum(line.bits for line in joined.lines) == pytest.approx(whole.words[0].bits)
+
+
 def test_rows_of_one_word_get_a_note_that_names_by(cli, tiny, table):
     rows = SAMPLES / "word-rows.tsv"
     for options in ([], ["--each", "line"], ["--each", "word"]):

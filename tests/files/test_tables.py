@@ -130,6 +130,12 @@ def test_a_quotation_mark_joins_no_cells_of_a_tsv():
     assert read("a.tsv", table) == ['"Go," he said.', '"A nail', '"Never closed']
 
 
+@pytest.mark.parametrize("last", ["", "\tnote"])
+def test_a_quotation_mark_joins_no_rows_of_a_ragged_tsv(last):
+    table = f'id\ttext\tnote\n1\t"We go.{last}\n2\tRain.\n3\tNo coat."{last}\n4\tYes.{last}\n'
+    assert read("a.tsv", table) == ['"We go.', "Rain.", 'No coat."', "Yes."]
+
+
 def test_in_a_csv_a_quotation_mark_that_may_join_rows_is_pointed_out(caplog):
     table = (SAMPLES / "open-quote.tsv").read_text().replace("\t", ",")
     Path("a.csv").write_text(table)

@@ -14,6 +14,7 @@ from nplm_tui.core.text.tokenizer import (
     PARAGRAPH,
     SPECIAL_LABELS,
     UNKNOWN,
+    UNSPACED,
     Tokenizer,
     normalize,
 )
@@ -83,15 +84,18 @@ class LineScorer:
         batch: list[tuple[Record, Words]] = []
         tokens: list[int] = []
         for text in texts:
-            start = len(tokens)
+            start, tokenizer = len(tokens), self.predictor.tokenizer
+            # In a script with no spaces, a model of letters reads none between records.
+            space = "" if tokenizer.gap and UNSPACED.search(text[0].text) else " "
             for place, record in enumerate(text):
-                words = _split(record.text, self.predictor.tokenizer, follows=place > 0)
+                words = _split(record.text, tokenizer, after_space=bool(place and space))
                 tokens += (token for _, spelled in words for token in spelled)
                 batch.append((record, words))
             tokens.append(PAD)  # which ends the text, and clears the context for the next
             if self.scores_ends:
                 batch[-1][1].append((END, [PARAGRAPH]))
-            self._count(text, has_unknown=UNKNOWN in tokens[start:])
+            whole = normalize(space.join(record.text for record in text))
+            self._count(whole, has_unknown=UNKNOWN in tokens[start:])
             if len(tokens) >= PIECE:
                 yield from self._score_batch(batch, tokens)
                 batch, tokens = [], []
@@ -99,8 +103,7 @@ class LineScorer:
         if batch:
             yield from self._score_batch(batch, tokens)
 
-    def _count(self, records: Sequence[Record], has_unknown: bool) -> None:
-        text = normalize(" ".join(record.text for record in records))
+    def _count(self, text: str, has_unknown: bool) -> None:
         unknown = self.predictor.tokenizer.unknown_in(text) if has_unknown else []
         self.tally.add_paragraph(text, unknown)
         if not self.scores_ends:
@@ -138,11 +141,11 @@ class LineScorer:
             bits[place] += spelling_bits(part)
 
 
-def _split(text: str, tokenizer: Tokenizer, *, follows: bool) -> Words:
+def _split(text: str, tokenizer: Tokenizer, *, after_space: bool) -> Words:
     """A word's tokens include the space before it. Words of no width are left out."""
     words: Words = []
     for word in text.split():
         if tokens := tokenizer.encode(word):
-            gap = tokenizer.gap if words or follows else ()
+            gap = tokenizer.gap if words or after_space else ()
             words.append((word, [*gap, *tokens]))
     return words
