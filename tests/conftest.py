@@ -4,7 +4,9 @@ import inspect
 import json
 import os
 import re
+import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 # The tests' matrices are too small for threads to help, here or in a subprocess.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -24,6 +26,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+class NoPytorch:
+    """A finder that skips whichever test, fixture or test file goes looking for PyTorch."""
+
+    @staticmethod
+    def find_spec(name, path, target=None):
+        if name == "torch":
+            pytest.skip("needs PyTorch, which is not installed", allow_module_level=True)
+
+
+if not find_spec("torch"):
+    sys.meta_path.append(NoPytorch)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
     """Run `async def` tests, which drive the app."""
@@ -36,7 +51,10 @@ def pytest_pyfunc_call(pyfuncitem):
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
+    """The working folder, the home and the saved work are the test's own, in a subprocess too."""
     monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setattr(
         "nplm_tui.files.saved_work.user_state_path", lambda name: tmp_path / ".state" / name
     )

@@ -5,9 +5,15 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
+
+IS_WINDOWS = sys.platform == "win32"
+needs_modes = pytest.mark.skipif(IS_WINDOWS, reason="files on Windows have no POSIX modes")
+needs_links = pytest.mark.skipif(IS_WINDOWS, reason="making a link on Windows takes a privilege")
+needs_escapes = pytest.mark.skipif(IS_WINDOWS, reason="a backslash on Windows parts folders")
 
 ANIMALS = ["cat", "dog", "fox", "hen", "goat", "mouse"]
 VERBS = ["walking", "sleeping", "eating", "hiding", "running"]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import IS_WINDOWS
+
 PYTHON = """#!/bin/sh
 case "$1 $2" in
 "-c "*) exec {real} -c "import sys; sys.version_info = {version}; exec(sys.argv[1])" "$2" ;;
@@ -30,7 +32,7 @@ def make_run(minor):
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+@pytest.mark.skipif(IS_WINDOWS or not shutil.which("make"), reason="needs make and a POSIX shell")
 def test_an_old_python_is_named_first_and_a_second_try_works():
     Path("pyproject.toml").touch()
     subprocess.run([python(10), "-m", "venv"], check=True)  # as an earlier attempt left it

@@ -13,7 +13,7 @@ from nplm_tui.errors import FileError
 from nplm_tui.files.companions import files_of
 from nplm_tui.files.container import beside
 from nplm_tui.training.trainer import Trainer
-from tests.support import TINY
+from tests.support import TINY, needs_links, needs_modes
 
 OUT = Path("out.safetensors")
 LINE = "The king is a goat in the river.\n"  # ten tokens, with its end
@@ -46,6 +46,7 @@ def child(tiny, tmp_path_factory):
     return nplm_tui.train(text, init=tiny.path, epochs=1, out=text.with_name("child.safetensors"))
 
 
+@needs_modes
 def test_all_that_is_made_from_a_text_is_private(train, stop_early):
     ending = train("--resume").err.splitlines()[-1]
     assert "holds words of your text and can recite" in ending
@@ -56,6 +57,7 @@ def test_all_that_is_made_from_a_text_is_private(train, stop_early):
     assert {path.stat().st_mode & 0o777 for path in Path().iterdir()} == {0o600}
 
 
+@needs_modes
 def test_only_the_bundled_models_own_exports_are_public(tiny, monkeypatch):
     monkeypatch.setattr("nplm_tui.language_model.bundled_path", lambda: tiny.path)
     Path("usual").touch()
@@ -109,6 +111,7 @@ def test_resume_leaves_another_model_alone(train, stop_early, tiny):
     assert train("--resume", "--force").status == 0
 
 
+@needs_links
 def test_companions_are_found_through_a_link_and_after_a_change_of_folder(tiny, child):
     Path("far").mkdir()
     tiny.save("far/real.safetensors")

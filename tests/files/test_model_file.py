@@ -13,7 +13,7 @@ from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.errors import FileError
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.files.model_file import MODEL, StoredModel, read_model, write_model
-from tests.support import SHAPES, random_network
+from tests.support import SHAPES, needs_modes, random_network
 
 BAD = Path("bad.safetensors")
 
@@ -85,6 +85,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tiny, monkeypatch):
     assert BAD.read_bytes() == b"precious" and list(Path().iterdir()) == [BAD]
 
 
+@needs_modes
 def test_a_private_file_stays_private_when_it_is_replaced(tiny):
     BAD.touch(0o600)
     tiny.save(BAD, force=True)

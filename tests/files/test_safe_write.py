@@ -6,6 +6,7 @@ import pytest
 from nplm_tui.errors import FileError
 from nplm_tui.files.paths import typed_path, user_path
 from nplm_tui.files.safe_write import check_writable, drafts_of, replacing, write_text
+from tests.support import needs_escapes, needs_links, needs_modes
 
 FILE = Path("a [1].txt")
 
@@ -28,6 +29,7 @@ def test_what_a_killed_writer_left_is_cleared_later():
     assert list(Path().iterdir()) == [FILE]
 
 
+@needs_modes
 def test_a_file_is_private_from_its_first_byte_even_over_a_public_one():
     FILE.touch(0o644)
     with replacing(FILE):
@@ -36,6 +38,7 @@ def test_a_file_is_private_from_its_first_byte_even_over_a_public_one():
 
 
 @pytest.mark.parametrize("target_exists", [True, False])
+@needs_links
 def test_a_link_is_written_through(target_exists):
     Path("far").mkdir()
     if target_exists:
@@ -63,8 +66,7 @@ def test_the_longest_name_can_be_written():
     assert Path("😀" * 63).read_text() == "text"
 
 
-def test_a_tilde_is_the_home_folder(cli, tiny, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+def test_a_tilde_is_the_home_folder(cli, tiny):
     Path("m").write_bytes(tiny.path.read_bytes())
     assert cli("export", "--format=word2vec", "--out=~/v.txt", "--model=~/m").status == 0
     assert cli("score", "~/v.txt", "--model=~/m").status == 0
@@ -74,8 +76,8 @@ def test_a_tilde_is_the_home_folder(cli, tiny, tmp_path, monkeypatch):
     "typed",
     [
         "it's my (1).txt",
-        r"it\'s\ my\ \(1\).txt ",  # macOS Terminal
-        r"'it'\''s my (1).txt' ",  # GNOME Terminal
+        pytest.param(r"it\'s\ my\ \(1\).txt ", marks=needs_escapes),  # macOS Terminal
+        pytest.param(r"'it'\''s my (1).txt' ", marks=needs_escapes),  # GNOME Terminal
         '"it\'s my (1).txt"',  # Windows Terminal
     ],
 )
@@ -83,6 +85,7 @@ def test_a_dropped_path_is_unquoted(typed):
     assert typed_path(typed) == Path("it's my (1).txt")
 
 
+@needs_escapes
 def test_a_name_that_exists_is_taken_as_it_is():
     Path(r"a\b").touch()
     assert typed_path(r"a\b") == Path(r"a\b")

@@ -15,6 +15,7 @@ from nplm_tui.files.saved_work import (
     updating_visits,
     work_path,
 )
+from tests.support import needs_modes
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -70,6 +71,7 @@ def test_each_unreadable_file_is_set_aside_and_forgetting_deletes_every_copy():
     assert not [path for path in folder.iterdir() if "secret" in path.read_text()]
 
 
+@needs_modes
 def test_only_the_owner_can_read_it():
     add("secret")
     assert work_path().stat().st_mode & 0o077 == work_path().parent.stat().st_mode & 0o077 == 0

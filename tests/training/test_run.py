@@ -59,7 +59,7 @@ def test_json_lines_report_progress_and_the_exact_perplexity(train):
 
 def test_ctrl_c_saves_and_resuming_ends_like_an_unbroken_run(train, tiny, monkeypatch):
     with monkeypatch.context() as patch:
-        at_step(patch, 71, lambda _: os.kill(os.getpid(), signal.SIGINT))
+        at_step(patch, 71, lambda _: signal.raise_signal(signal.SIGINT))
         assert train().status == 130
     assert nplm_tui.load(OUT).info().training["steps"] <= 72
     assert train().refuses("--resume")
@@ -148,7 +148,7 @@ def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
     unbroken = OUT.read_bytes()
     OUT.write_bytes(tiny.path.read_bytes())
     with monkeypatch.context() as patch:
-        at_step(patch, 15, lambda _: os.kill(os.getpid(), signal.SIGINT))
+        at_step(patch, 15, lambda _: signal.raise_signal(signal.SIGINT))
         assert train("--init", OUT, "--force").status == 130
     assert train("--init", OUT, "--resume").status == 0
     assert OUT.read_bytes() == unbroken
@@ -409,7 +409,7 @@ def test_an_averaged_run_keeps_the_mean_of_its_steps_and_resumes_to_it(train, mo
     assert nplm_tui.load(OUT).network.b == pytest.approx(sum(biases) / len(biases), abs=0.01)
     unbroken = OUT.read_bytes()
     with monkeypatch.context() as patch:
-        at_step(patch, 15, lambda _: os.kill(os.getpid(), signal.SIGINT))
+        at_step(patch, 15, lambda _: signal.raise_signal(signal.SIGINT))
         assert train("--force").status == 130
     assert train("--resume").status == 0
     assert OUT.read_bytes() == unbroken

@@ -119,7 +119,9 @@ class PathSuggester(Suggester):
 
     async def get_suggestion(self, value: str) -> str | None:
         paths = await asyncio.to_thread(paths_starting, value)
-        return visible(paths[0]) if paths and paths[0].startswith(value) else None
+        if paths and os.path.normcase(paths[0]).startswith(os.path.normcase(value)):
+            return visible(paths[0])
+        return None
 
 
 def typed_paths(text: str) -> list[Path]:

@@ -80,10 +80,7 @@ class Terminal:
     def __init__(self, command):
         self.screen, inside = os.openpty()
         self.shown = b""
-        folders = {"HOME": str(Path.cwd()), "XDG_STATE_HOME": str(Path.cwd())}
-        self.app = subprocess.Popen(
-            command, stdin=inside, stdout=inside, stderr=inside, env=os.environ | folders
-        )
+        self.app = subprocess.Popen(command, stdin=inside, stdout=inside, stderr=inside)
         os.close(inside)
 
     @property
