@@ -394,7 +394,7 @@ class LanguageModel:
 
 def _sampling(base: Sampling, preset: str | None, *values: float | None) -> Sampling:
     """`values` are in the order of the fields of `Sampling`."""
-    return sampling_from(preset, base, **dict(zip(SETTINGS, values, strict=True)))
+    return sampling_from(base, preset, dict(zip(SETTINGS, values, strict=True)))
 
 
 def _several(strings: Strings | None) -> tuple[str, ...]:

@@ -61,6 +61,11 @@ def test_a_rank_does_not_depend_on_the_settings(tiny):
     assert len(ranks) == 1 and ranks.pop() > 3
 
 
+def test_the_likeliest_word_has_rank_one(tiny):
+    best = [each.token for each in tiny.predict("The cat is", 2).candidates]
+    assert [each.rank for each in tiny.predict("The cat is", words=best).words] == [1, 2]
+
+
 def test_asking_for_a_bar_by_its_label_gives_that_bar(tiny):
     for candidate in tiny.predict("The cat is by the river", 8).candidates:
         if "…" not in candidate.token:

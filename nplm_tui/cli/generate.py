@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from nplm_tui.cli import options
-from nplm_tui.cli.options import number
+from nplm_tui.cli.options import whole_number
 from nplm_tui.cli.output import print_json, say
 from nplm_tui.cli.progress import progress
 from nplm_tui.core.predict.generation import MAX_SAMPLES, Sample, new_seed
@@ -22,21 +22,21 @@ SEEN = {True: ", seen in training", False: ", new", None: ""}
 def add_generating(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--samples",
-        type=number(int, 1, MAX_SAMPLES),
+        type=whole_number(MAX_SAMPLES, minimum=1),
         default=1,
         metavar="N",
         help="write N texts at once, each with a seed of its own (default: 1)",
     )
     parser.add_argument(
-        "--seed", type=number(int, 0), metavar="N", help="default: a new one, which is printed"
+        "--seed", type=whole_number(), metavar="N", help="default: a new one, which is printed"
     )
     parser.add_argument(
         "--new", action="store_true", help="for a model of a list: only lines that it has not seen"
     )
     about = "where to end (default: after a few sentences, or one line of a list)"
     add = parser.add_argument_group(about).add_argument
-    add("--sentences", type=number(int, 0, MAX_SENTENCES), metavar="N", help="after N sentences")
-    add("--tokens", type=number(int, 0, MAX_TOKENS), metavar="N", help="after N tokens")
+    add("--sentences", type=whole_number(MAX_SENTENCES), metavar="N", help="after N sentences")
+    add("--tokens", type=whole_number(MAX_TOKENS), metavar="N", help="after N tokens")
     add(
         "--stop",
         type=lambda text: text.replace(r"\n", "\n"),

@@ -3,11 +3,11 @@
 import argparse
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn
 
 from nplm_tui.cli.progress import progress
-from nplm_tui.core.kind import ModelKind
 from nplm_tui.core.predict.sampling import (
     DEFAULT_PRESET,
     PRESETS,
@@ -34,23 +34,15 @@ class Parser(argparse.ArgumentParser):
         raise SettingError(f"{message.removeprefix('argument ')}. See {self.prog} --help.")
 
 
-def number(
-    kind: type[int] | type[float], least: float, most: float = math.inf, *, above: bool = False
-) -> Callable[[str], float]:
-    """An option's type: a finite number from `least`, or `above` it, to `most`."""
-    span = f"above {least:,}" if above else f"of {least:,} or more"
-    if most < math.inf:
-        span = f"{span}, up to {most:,}" if above else f"from {least:,} to {most:,}"
+def whole_number(maximum: float = math.inf, minimum: int = 0) -> Callable[[str], int]:
+    """The type of an option that has a range."""
+    span = f"from {minimum} to {maximum:,}" if maximum < math.inf else f"of {minimum} or more"
 
-    def parse(text: str) -> float:
-        try:
-            value = kind(text)
-        except ValueError:
-            value = math.nan
-        if not least <= value <= most or value == math.inf or (above and value == least):
-            noun = "a whole number" if kind is int else "a number"
-            raise argparse.ArgumentTypeError(f"must be {noun} {span}, not {text}")
-        return value
+    def parse(text: str) -> int:
+        with suppress(ValueError):
+            if minimum <= int(text) <= maximum:
+                return int(text)
+        raise argparse.ArgumentTypeError(f"must be a whole number {span}, not {text}")
 
     return parse
 
@@ -121,10 +113,10 @@ def reader(args: argparse.Namespace) -> Reader:
 
 
 def add_sampling(parser: argparse.ArgumentParser, preset: str = "raw") -> None:
-    """`preset` is the default that the help names. A model of a list writes with another."""
+    """`preset` is the default that the help names."""
     default = preset
     if preset == DEFAULT_PRESET:
-        default += f", or {ModelKind(is_list=True).preset} for a model of a list"
+        default += ", but a list or a small model has its own"
     group = parser.add_argument_group("sampling")
     group.add_argument(
         "--preset",
@@ -154,6 +146,5 @@ def _setting_value(setting: Setting, text: str) -> float:
 
 
 def sampling(args: argparse.Namespace, default: Sampling = RAW) -> Sampling:
-    names = ["preset", *SETTINGS]
-    given = {name: getattr(args, name) for name in names if name in args}
-    return sampling_from(sampling=default, **given)
+    given = {name: getattr(args, name) for name in SETTINGS if name in args}
+    return sampling_from(default, getattr(args, "preset", None), given)

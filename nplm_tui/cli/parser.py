@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from nplm_tui import __version__
 from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.generate import add_generating, generate
-from nplm_tui.cli.options import Parser, add_sampling, number
+from nplm_tui.cli.options import Parser, add_sampling, whole_number
 from nplm_tui.cli.score import add_scoring, score
 from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
 from nplm_tui.errors import Message, NplmError, SettingError, redirect_notes
@@ -62,7 +62,7 @@ def _build_parser() -> Parser:
     )
     parser.add_argument("--context", metavar="TEXT", help="the text that the app opens with")
     parser.add_argument(
-        "--seed", type=number(int, 0), metavar="N", help="of the app's first generation"
+        "--seed", type=whole_number(), metavar="N", help="of the app's first generation"
     )
     parser.add_argument("--json", action="store_true", help="with a command: print JSON")
     add_sampling(parser, DEFAULT_PRESET)
@@ -82,7 +82,7 @@ def _build_parser() -> Parser:
         if top:
             sub.add_argument(
                 "--top",
-                type=number(int, 0),
+                type=whole_number(),
                 default=10,
                 metavar="N",
                 help="how many to list (default: 10)",

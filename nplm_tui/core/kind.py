@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from nplm_tui.errors import QueryError
-
 
 @dataclass(frozen=True)
 class ModelKind:
@@ -47,8 +45,3 @@ class ModelKind:
         if self.is_list:
             return "varied"
         return "faithful" if self.follows_counts else "readable"
-
-    def require_words(self, reason: str) -> None:
-        """Refuse a question that makes sense only for words."""
-        if self.is_letters:
-            raise QueryError(f"This model reads letters, and {reason}.")

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
 
@@ -20,23 +19,13 @@ def in_batches(work: Callable[[Ints], Floats], items: Ints, at_most: int) -> Flo
     """
     if len(items) <= at_most:
         return work(items) if len(items) else np.empty(0)
-    blas, cores = _blas()
-    rounds = math.ceil(len(items) / at_most / cores)  # in each, every core has a batch
-    batches = np.array_split(items, min(rounds * cores, len(items)))
-    with blas.limit(limits=1), ThreadPoolExecutor(cores) as pool:
-        return np.concatenate([*pool.map(work, batches)])
 
-
-def use_at_most(threads: int) -> None:
-    """Limit the threads of every matrix product from now on."""
-    blas, cores = _blas()
-    blas.limit(limits=min(threads, cores))
-
-
-def _blas() -> tuple[Any, int]:
-    """Its controller, and how many threads to use."""
     from threadpoolctl import ThreadpoolController  # here, so that the app starts without it
 
     blas = ThreadpoolController().select(user_api="blas")
     unseen = min(os.cpu_count() or 1, MAX_THREADS_UNSEEN)
-    return blas, min((library["num_threads"] for library in blas.info()), default=unseen)
+    cores = min((library["num_threads"] for library in blas.info()), default=unseen)
+    rounds = math.ceil(len(items) / at_most / cores)  # in each, every core has a batch
+    batches = np.array_split(items, min(rounds * cores, len(items)))
+    with blas.limit(limits=1), ThreadPoolExecutor(cores) as pool:
+        return np.concatenate([*pool.map(work, batches)])

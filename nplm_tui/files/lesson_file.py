@@ -221,7 +221,7 @@ def _step(table: dict[str, Any], version: int) -> Step:
     table.update({key: _one_line(table[key]) for key in MAX_LENGTHS if key in table})
     table["fields"] = {name: _unbroken(text) for name, text in table.get("fields", {}).items()}
     table["pins"] = tuple(dict.fromkeys(map(_unbroken, pins)))  # pinning twice would unpin
-    table["sampling"] = sampling_from(sampling=DEFAULT, **settings)
+    table["sampling"] = sampling_from(DEFAULT, settings.pop("preset", None), settings)
     return Step(**table)
 
 

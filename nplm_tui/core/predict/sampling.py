@@ -1,6 +1,7 @@
 """The settings that shape a draw. Each is declared here, and nowhere else."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
@@ -167,11 +168,9 @@ PRESETS = {
 DEFAULT = PRESETS[DEFAULT_PRESET]
 
 
-def sampling_from(preset: str | None = None, sampling: Sampling = RAW, **settings: Any) -> Sampling:
-    """A preset, or else `sampling`, with each setting that is not None laid over it."""
-    if unknown := settings.keys() - SETTINGS.keys():
-        raise SettingError(f"{min(unknown)} is not a setting; try {', '.join(SETTINGS)}.")
+def sampling_from(default: Sampling, preset: str | None, changes: Mapping[str, Any]) -> Sampling:
+    """A preset, or else the default, with each change that is not None laid over it."""
     if preset not in [None, *PRESETS]:
         raise SettingError(f"preset must be one of {', '.join(PRESETS)}, not {preset}.")
-    given = {name: value for name, value in settings.items() if value is not None}
-    return replace(PRESETS[preset] if preset else sampling, **given)
+    given = {name: value for name, value in changes.items() if value is not None}
+    return replace(PRESETS[preset] if preset else default, **given)

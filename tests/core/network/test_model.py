@@ -123,6 +123,15 @@ def test_the_gradient_and_the_step_match_autograd(shape):
         assert np.array_equal(network.weights[name], before[name])
 
 
+@every_shape
+def test_the_gradient_of_a_batch_is_the_mean_of_its_examples(shape):
+    network, targets = random_network(shape), np.array([5, 9])
+    histories = np.array([history(shape), history(shape, TEXT[:6])])
+    one, other = (gradient(network, histories[[i]], targets[[i]]).weights for i in (0, 1))
+    for name, both in gradient(network, histories, targets).weights.items():
+        assert both == pytest.approx((one[name] + other[name]) / 2, abs=1e-5)
+
+
 @pytest.mark.parametrize(("shape", "seen"), [(SHAPES[4], TEXT[-3:]), (SHAPES[-1], TEXT)], ids=str)
 def test_with_a_free_table_only_the_rows_in_sight_move(shape, seen):
     network = random_network(shape)

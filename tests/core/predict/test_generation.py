@@ -91,6 +91,16 @@ def list_model(lines):
     return unsaved_model(stored, None, seen.hashes_of(stream), None)
 
 
+def test_the_probability_of_an_item_includes_its_end():
+    model = list_model(["a"])
+    for sample in model.generate(seed=0, samples=5, preset="raw").samples:
+        expected = math.prod(
+            model.predict(sample.text[:place], words=letter).words[0].probability
+            for place, letter in enumerate(sample.text.replace("\n", "¶") + "¶")
+        )
+        assert sample.probability == pytest.approx(expected, rel=1e-4)
+
+
 SHORT_LINES = ["".join(each) for length in range(3) for each in product("ab", repeat=length)]
 
 

@@ -27,6 +27,11 @@ def test_the_worked_example():
     assert math.exp(steps("2 1 0").log_Z) == pytest.approx(11.107, abs=5e-4)
 
 
+@pytest.mark.parametrize(("top_p", "kept"), [(0.49, 2), (0.5, 2), (0.51, 3)])
+def test_top_p_stops_as_soon_as_it_has_enough(top_p, kept):
+    assert len(distribution(np.zeros(4), Sampling(top_p=top_p)).kept) == kept
+
+
 def test_temperature_comes_before_top_p():
     assert probabilities(temperature=0.5, top_p=0.8).tolist() == [1, 0, 0]
     assert np.count_nonzero(probabilities(top_p=0.8)) == 2
