@@ -158,5 +158,5 @@ def test_commands_import_neither_pytorch_nor_textual(arguments):
 
 
 def test_train_without_pytorch_gives_the_install_command(cli, corpus, monkeypatch):
-    monkeypatch.setattr("nplm_tui.training.run.find_spec", lambda _: None)
-    assert cli("train", corpus, "--out", "model").refuses("make train-setup")
+    monkeypatch.setattr("nplm_tui.training.installing.find_spec", lambda _: None)
+    assert cli("train", corpus, "--out", "model").refuses("needs PyTorch", "install")
