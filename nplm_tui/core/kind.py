@@ -8,7 +8,7 @@ from typing import Literal
 class ModelKind:
     is_letters: bool = False  # each character is a token
     is_list: bool = False  # trained on short items, a line each, and writes one at a time
-    follows_counts: bool = False  # a small model, which writes along its text's n-grams
+    follows_counts: bool = False  # it learned one text, and writes along its text's n-grams
     has_voice: bool = False  # a large model that went on to learn a short text
 
     @property

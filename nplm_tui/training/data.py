@@ -15,15 +15,13 @@ from nplm_tui.core.network.model import Network
 from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import Tokenizer
 from nplm_tui.core.trigram import SLICE, Trigram, count_tokens, count_trigrams
-from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.errors import Hint, Option, TrainingError, note
-from nplm_tui.files.counts_file import read_seen
-from nplm_tui.files.model_file import StoredModel, read_model
-from nplm_tui.files.words_file import read_words, words_path
-from nplm_tui.training import corpus, fine_tuning, vocabulary
+from nplm_tui.files.model_file import StoredModel
+from nplm_tui.training import corpus, vocabulary
 from nplm_tui.training.checkpoint import CHECKPOINT, Checkpoint, checkpoint_to_resume
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.corpus import Source, SpooledText
+from nplm_tui.training.fine_tuning import Parent, paragraph_hashes
 from nplm_tui.training.recipe import (
     ATTESTED_FROM,
     LARGE_FROM,
@@ -50,7 +48,7 @@ class TrainingData:
     trigram: Trigram | None
     seen: Ints  # hashes of the paragraphs that the model will have read
     start: Network | None  # the weights to go on from; None for random ones
-    parent_words: tuple[FittedWords, int] | None  # that model's, and the size of its vocabulary
+    parent: Parent | None
     checkpoint: Checkpoint | None  # to resume
 
     @property
@@ -67,11 +65,8 @@ class TrainingData:
 def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
     sources = corpus.weighted_sources(config.files, config.weight)
     checkpoint = checkpoint_to_resume(config)
-    parent = read_model(config.init) if config.init else None
-    words = read_words(words_path(config.init), parent) if config.init and parent else None
-    parent_words = (words, len(parent.tokenizer)) if words and parent else None
-    if checkpoint:  # which has the weights already
-        parent = None
+    init = Parent.read(config.init) if config.init else None
+    parent = init.model if init and not checkpoint else None  # a checkpoint has the weights
     overrides = _settled_overrides(config, parent, checkpoint)
 
     texts = {source: read_text(config, source.files, listen) for source in sources}
@@ -86,13 +81,11 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
     folder = config.scratch_folder
     streams = {source: text.encode(tokenizer) for source, text in texts.items()}
     tokenizer.clear_cache()
-    stream = corpus.on_disk(streams.values(), folder) if config.weight else streams[sources[0]]
+    stream = corpus.on_disk(streams.values(), folder)
     kept, valid = _split(config, streams, tokenizer, listen)
     if len(stream) < MIN_TOKENS or not len(valid):
         raise _too_little(texts.values(), tokenizer)
-    train = kept[sources[0]]
-    if config.weight:
-        train = corpus.on_disk(corpus.weighted_epoch(kept), folder)
+    train = corpus.on_disk(corpus.weighted_epoch(kept), folder)
 
     tokens, V = sum(map(len, kept.values())), len(tokenizer)
     overrides.setdefault("attested", _writes_attested(tokens, texts.values(), overrides, parent))
@@ -100,18 +93,14 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
     _check_size(recipe, V)
 
     listen(Stage(f"Counting the n-grams of {len(stream):,} tokens…"))
-    if config.init and parent:
-        as_parent_reads = stream
-        if len(parent.tokenizer) < V:
-            parts = (text.encode(parent.tokenizer) for text in texts.values())
-            as_parent_reads = corpus.on_disk(parts, folder)
-        before = read_seen(config.init, parent)
-        counts, seen = fine_tuning.count_after(parent, before, stream, as_parent_reads, V)
-        start = fine_tuning.with_new_rows(parent, tokenizer, stream, words)
-        if recipe.voice and not parent.kind.has_voice:  # which leans already
-            start = fine_tuning.leaning_to(train, start, parent.token_counts)
+    if init and not checkpoint:
+        as_parent_reads = (text.encode(init.model.tokenizer) for text in texts.values())
+        counts, seen = init.counts_after(stream, corpus.on_disk(as_parent_reads, folder), V)
+        start = init.with_new_rows(tokenizer, stream)
+        if recipe.voice and not init.model.kind.has_voice:  # one that has leans already
+            start = init.leaning_to(train, start)
     else:
-        counts, seen, start = count_tokens(stream, V), fine_tuning.paragraph_hashes(stream), None
+        counts, seen, start = count_tokens(stream, V), paragraph_hashes(stream), None
     data = TrainingData(
         recipe=recipe,
         brief=None if parent else brief_recipe(tokens, config.shape, overrides),
@@ -123,7 +112,7 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
         trigram=count_trigrams(stream, V, config.most_counts) if config.most_counts else None,
         seen=seen,
         start=start,
-        parent_words=parent_words,
+        parent=init,
         checkpoint=checkpoint,
     )
     if checkpoint:
@@ -218,11 +207,11 @@ def _writes_attested(
     overrides: Mapping[str, Any],
     parent: StoredModel | None,
 ) -> bool:
-    """Is this a small model of running text, which writes better along the text's n-grams?"""
-    if parent and not parent.kind.follows_counts:
+    """Is this a model of one running text, which writes better along that text's n-grams?"""
+    if parent and not parent.kind.follows_counts and tokens < ATTESTED_FROM:
         return False
     is_spelled = overrides.get("letters") and not all(text.is_unspaced() for text in texts)
-    return ATTESTED_FROM <= tokens < LARGE_FROM and not (overrides["is_list"] or is_spelled)
+    return tokens < LARGE_FROM and not (overrides["is_list"] or is_spelled)
 
 
 def _check_size(recipe: Recipe, V: int) -> None:

@@ -6,8 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-ROWS = 2048  # converted at once on a CPU, so that their float32 copy stays in the cache
-
 
 def dropout(values: Tensor, share: float, rng: np.random.Generator) -> Tensor:
     """Zero a share of the values, and scale up the rest so that their mean is unchanged.
@@ -44,17 +42,12 @@ class _Rows(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, table: Tensor, ids: Tensor, dtype: torch.dtype) -> Tensor:
         ctx.table, ctx.ids = table, ids.flatten()
-        ctx.at_once = size = ROWS if table.is_cpu else len(ctx.ids)
-        found = table.new_empty((len(ctx.ids), *table.shape[1:]), dtype=dtype)
-        for some, into in zip(ctx.ids.split(size), found.split(size), strict=True):
-            into.copy_(table.index_select(0, some))
-        return found.unflatten(0, ids.shape)
+        return table.index_select(0, ctx.ids).to(dtype).unflatten(0, ids.shape)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None]:
-        by_row, size = gradient.reshape(len(ctx.ids), *ctx.table.shape[1:]), ctx.at_once
-        for some, values in zip(ctx.ids.split(size), by_row.split(size), strict=True):
-            ctx.table.grad.index_add_(0, some, values.float().contiguous())
+        by_row = gradient.reshape(len(ctx.ids), *ctx.table.shape[1:])
+        ctx.table.grad.index_add_(0, ctx.ids, by_row.float().contiguous())
         return None, None, None
 
 

@@ -123,7 +123,7 @@ BRIEF_UP_TO, BRIEF_EPOCHS = 100_000_000, 3  # tokens and passes; with time for m
 WIDE = 1_000_000  # weights in H
 WIDE_SEEN, LETTERS_SEEN = 500_000, 2_700_000  # tokens that each goes through in a minute or so
 MAX_ALPHABET = 500  # more characters than this, as in Chinese, are learned as words are
-ATTESTED_FROM = 20_000  # tokens; in a shorter text the n-grams would only recite it
+ATTESTED_FROM = 20_000  # tokens; on fewer, a model that knows the language would only recite
 MIN_STEPS = 400  # a short text gets smaller batches, so as to have this many
 
 

@@ -18,7 +18,7 @@ from nplm_tui.files.words_file import words_path, write_words
 from nplm_tui.language_model import LanguageModel, load, unsaved_model
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import TrainingData, prepare, read_text
-from nplm_tui.training.fine_tuning import inherited_words, paragraph_hashes
+from nplm_tui.training.fine_tuning import paragraph_hashes
 from nplm_tui.training.installing import require_pytorch
 from nplm_tui.training.report import Listener, Report, Stage, Summary
 from nplm_tui.training.word_fitting import fit_words
@@ -91,7 +91,7 @@ def rebuild_words(config: TrainingConfig, out: Path, listen: Listener) -> Fitted
 def _best_words(model: StoredModel, data: TrainingData, folder: Path | None) -> FittedWords | None:
     """Words fitted to this text, or the parent's if those are more and still fit."""
     fitted = fit_words(chain.from_iterable(text.blocks() for text in data.texts), model, folder)
-    inherited = inherited_words(*data.parent_words, model) if data.parent_words else None
+    inherited = data.parent.words_for(model) if data.parent else None
     candidates = [words for words in (fitted, inherited) if words]
     return max(candidates, key=lambda words: len(words.spellings), default=None)
 
