@@ -2,7 +2,6 @@
 
 import platform
 import shlex
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from nplm_tui.errors import TrainingError
 
 INSTALL_PAGE = "https://pytorch.org/get-started/locally/"
+CMD_SPECIALS = set(" &()^,;='")  # of the characters that a Windows path may hold
 
 
 def require_pytorch() -> None:
@@ -41,7 +41,9 @@ def advice() -> str:
 
 def command_line(*arguments: str) -> str:
     """Quoted for this system's shell, so that it can be pasted there."""
-    return subprocess.list2cmdline(arguments) if sys.platform == "win32" else shlex.join(arguments)
+    if sys.platform != "win32":
+        return shlex.join(arguments)
+    return " ".join(f'"{each}"' if CMD_SPECIALS & set(each) else each for each in arguments)
 
 
 def _install_command() -> str:

@@ -7,28 +7,38 @@ from pathlib import Path
 import pytest
 
 import nplm_tui
+from nplm_tui.cli import main
+from nplm_tui.training import installing
 from nplm_tui.training.config import OPTIONS
+from tests.support import TINY
 
 SHAPE = {"order": 4, "embedding": 16, "hidden": 24, "batch": 256, "negatives": 64}
 SHAPE |= {"memory": False, "averaging": 0}
 
 
-def test_python_trains_the_model_that_the_command_does(corpus, tiny, capsys):
+@pytest.fixture(scope="module")
+def by_command(corpus):
+    out = corpus.parent / "by-command.safetensors"
+    assert main(["train", str(corpus), "--out", str(out), "--epochs", "0.4", *TINY]) == 0
+    return nplm_tui.load(out)
+
+
+def test_python_trains_the_model_that_the_command_does(corpus, by_command, capsys):
     reports = []
-    model = nplm_tui.train(corpus, out="m", epochs=4, report=reports.append, force=False, **SHAPE)
-    assert Path("m").read_bytes() == tiny.path.read_bytes()
+    model = nplm_tui.train(corpus, out="m", epochs=0.4, report=reports.append, force=False, **SHAPE)
+    assert Path("m").read_bytes() == by_command.path.read_bytes()
     assert reports[-1].valid_perplexity == model.info().training["valid_perplexity"]
     assert capsys.readouterr() == ("", "")
 
 
-def test_with_no_file_named_the_model_is_whole_and_saves_as_the_command_would(corpus, tiny):
+def test_with_no_file_named_the_model_is_whole_and_saves_as_the_command_would(corpus, by_command):
     with ThreadPoolExecutor() as other_thread:
-        model = other_thread.submit(nplm_tui.train, corpus, epochs=4, **SHAPE).result()
+        model = other_thread.submit(nplm_tui.train, corpus, epochs=0.4, **SHAPE).result()
     assert not list(Path().iterdir())
-    assert model.predict("The cat", mix=0.5) == tiny.predict("The cat", mix=0.5)
+    assert model.predict("The cat", mix=0.5) == by_command.predict("The cat", mix=0.5)
     model.save("m")
-    assert Path("m").read_bytes() == tiny.path.read_bytes()
-    assert nplm_tui.load("m").counts("cat is") == tiny.counts("cat is")
+    assert Path("m").read_bytes() == by_command.path.read_bytes()
+    assert nplm_tui.load("m").counts("cat is") == by_command.counts("cat is")
 
 
 def test_with_no_file_named_even_a_kill_leaves_nothing_on_disk(corpus, tmp_path):
@@ -81,3 +91,37 @@ def test_python_refuses_a_bad_option_and_names_no_flag(corpus, options):
     with pytest.raises(nplm_tui.NplmError) as refusal:
         nplm_tui.train(corpus, **options)
     assert "--" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "said", "unsaid"),
+    [
+        ("Linux", "x86_64", "far smaller CPU build", "Mac"),
+        ("Windows", "AMD64", "install", "3 GB"),
+        ("Darwin", "arm64", "install", "3 GB"),
+        ("Darwin", "x86_64", "Intel Macs", "install"),
+        ("Windows", "ARM64", "Windows on Arm", "install"),
+    ],
+)
+def test_the_advice_on_pytorch_suits_the_system(corpus, monkeypatch, system, machine, said, unsaid):
+    monkeypatch.setattr(installing, "find_spec", lambda _: None)
+    monkeypatch.setattr("platform.system", lambda: system)
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    monkeypatch.setattr("platform.mac_ver", lambda: ("15.1",))
+    with pytest.raises(nplm_tui.NplmError, match=said) as refusal:
+        nplm_tui.train(corpus)
+    assert unsaid not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("system", "name", "quoted"),
+    [
+        ("linux", "my model", "'my model'"),
+        ("win32", "my model", '"my model"'),
+        ("win32", r"a\tom&jerry", r'"a\tom&jerry"'),
+        ("win32", r"a\b.safetensors", r"a\b.safetensors"),
+    ],
+)
+def test_a_hint_can_be_pasted_into_the_systems_shell(monkeypatch, system, name, quoted):
+    monkeypatch.setattr("sys.platform", system)
+    assert installing.command_line("nplm-tui", name) == f"nplm-tui {quoted}"

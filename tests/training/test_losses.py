@@ -56,6 +56,14 @@ def test_with_every_token_drawn_the_sampled_softmax_is_the_exact_one(shape, dtyp
     assert fast == pytest.approx(plain, abs=tolerance)
 
 
+def test_a_frozen_hidden_layer_gives_the_same_values():
+    network = TorchNetwork(SHAPES[0], random_network(SHAPES[0]).weights)
+    x = torch.linspace(-2, 2, 24).view(2, 12)
+    expected = (1 + torch.tanh(network["d"] + x @ network["H"].T)) / 2
+    network["H"].requires_grad = False
+    assert torch.allclose(network.hidden(x), expected, atol=1e-6)
+
+
 def test_the_company_loss_is_a_softmax_over_dot_products():
     rng = np.random.default_rng(0)
     tokens, near = rng.integers(12, size=(2, 5)), (rng.random((2, 5, 5)) < 0.5).astype(np.float32)

@@ -38,7 +38,7 @@ def test_a_new_word_starts_among_the_words_that_could_stand_in_its_place(request
 
 
 def test_the_new_words_are_learned_and_counted(tiny, text, cli):
-    outcome = cli("train", text, "--out", "out", "--init", tiny.path, "--epochs", 6)
+    outcome = cli("train", text, "--out", "out", "--init", tiny.path, "--epochs", 6, "--batch", 256)
     assert "The vocabulary gains" in outcome.err and "wombat" in outcome.err
     model = nplm_tui.load("out")
     assert model.neighbors("wombat", 1).neighbors[0].word in ANIMALS
@@ -52,15 +52,15 @@ def test_a_paragraph_that_was_read_with_its_word_in_pieces_is_counted_once(cli):
     once = ["The wombat is hiding.", "Now the wombat is eating."]
     Path("a.txt").write_text("\n".join(story(20) + once), "utf-8")
     Path("b.txt").write_text("\n".join(story(20) + once + ["I am a wombat."]), "utf-8")
-    first = nplm_tui.train("a.txt", out="first", epochs=1)
-    second = nplm_tui.train("b.txt", out="second", init="first", epochs=1)
-    third = nplm_tui.train("b.txt", out="third", init="second", epochs=1)
+    first = nplm_tui.train("a.txt", out="first", epochs=1, batch=256)
+    second = nplm_tui.train("b.txt", out="second", init="first", epochs=1, batch=256)
+    third = nplm_tui.train("b.txt", out="third", init="second", epochs=1, batch=256)
     assert "wombat" in set(second.tokenizer.terms) - set(first.tokenizer.terms)
     for model in (second, third):
         assert model.info().training_tokens == model.score("b.txt").tokens
 
 
 def test_a_frozen_hidden_layer_stays_as_it_was_while_the_rest_learns(tiny, text):
-    model = nplm_tui.train(text, init=tiny.path, freeze_hidden=True)
+    model = nplm_tui.train(text, init=tiny.path, freeze_hidden=True, batch=256)
     assert np.array_equal(model.network.H, tiny.network.H)
     assert model.score(text).bits_per_byte < 0.8 * tiny.score(text).bits_per_byte

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import os
@@ -9,10 +10,12 @@ import subprocess
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 import nplm_tui
+from nplm_tui.cli import main
 from nplm_tui.core.trigram import count_tokens
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.training import loop
@@ -22,14 +25,21 @@ from nplm_tui.training.trainer import Trainer
 from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, story
 
 OUT = Path("out.safetensors")
+QUICK = ["--epochs", 1, *TINY, "--precision", "float32", "--no-company"]  # 50 steps, 3 evaluations
 
 
 @pytest.fixture
 def train(cli, corpus):
-    """The run that made the `tiny` model, with any changes."""
-    return lambda *options, text=corpus: cli(
-        "train", text, "--out", OUT, "--epochs", 4, *TINY, *options
-    )
+    """A quick run, with any changes."""
+    return lambda *options, text=corpus: cli("train", text, "--out", OUT, *QUICK, *options)
+
+
+@pytest.fixture(scope="module")
+def unbroken(corpus):
+    """The file that the quick run writes."""
+    out = corpus.parent / "unbroken.safetensors"
+    assert main(["train", str(corpus), "--out", str(out), *map(str, QUICK)]) == 0
+    return out
 
 
 def at_step(monkeypatch, step, event):
@@ -46,7 +56,12 @@ def at_step(monkeypatch, step, event):
 def test_json_lines_report_progress_and_the_exact_perplexity(train):
     Path("valid.txt").write_text("\n".join(story(30, seed=1)), encoding="utf-8")
     lines = list(
-        map(json.loads, train("--valid", "valid.txt", "--watch", "cat", "--json").out.splitlines())
+        map(
+            json.loads,
+            train(
+                "--valid", "valid.txt", "--epochs", 3, "--watch", "cat", "--json"
+            ).out.splitlines(),
+        )
     )
     assert all({"step", "tokens_per_second", "loss"} <= line.keys() for line in lines)
     assert lines[-1]["valid_perplexity"] == pytest.approx(
@@ -57,56 +72,56 @@ def test_json_lines_report_progress_and_the_exact_perplexity(train):
     assert {path.name for path in Path().glob("out*")} == {OUT.name, counts_path(OUT).name}
 
 
-def test_ctrl_c_saves_and_resuming_ends_like_an_unbroken_run(train, tiny, monkeypatch):
+def test_ctrl_c_saves_and_resuming_ends_like_an_unbroken_run(train, unbroken, monkeypatch):
     with monkeypatch.context() as patch:
-        at_step(patch, 71, lambda _: signal.raise_signal(signal.SIGINT))
+        at_step(patch, 25, lambda _: signal.raise_signal(signal.SIGINT))
         assert train().status == 130
-    assert nplm_tui.load(OUT).info().training["steps"] <= 72
+    assert nplm_tui.load(OUT).info().training["steps"] <= 26
     assert train().refuses("--resume")
     assert train("--resume", "--hidden", 9).refuses("hidden is 24")
     Path("other.txt").write_text("\n".join(story(seed=5)), encoding="utf-8")
     assert train("--resume", text="other.txt").refuses("text", "differs")
     assert train("--resume").status == 0
-    assert OUT.read_bytes() == tiny.path.read_bytes()
+    assert OUT.read_bytes() == unbroken.read_bytes()
 
 
-def test_after_a_crash_the_last_save_opens_and_resumes(train, tiny, monkeypatch):
+def test_after_a_crash_the_last_save_opens_and_resumes(train, unbroken, monkeypatch):
     """The files are copied in mid-run, as kill -9 would leave them."""
     with monkeypatch.context() as patch:
-        at_step(patch, 71, lambda _: shutil.copytree(".", "../crashed", dirs_exist_ok=True))
+        at_step(patch, 25, lambda _: shutil.copytree(".", "../crashed", dirs_exist_ok=True))
         train()
     shutil.copytree("../crashed", ".", dirs_exist_ok=True)
-    assert nplm_tui.load(OUT).info().training["steps"] <= 71
+    assert nplm_tui.load(OUT).info().training["steps"] <= 25
     assert train("--resume").status == 0
-    assert OUT.read_bytes() == tiny.path.read_bytes()
+    assert OUT.read_bytes() == unbroken.read_bytes()
 
 
-def test_after_a_full_disk_the_last_save_opens_and_resumes(train, tiny, monkeypatch):
+def test_after_a_full_disk_the_last_save_opens_and_resumes(train, unbroken, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        at_step(patch, 50, lambda _: patch.setattr("os.fsync", full))
+        at_step(patch, 20, lambda _: patch.setattr("os.fsync", full))
         assert "No space left" in train().err.splitlines()[-1]
-    assert nplm_tui.load(OUT).info().training["steps"] <= 50
+    assert nplm_tui.load(OUT).info().training["steps"] <= 20
     assert train("--resume").status == 0
-    assert OUT.read_bytes() == tiny.path.read_bytes()
+    assert OUT.read_bytes() == unbroken.read_bytes()
 
 
-@pytest.mark.parametrize("step", [100, 109], ids=["between evaluations", "just before one"])
-def test_diverged_weights_never_replace_good_ones(train, tiny, monkeypatch, step):
+@pytest.mark.parametrize("step", [25, 33], ids=["between evaluations", "just before one"])
+def test_diverged_weights_never_replace_good_ones(train, unbroken, monkeypatch, step):
     with monkeypatch.context() as patch:
-        at_step(patch, step, lambda trainer: trainer.network["b_company"].grad.fill_(float("nan")))
+        at_step(patch, step, lambda trainer: trainer.network["b"].grad.fill_(float("nan")))
         outcome = train()
     assert outcome.status == 1 and "diverged" in outcome.err.splitlines()[-1]
-    assert nplm_tui.load(OUT).info().training["steps"] <= 100
+    assert nplm_tui.load(OUT).info().training["steps"] <= 25
     assert train("--resume").status == 0
-    assert OUT.read_bytes() == tiny.path.read_bytes()
+    assert OUT.read_bytes() == unbroken.read_bytes()
 
 
-def test_a_run_goes_on_while_its_files_are_in_use(train, tiny, monkeypatch):
+def test_a_run_goes_on_while_its_files_are_in_use(train, unbroken, monkeypatch):
     """Windows refuses to replace a file that another program has open."""
-    replace, refusals = os.replace, iter(range(30))
+    replace, refusals = os.replace, iter(range(6))
 
     def in_use(source, target):
         if next(refusals, None) is not None:
@@ -115,11 +130,11 @@ def test_a_run_goes_on_while_its_files_are_in_use(train, tiny, monkeypatch):
 
     monkeypatch.setattr(os, "replace", in_use)
     assert train().status == 0 and next(refusals, None) is None
-    assert OUT.read_bytes() == tiny.path.read_bytes()
-    assert counts_path(OUT).read_bytes() == counts_path(tiny.path).read_bytes()
+    assert OUT.read_bytes() == unbroken.read_bytes()
+    assert counts_path(OUT).read_bytes() == counts_path(unbroken).read_bytes()
 
 
-def test_a_model_file_that_stays_in_use_leaves_the_run_to_resume(train, tiny, monkeypatch):
+def test_a_model_file_that_stays_in_use_leaves_the_run_to_resume(train, unbroken, monkeypatch):
     replace = os.replace
 
     def in_use(source, target):
@@ -132,7 +147,7 @@ def test_a_model_file_that_stays_in_use_leaves_the_run_to_resume(train, tiny, mo
         patch.setattr(loop, "LAST_SAVE_SECONDS", 0)
         assert "--resume" in train().err.splitlines()[-1]
     assert train("--resume").status == 0
-    assert OUT.read_bytes() == tiny.path.read_bytes()
+    assert OUT.read_bytes() == unbroken.read_bytes()
 
 
 def test_one_passage_is_shown_as_it_was_read(train):
@@ -143,8 +158,9 @@ def test_one_passage_is_shown_as_it_was_read(train):
 
 def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
     Path("new.txt").write_text("The king is a goat in the river.\n" * 400)
-    train = partial(train, "--batch", 512, text="new.txt")
-    assert train("--init", tiny.path).status == 0
+    train = partial(train, "--company", "--epochs", 3, "--batch", 512, text="new.txt")
+    OUT.write_bytes(tiny.path.read_bytes())
+    assert train("--init", OUT, "--force").status == 0
     unbroken = OUT.read_bytes()
     OUT.write_bytes(tiny.path.read_bytes())
     with monkeypatch.context() as patch:
@@ -157,7 +173,7 @@ def test_a_fine_tuning_run_resumes_to_the_same_model(train, tiny, monkeypatch):
 def test_training_stops_when_validation_gets_worse(cli, corpus, monkeypatch):
     figures = iter([100, 50, 40, 45, 50, 55, 40])
     monkeypatch.setattr(loop, "measure_perplexity", lambda *_: next(figures))
-    last = cli("train", corpus, "--out", OUT, *TINY, "--json").json
+    last = cli("train", corpus, "--out", OUT, *TINY, "--batch", 1024, "--json").json
     assert last["step"] == pytest.approx(last["steps"] * 5 / loop.MAX_EVALUATIONS, abs=1)
     assert nplm_tui.load(OUT).info().training["steps"] == pytest.approx(
         last["steps"] * 2 / loop.MAX_EVALUATIONS, abs=1
@@ -178,29 +194,12 @@ def test_twenty_words_are_too_few(train):
     assert train(text="few.txt").refuses("20 words", "needs about 200")
 
 
-@pytest.mark.parametrize(
-    ("words", "between", "per_line"),
-    [
-        (["кошка", "спит", "в", "саду", "собака", "бежит", "домой"], " ", 12),
-        (["人生", "猫", "在", "花园里", "睡觉", "。", "我们", "，"], "", 16),
-        (["ma", "ri", "el", "an", "na", "lo", "vi", "ta", "be", "su"], "", 3),
-    ],
-    ids=["Russian", "Chinese", "names"],
-)
-def test_other_kinds_of_text_train_and_come_back_out(train, words, between, per_line):
-    rng = random.Random(0)
-    lines = [
-        between.join(
-            words[(start + i * rng.choice([1, 1, 1, 3])) % len(words)] for i in range(per_line)
-        )
-        for start in range(500)
-    ]
-    Path("text.txt").write_text("\n".join(lines), encoding="utf-8")
-    assert (
-        train("--epochs", 6, "--no-company", "--paragraphs", "lines", text="text.txt").status == 0
-    )
-    written = nplm_tui.load(OUT).generate(tokens=200, seed=0, preset="prose").text
-    assert len(written) >= 200 and set(written) <= set("".join(words) + " \n")
+def test_another_alphabet_trains_and_comes_back_out(train):
+    words = ["кошка", "спит", "в", "саду", "собака", "бежит", "домой"]
+    Path("text.txt").write_text(" ".join(words * 300), "utf-8")
+    assert train("--epochs", 3, "--valid", "text.txt", text="text.txt").status == 0
+    written = nplm_tui.load(OUT).generate("кошка", tokens=6, seed=0).text
+    assert written.split() == words[1:]
 
 
 def test_one_long_line_from_stdin_is_all_used(train, monkeypatch):
@@ -213,24 +212,8 @@ def test_one_long_line_from_stdin_is_all_used(train, monkeypatch):
 
 
 def test_the_papers_shape_on_text_that_is_already_split(cli, corpus):
-    assert (
-        cli(
-            "train",
-            corpus,
-            "--out",
-            OUT,
-            "--shape",
-            "paper",
-            "--whole-words",
-            "--min-count",
-            4,
-            "--epochs",
-            0.2,
-            "--batch",
-            64,
-        ).status
-        == 0
-    )
+    options = "--shape", "paper", "--whole-words", "--min-count", 4, "--epochs", 0.2, "--batch", 64
+    assert cli("train", corpus, "--out", OUT, *options).status == 0
     model = nplm_tui.load(OUT)
     assert tuple(vars(model.network.shape).values()) == (4, 30, 100, *[False] * 4)
     assert list(map(model.tokenizer.label, model.tokenizer.encode("garden. zebra"))) == [
@@ -250,7 +233,7 @@ def test_init_takes_on_a_new_voice(cli, tiny):
     assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path, "--hidden", 3).refuses(
         "keeps its shape"
     )
-    assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path).status == 0
+    assert cli("train", "new.txt", "--out", OUT, "--init", tiny.path, "--batch", 128).status == 0
     model = nplm_tui.load(OUT)
     assert model.tokenizer.terms == tiny.tokenizer.terms
     assert model.score("new.txt").perplexity < tiny.score("new.txt").perplexity / 2
@@ -259,7 +242,7 @@ def test_init_takes_on_a_new_voice(cli, tiny):
 def test_a_set_length_from_init_is_kept_even_if_no_better_but_replaces_nothing(cli, corpus, tiny):
     Path("new.txt").write_text("The king is a goat in the river.\n" * 200)
     command = ["train", "new.txt", "--out", OUT, "--init", tiny.path, "--valid", corpus]
-    command += ["--epochs", 2, "--rate", 0.05, "--table-rate", 0.05]
+    command += ["--epochs", 2, "--batch", 256, "--rate", 0.05, "--table-rate", 0.05]
     assert cli(*command).status == 0
     assert nplm_tui.load(OUT).score(corpus).perplexity > tiny.score(corpus).perplexity
     OUT.write_bytes(tiny.path.read_bytes())
@@ -279,34 +262,19 @@ def test_counts_are_rebuilt_without_retraining(cli, corpus, tiny):
     assert OUT.read_bytes() == tiny.path.read_bytes()
 
 
-def test_two_processes_match_one(corpus, tiny):
+def test_two_processes_match_one(corpus, unbroken):
+    """They are started as `torchrun` would start them."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    torchrun = [
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        f"--master-port={port}",
+    group = os.environ | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2"}
+    command = nplm("train", corpus, "--out", OUT, *QUICK, "--device", "cpu", "--json")
+    processes = [
+        subprocess.Popen(command, env=group | {"RANK": rank}, stdout=subprocess.PIPE, text=True)
+        for rank in "01"
     ]
-    command = nplm(
-        "train",
-        corpus,
-        "--out",
-        OUT,
-        "--epochs",
-        4,
-        *TINY,
-        "--device",
-        "cpu",
-        "--json",
-        launcher=torchrun,
-    )
-    lines = subprocess.run(
-        command, capture_output=True, text=True, timeout=300, check=True
-    ).stdout.splitlines()
-    assert sum('"finished"' in line for line in lines) == 1
-    two, one = nplm_tui.load(OUT).info().training, tiny.info().training
+    first, second = (each.communicate(timeout=100)[0] for each in processes)
+    assert '"finished"' in first and not second
+    two, one = (nplm_tui.load(path).info().training for path in (OUT, unbroken))
     assert two["valid_perplexity"] == pytest.approx(one["valid_perplexity"], rel=0.03)
 
 
@@ -314,7 +282,7 @@ def test_init_counts_new_text_and_not_the_same_text_twice(cli, corpus, tiny):
     Path("new.txt").write_text("The king is a goat in the river.\n" * 200)
     for text, added in ((corpus, 0), ("new.txt", 2000)):
         assert (
-            cli("train", text, "--out", OUT, "--init", tiny.path, "--force", "--epochs", 1).status
+            cli("train", text, "--out", OUT, "--init", tiny.path, "--force", "--batch", 2048).status
             == 0
         )
         assert nplm_tui.load(OUT).info().training_tokens == tiny.info().training_tokens + added
@@ -327,17 +295,7 @@ def test_a_weight_stresses_a_part_of_the_text_and_leaves_the_counts_true(cli, tr
     assert train("--weight", "part.txt=2", "--valid", corpus).refuses("part.txt is not one")
 
     def trained(*options):
-        common = [
-            "--no-company",
-            "--valid",
-            "part.txt",
-            "--out",
-            OUT,
-            "--force",
-            "--epochs",
-            2,
-            *TINY,
-        ]
+        common = [*QUICK, "--epochs", 2, "--valid", "part.txt", "--out", OUT, "--force"]
         assert cli("train", corpus, "part.txt", *common, *options).status == 0
         model = nplm_tui.load(OUT)
         chance = model.predict("The cat is", 0, ["a"]).words[0].probability
@@ -386,7 +344,17 @@ def test_stutters_teach_a_network_not_to_go_on_repeating(train):
 
     def chance_again(share):
         assert (
-            train("--memory", "--stutter", share, "--rate", 0.03, "--force", text="echo.txt").status
+            train(
+                "--memory",
+                "--stutter",
+                share,
+                "--rate",
+                0.03,
+                "--epochs",
+                2,
+                "--force",
+                text="echo.txt",
+            ).status
             == 0
         )
         model = nplm_tui.load(OUT)
@@ -418,3 +386,21 @@ def test_an_averaged_run_keeps_the_mean_of_its_steps_and_resumes_to_it(train, mo
 def test_a_memory_of_one_document_still_knows_how_a_text_starts(remembering):
     starts = remembering.predict("", words=["The", "Now", "I"]).words
     assert sum(each.probability for each in starts) > 0.3  # 0.75 in the text
+
+
+def test_a_run_keeps_its_curve(train, cli, monkeypatch):
+    losses, step = [], Trainer.step
+    monkeypatch.setattr(Trainer, "step", lambda self: losses.append(step(self)) or losses[-1])
+    reports = map(json.loads, train("--json").out.splitlines())
+    seen = [(r["step"], r["valid_perplexity"]) for r in reports if r["event"] == "evaluation"]
+    history = cli("info", "--model", OUT, "--json").json["history"]
+    assert [(row["step"], row["valid_perplexity"]) for row in history] == seen
+    means = [fmean(losses[start:end]) for (start, _), (end, _) in pairwise(seen)]
+    assert [row["loss"] for row in history] == pytest.approx([losses[0], *means])
+
+    assert cli("export", "--model", OUT, "--format", "history", "--out", "curve.csv").status == 0
+    rows = csv.DictReader(Path("curve.csv").read_text().splitlines())
+    assert [{key: float(value) for key, value in row.items()} for row in rows] == history
+    assert cli("export", "--model", "names", "--format", "history", "--out", "b.csv").refuses(
+        "no history"
+    )

@@ -44,7 +44,7 @@ def test_each_token_is_drawn_from_the_bars_for_the_text_so_far(tiny):
                 assert each.probability == pytest.approx(bars[each.token], rel=1e-4)
                 texts[place] += each.text
                 chances[place] *= each.probability
-    samples = tiny.generate("The cat is", seed=1, samples=4).samples
+    samples = tiny.generate("The cat is", seed=1, samples=4, preset="readable").samples
     assert ["The cat is" + sample.text for sample in samples] == texts
     assert [sample.bits for sample in samples] == pytest.approx([-math.log2(p) for p in chances])
     assert [sample.probability for sample in samples] == pytest.approx(chances, abs=0, rel=1e-6)
@@ -54,7 +54,7 @@ def test_an_option_changes_one_setting_of_the_default(tiny):
     def text(**settings):
         return tiny.generate("The", 80, 0, temperature=3, **settings).text
 
-    assert text() == text(preset="readable") != text(preset="raw")
+    assert text() == text(preset="faithful") != text(preset="raw")
 
 
 def test_it_stops_just_before_a_stop_that_spans_tokens(tiny):

@@ -72,10 +72,12 @@ def test_a_model_with_memory_minds_the_phrases_of_earlier_paragraphs(tiny, remem
 
 
 def test_a_paragraph_of_prose_is_not_cut_short_but_a_line_of_verse_may_be(remembering):
-    assert removed_by(remembering, "The cat is running.", "¶") == "tidy"
-    assert removed_by(remembering, "The cat is running. " * 12, "¶") is None
-    assert removed_by(remembering, "The cat is running?", "¶") is None
-    verse = counting(remembering, PARAGRAPH, 3000)
+    assert removed_by(remembering, "The cat is running.", "¶") is None  # a model of one text
+    general = LanguageModel(replace(remembering.stored, training={}), remembering.path)
+    assert removed_by(general, "The cat is running.", "¶") == "tidy"
+    assert removed_by(general, "The cat is running. " * 12, "¶") is None
+    assert removed_by(general, "The cat is running?", "¶") is None
+    verse = counting(general, PARAGRAPH, 3000)
     assert removed_by(verse, "The cat is running.", "¶") is None
 
 
