@@ -137,9 +137,9 @@ def _endings(state: State, counts: Counts, width: int) -> list[Content]:
         name = line((f"“{ending(text, left - 2)}”", "bold"))
         seen = " was never seen" if count == 0 else f" was seen {times(count, counts.min_count)}"
         number = large(len(model.tokenizer) ** n) if n > 1 else f"{len(model.tokenizer):,}"
-        row = line(" " * (left - name.cell_length), name, seen.ljust(29))
-        possible = line((f"of {number} possible {RUNS[n]}", QUIET))
-        lines.append(line(row, possible) if left + 29 + 32 <= width else row)
+        row = line(" " * (left - name.cell_length), name, seen.ljust(31))
+        possible = line((f"one of {number} {RUNS[n]}", QUIET))
+        lines.append(line(row, possible) if left + 31 + 26 <= width else row)
     return lines
 
 

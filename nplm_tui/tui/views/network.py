@@ -1,7 +1,7 @@
 """One prediction, followed through the network a stage at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,38 +11,17 @@ from textual.geometry import Size
 
 from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.explanation import ForwardPass, attribute, forward_pass
-from nplm_tui.core.network.inputs import fading
+from nplm_tui.core.predict import hidden_units
 from nplm_tui.core.predict.distribution import Distribution
-from nplm_tui.core.predict.hidden_units import (
-    HiddenUnit,
-    SampledText,
-    find_triggers,
-    inspect_units,
-    most_active,
-    sample_more,
-)
+from nplm_tui.core.predict.hidden_units import HiddenUnit, SampledText, inspect_units
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import RAW
-from nplm_tui.display import ending, factor, fit, percent, shortened
+from nplm_tui.display import ending, factor, fit, shortened
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.state.state import State, ViewState
 from nplm_tui.tui.widgets.canvas import Canvas
 from nplm_tui.tui.widgets.chart import Chart
-from nplm_tui.tui.widgets.diagram import (
-    ABOVE,
-    BELOW,
-    ON,
-    SUMS,
-    Diagram,
-    Stage,
-    colour_key,
-    find_stage,
-    next_stage,
-    sentence_and_height,
-    strip,
-    token_name,
-    trail,
-)
+from nplm_tui.tui.widgets.diagram import ABOVE, ON, Diagram, Stage, Stages, colour_key, terms
 from nplm_tui.tui.widgets.dialogs import ask
 from nplm_tui.tui.widgets.drawing import (
     BAR,
@@ -53,21 +32,19 @@ from nplm_tui.tui.widgets.drawing import (
     MARK,
     QUIET,
     SECOND_BAR,
-    bar_row,
     clickable,
-    clipped,
     columns,
     halves,
     is_large,
     label,
     line,
-    waterfall,
+    prose,
 )
 from nplm_tui.tui.widgets.view import Page, Picture, Shared, View
 
 CLOSED = -1
-MAX_UNITS = 12  # on a page
-SPARK = " ▁▂▃▄▅▆▇"
+MAX_ROWS = 16
+PANEL_ROWS = 6  # on a small screen, for the two stages that have a panel
 
 
 @dataclass(frozen=True)
@@ -88,7 +65,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Shown:
-    stages: list[Stage]
+    stages: Stages
     units: list[int]  # that the cursor goes through
 
 
@@ -120,36 +97,41 @@ class NetworkView(View[Spotlight, Shown]):
         predictor, context = state.model.predictor, state.complete_context
         forward = forward_pass(predictor.network, predictor.history(context))
         scene = Scene(state, forward, predictor.distribution(context, RAW, forward.logits))
-        stages, units = _stages(scene), most_active(forward.hidden, 3)
         is_open = 0 <= own.unit < len(forward.hidden)
-        stage = find_stage(stages, "hidden" if is_open else own.stage)
-        title = (
-            f"{stages.index(stage)} of {len(stages) - 1}: {stage.title}"
-            if stage.name
-            else stage.title
-        )
-        if is_open:
-            (unit,) = inspect_units(predictor, context, forward, [own.unit])
-            stage, title = replace(stage, sentence=_verdict(unit)), f"Hidden unit {own.unit}"
+        stages = Stages(_stages(scene), "hidden" if is_open else own.stage)
+        stage, units = stages.lit.name, hidden_units.most_active(forward.hidden, 3)
 
-        needs = 12 if is_open else 5 if stage.name == "hidden" else 0
-        sentence, height = sentence_and_height(stage, room, needs)
-        gap = [BLANK] if room.height >= 20 else []
-        lines = (
-            _diagram(scene, stage, Size(room.width, height)) if height else [trail(stages, stage)]
-        )
-        lines += [*gap, *sentence, *gap]
-        below = Size(room.width, room.height - len(lines))
-        page = Page.of(len(units), own.cursor, min(below.height - 1, MAX_UNITS))
+        spare = PANEL_ROWS if stage in ("hidden", "output") else 0
+        if is_large(room) or is_open:
+            spare = max(room.height // 2, 2 * PANEL_ROWS)
+        height = stages.height(room, spare)
+        if stage == "output" and not height:  # its sentence says as much as its panel
+            height = stages.height(room, 0)
+        diagram = _diagram(scene, stages, Size(room.width, height)) if height else []
+        key = colour_key(predictor.network.shape) if diagram else ""
+        lines = stages.captioned(diagram, room)
+        if is_open and not diagram:
+            lines = lines[:1]
+        below, half = Size(room.width, room.height - len(lines)), halves(room.width)
+        page = Page.of(len(units), own.cursor, min(below.height - 1, MAX_ROWS))
+
         if is_open:
-            lines += _opened_unit(state, unit, own.written, below)
-        elif below.height >= 2:
-            lines += _panels(scene, stage.name, units, page, below, is_large(room))
-        key = colour_key(has_strips=True, has_memory=len(forward.memory) > 0) if height else ""
-        has_cursor = stage.name == "hidden"
-        return Picture(
-            title, lines[: room.height], key, page if has_cursor else None, Shown(stages, units)
-        )
+            lines += _opened_unit(scene, own, below)
+        elif stage == "hidden":
+            curve = _tanh(forward, units[page.cursor], Size(half, below.height))
+            lines += columns((_unit_list(scene, units, page, half), half), (curve, half))
+        elif is_large(room):
+            panel = [*_score(scene, half), BLANK, *_work(scene, half), BLANK]
+            first = Page.of(len(units), 0, below.height - len(panel) - 1)
+            if units:
+                panel += _unit_list(scene, units, first, half, has_cursor=False)
+            curve = _tanh(forward, None, Size(half, below.height)) if units else []
+            lines += columns((panel, half), (curve, half))
+        elif stage == "output" and below.height >= 4:
+            lines += [BLANK, *_work(scene, room.width)]
+        title = f"Hidden unit {own.unit}" if is_open else stages.title
+        cursor = page if stage == "hidden" else None
+        return Picture(title, lines[: room.height], key, cursor, Shown(stages, units))
 
     def drawn(self) -> None:
         if self.own.unit != CLOSED and not (self.own.written.is_complete or self.is_playing):
@@ -164,14 +146,10 @@ class NetworkView(View[Spotlight, Shown]):
 
     def action_step(self, by: int) -> None:
         if self.result:
-            self.action_light(next_stage(self.result.stages, self.own.stage, by))
+            self.action_light(self.result.stages.after(self.own.stage, by))
 
     def action_light(self, stage: str) -> None:
         self.change(stage=stage, unit=CLOSED)
-
-    def action_light_part(self, part: str) -> None:
-        stages = self.result.stages if self.result else []
-        self.action_light(next((each.name for each in stages if part in each.parts), ""))
 
     def action_move(self, by: int) -> None:
         if (page := self.picture.page) and self.result:
@@ -202,7 +180,7 @@ class NetworkView(View[Spotlight, Shown]):
 
 def _more_text(predictor: Predictor, written: SampledText) -> Iterator[SampledText]:
     while not written.is_complete:
-        written = sample_more(predictor, written)
+        written = hidden_units.sample_more(predictor, written)
         yield written
 
 
@@ -273,151 +251,41 @@ def _stages(scene: Scene) -> list[Stage]:
     return [stage for stage in stages if has.get(stage.name, True)]
 
 
-def _diagram(scene: Scene, stage: Stage, size: Size) -> list[Content]:
-    forward, chances = scene.forward, scene.result.probabilities
-    diagram = Diagram(scene.state.model, forward, size, stage.parts)
-    best = scene.result.top(diagram.rows).tolist()
-    diagram.fill_inputs("rows of C", f"{forward.rows.shape[1]} each")
-    scores = [diagram.named(t, f"{forward.logits[t]:.1f}", figure_style=QUIET) for t in best]
-    diagram.fill("y", "scores y", scores, f"{len(chances):,}")
-    bars = [diagram.chance(chances[t], chances[best[0]], BAR) for t in best]
-    diagram.fill(
-        "softmax", "softmax", bars, f"rest {percent(scene.result.beyond(np.array(best)), 6)}"
-    )
+def _diagram(scene: Scene, stages: Stages, size: Size) -> list[Content]:
+    logits, chances = scene.forward.logits, scene.result.probabilities
+    diagram = Diagram(scene.state.model, scene.forward, stages, size)
+    best = scene.result.top(diagram.rows)
+    scores = [diagram.token_row(token, f"{logits[token]:.1f}") for token in best.tolist()]
+    bars = [diagram.bar_row("softmax", p / chances.max(), p, BAR) for p in chances[best].tolist()]
+    diagram.fill_inputs()
+    diagram.fill("y", "scores y", scores, f"{len(logits):,}")
+    diagram.fill("softmax", "softmax", bars, f"rest {scene.result.beyond(best):.0%}")
     return diagram.lines()
 
 
-# The panels under the diagram
-
-
-def _panels(
-    scene: Scene, stage: str, units: list[int], page: Page, room: Size, is_wide: bool
-) -> list[Content]:
-    """What the lit stage does. The tanh curve stands beside it wherever there is room."""
-    has_curve = bool(units) and (is_wide or stage == "hidden")
-    width = halves(room.width) if has_curve else room.width
-    if stage == "hidden":
-        panel = _unit_list(scene, units, page, width)
-    else:
-        size = Size(width, room.height)
-        panels = PANELS[stage] if is_wide else PANELS[stage][:1]
-        panel = [each for draw in panels for each in (*draw(scene, size), BLANK)]
-        if stage in ("", "direct") and len(panel) > room.height + 1 and not is_wide:
-            return []  # a sum with terms missing would mislead
-    if not has_curve:
-        return panel
-    chosen = units[page.cursor] if stage == "hidden" else None
-    return columns((panel, width), (_tanh(scene.forward, chosen, Size(width, room.height)), width))
-
-
-def _rows_of_C(scene: Scene, room: Size) -> list[Content]:
-    forward, count = scene.forward, (room.width - 14) // 6
-    lines = [
-        line(
-            (fit(token_name(scene.state.model, token), 11), "bold"),
-            *((f"{value:+6.2f}", ABOVE if value > 0 else BELOW) for value in row[:count]),
-            (" …" if len(row) > count else "", QUIET),
-        )
-        for token, row in zip(forward.window.tolist(), forward.rows.tolist(), strict=True)
-    ]
-    return [line(("How each row begins", HEADING)), *lines[1 - room.height :]]
-
-
-def _fading(scene: Scene, room: Size) -> list[Content]:
-    weights = fading(1)[0, :, -(room.width - 9) :]
-    lines = [
-        line(fit(name, 8), ("".join(SPARK[round(7 * each / row[-1])] for each in row), BAR))
-        for name, row in zip(SUMS, weights, strict=True)
-    ]
-    oldest = f"{weights.shape[1]} tokens ago".ljust(weights.shape[1] - 3)
-    return [
-        line(("How much a token counts in each sum", HEADING)),
-        *lines,
-        line((f"{'':8}{oldest}now", QUIET)),
-    ]
-
-
-def _x(scene: Scene, room: Size) -> list[Content]:
-    forward = scene.forward
-    names = [token_name(scene.state.model, token) for token in forward.window.tolist()]
-    names = [*names[::-1], *SUMS[: len(forward.memory)]]
-    width, limit = max(room.width // len(names), 2), 2 * float(forward.rows.std())
-    strips = [line(*strip(row, width - 1, limit)) for row in forward.x.reshape(len(names), -1)]
-    return [
-        line(("The start of each part of x, with the latest token first", HEADING)),
-        line(*(clipped(each, width) for each in strips)),
-        line(*(fit(name, width - 1) + " " for name in names)),
-    ]
-
-
-def _terms(scene: Scene, room: Size) -> list[Content]:
+def _score(scene: Scene, width: int) -> list[Content]:
     predictor, token = scene.state.model.predictor, int(scene.result.top(1)[0])
     score = attribute(predictor.network, predictor.history(scene.state.complete_context), token)
-    terms = [("b, its bias", score.bias)]
-    if predictor.network.shape.direct:
-        terms.append(("Wx, the direct path", score.direct))
-    if predictor.network.shape.hidden:
-        terms.append(("U tanh(d + Hx)", score.hidden))
     heading = f"How “{shortened(predictor.tokenizer.label(token), 20)}” got its score"
-    steps = [(line(name), value) for name, value in terms]
-    return [line((heading, HEADING)), *waterfall(steps, "y, its score", room.width)]
+    return [line((heading, HEADING)), *terms(score, predictor.network.shape, width)]
 
 
-def _work(scene: Scene, room: Size) -> list[Content]:
-    shares = {"in this model": scene.forward.output_share}
+def _work(scene: Scene, width: int) -> list[Content]:
+    shares = {"here": scene.forward.output_share}
     if scene.state.model.network.shape.tied:
-        shares["as built in 2003"] = scene.forward.paper_output_share
-    lines = [line(("The scores' share of all the multiplications", HEADING))]
-    width = min(room.width - 24, 50)
+        shares = {
+            "here, with U and W made from C": scene.forward.output_share,
+            "in 2003, with both stored whole": scene.forward.paper_output_share,
+        }
+    lines, room = (
+        [line(("The scores' share of all the multiplications", HEADING))],
+        min(width - 38, 40),
+    )
     for name, share in shares.items():
-        filled = round(share * width)
-        lines.append(
-            line(
-                fit(name, 18),
-                ("▇" * filled, CHOSEN_BAR),
-                ("▇" * (width - filled), "$foreground 15%"),
-                f" {share:.0%}",
-            )
-        )
-    if len(shares) > 1:
-        lines.append(
-            line(
-                (
-                    "This model saves work by making U and W from C. The paper stores them whole.",
-                    QUIET,
-                )
-            )
-        )
-    return [wrapped for each in lines for wrapped in each.wrap(room.width)]
-
-
-def _softmax(scene: Scene, room: Size) -> list[Content]:
-    scores, label_of = scene.result.scores.astype(float), scene.state.model.tokenizer.label
-    best = scene.result.top(min(room.height - 1, 8)).tolist()
-    Z = np.exp(scores).sum()
-    return [line((f"{'':13}{'score':>7}{'e^score':>12}   ÷ the total, {Z:,.6g}", HEADING))] + [
-        bar_row(
-            line(fit(label_of(t), 13), f"{scores[t]:7.2f}{np.exp(scores[t]):12,.4g}   "),
-            np.exp(scores[t] - scores[best[0]]),
-            percent(np.exp(scores[t]) / Z, 7),
-            min(room.width, 76),
-        )
-        for t in best
-    ]
-
-
-PANELS = {
-    "": (_terms, _work),
-    "embedding": (_rows_of_C,),
-    "memory": (_fading,),
-    "x": (_x, _rows_of_C),
-    "direct": (_terms,),
-    "output": (_work, _terms),
-    "softmax": (_softmax,),
-}
-
-
-# The hidden layer
+        filled = round(share * room)
+        gauge = line(("▆" * filled, CHOSEN_BAR), ("▆" * (room - filled), "$foreground 15%"))
+        lines.append(line(fit(name, max(map(len, shares)) + 1), gauge, f" {share:.0%}"))
+    return lines
 
 
 def _tanh(forward: ForwardPass, chosen: int | None, room: Size) -> list[Content]:
@@ -443,7 +311,7 @@ def _tanh(forward: ForwardPass, chosen: int | None, room: Size) -> list[Content]
     counts, _ = np.histogram(place(z)[0], np.arange(room.width + 1) - 0.5)
     heights = np.ceil(8 * tall * counts / counts.max()).astype(int)
     for level in range(tall):
-        cells = "".join(f"{SPARK}█"[each] for each in np.clip(heights - 8 * level, 0, 8))
+        cells = "".join(" ▁▂▃▄▅▆▇█"[each] for each in np.clip(heights - 8 * level, 0, 8))
         canvas.text(0, bottom + tall - level, cells[:zero], "$primary 60%")
         canvas.text(zero, bottom + tall - level, cells[zero:], ON)
 
@@ -459,62 +327,55 @@ def _tanh(forward: ForwardPass, chosen: int | None, room: Size) -> list[Content]
     return canvas.lines()
 
 
-def _unit_list(scene: Scene, numbers: list[int], page: Page, width: int) -> list[Content]:
+def _unit_list(
+    scene: Scene, numbers: list[int], page: Page, width: int, *, has_cursor: bool = True
+) -> list[Content]:
     predictor, context = scene.state.model.predictor, scene.state.complete_context
     units = inspect_units(predictor, context, scene.forward, [numbers[row] for row in page.rows])
     lines = [line(("  Unit  value  What it favours", HEADING))]
     for row, unit in zip(page.rows, units, strict=True):
-        start = line(
-            label(str(unit.number), 8, row == page.cursor),
-            (f"{unit.activation:+.2f}  ", ON if unit.activation > 0 else QUIET),
-        )
         words = "  ".join(each.token for each in unit.favoured)  # a comma may be one of them
-        words = next(iter(line(words).wrap(max(width - 15, 5))))
-        lines.append(clickable(line(start, words), f"open_unit({row})"))
+        content = line(
+            label(str(unit.number), 8, has_cursor and row == page.cursor),
+            (f"{unit.activation:+.2f}  ", ON if unit.activation > 0 else QUIET),
+            prose(words, width - 15)[0],
+        )
+        lines.append(clickable(content, f"open_unit({row})"))
     return lines
 
 
-def _verdict(unit: HiddenUnit) -> str:
-    state = "off" if unit.is_off else "on" if unit.activation > 0 else "partly on"
-    words = [f"{shortened(e.token, 14)} {factor(e.first / e.second)}" for e in unit.favoured[:3]]
+def _opened_unit(scene: Scene, own: Spotlight, room: Size) -> list[Content]:
+    """What it favours, the bars with it on and off, and the contexts that switch it on."""
+    state, is_wide = scene.state, room.width >= 110
+    predictor = state.model.predictor
+    (unit,) = inspect_units(predictor, state.complete_context, scene.forward, [own.unit])
+    mode = "off" if unit.is_off else "on" if unit.activation > 0 else "partly on"
     verb = "would favour" if unit.is_off else "favours"
-    return f"It is {state} ({unit.activation:+.2f}), and {verb} {', '.join(words) or 'nothing'}."
+    words = [f"{each.token} {factor(each.first / each.second)}" for each in unit.favoured]
+    start = f"Unit {unit.number} is {mode} ({unit.activation:+.2f}), and {verb}"
+    while words[1:] and line(start, "   ".join(words)).cell_length + 1 > room.width:
+        words.pop()
+    verdict = line((start, "bold"), " ", ("   ".join(words) or "nothing", ON))
 
-
-def _opened_unit(state: State, unit: HiddenUnit, written: SampledText, room: Size) -> list[Content]:
-    """The bars with the unit on and off, and the contexts that switch it on."""
-    is_wide = room.width >= 110
     width = (room.width - 6) // 4 if is_wide else halves(room.width)
-    count = min(room.height - 1 if is_wide else (room.height - 2) // 2, MAX_UNITS)
-    on, off = (
-        state.model.predictor.listing(each, max(count, 1)).candidates
-        for each in (unit.on, unit.off)
-    )
-    chart = Chart(width, max(on[0].probability, off[0].probability))
-    sides = (("With the unit on", on, SECOND_BAR), ("With the unit off", off, BAR))
-    blocks = [
-        (
-            [
-                line((title, HEADING)),
-                *(chart.row(chart.name(e.token), e.probability, style) for e in bars),
-            ],
-            width,
-        )
-        for title, bars, style in sides
-    ]
+    count = min(max(room.height - 3 if is_wide else (room.height - 3) // 2, 1), MAX_ROWS)
+    on, off = (predictor.listing(each, count).candidates for each in (unit.on, unit.off))
+    chart, blocks = Chart(width, max(on[0].probability, off[0].probability)), []
+    for title, candidates, style in (("on", on, SECOND_BAR), ("off", off, BAR)):
+        bars = [chart.row(chart.name(each.token), each.probability, style) for each in candidates]
+        blocks.append(([line((f"With the unit {title}", HEADING)), *bars], width))
     if is_wide:
         rest = room.width - 2 * width - 6
-        return columns(*blocks, (_triggers(state, unit, written, rest, count), rest))
-    return [
-        *columns(*blocks),
-        *_triggers(state, unit, written, room.width, room.height - count - 2),
-    ]
+        triggers = _triggers(state, unit, own.written, rest, count)
+        return [verdict, BLANK, *columns(*blocks, (triggers, rest))]
+    triggers = _triggers(state, unit, own.written, room.width, room.height - count - 3)
+    return [verdict, *columns(*blocks), *triggers]
 
 
 def _triggers(
     state: State, unit: HiddenUnit, written: SampledText, width: int, count: int
 ) -> list[Content]:
-    found = find_triggers(state.model.network, written, unit.number, count)
+    found = hidden_units.find_triggers(state.model.network, written, unit.number, count)
     tally = f"  on after {found.times_on:,} of {found.searched:,} tokens that the model wrote"
     lines = [line(("What switches it on", HEADING), (tally if found.searched else "", QUIET))]
     for trigger in found.strongest:

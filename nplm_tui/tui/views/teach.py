@@ -13,21 +13,12 @@ from nplm_tui.core.arrays import Floats, largest, log_softmax
 from nplm_tui.core.network.explanation import ForwardPass, forward_pass
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.substitutes import Change, changes, substitutes, swappable
-from nplm_tui.display import bar, ending, factor, fit, percent, shortened
+from nplm_tui.display import ending, factor, fit, percent, shortened
 from nplm_tui.errors import NplmError, QueryError
 from nplm_tui.tui.state.state import Field, State, Store, ViewState
 from nplm_tui.tui.widgets.background import Background
 from nplm_tui.tui.widgets.chart import Chart
-from nplm_tui.tui.widgets.diagram import (
-    Diagram,
-    Row,
-    Stage,
-    colour_key,
-    find_stage,
-    next_stage,
-    sentence_and_height,
-    trail,
-)
+from nplm_tui.tui.widgets.diagram import Diagram, Stage, Stages, colour_key
 from nplm_tui.tui.widgets.dialogs import ask_for_model_file, tell
 from nplm_tui.tui.widgets.drawing import (
     BAR,
@@ -56,7 +47,7 @@ TAUGHT = Field(
     completes="words",
 )
 OTHER = Field("other", "Also try", hint="any other text, to see what it gains", optional=True)
-MAX_SUBSTITUTES = 12
+MAX_SUBSTITUTES = 15
 FULL_MOVE = 0.03  # of a row's length, which fills its bar until another has moved farther
 
 
@@ -66,7 +57,7 @@ class Teaching(ViewState):
     swaps: int = 0  # how often another word of the window has been asked for
 
 
-class TeachView(View[Teaching, list[Stage]]):
+class TeachView(View[Teaching, Stages]):
     ID = "teach"
     TITLE = "Teach"
     ABOUT = (
@@ -109,40 +100,38 @@ class TeachView(View[Teaching, list[Stage]]):
         return cls.FIELDS if state[OTHER] or cls.own_in(state).stage == "transfer" else [TAUGHT]
 
     @classmethod
-    def draw(cls, state: State, own: Teaching, room: Size) -> Picture[list[Stage]]:
+    def draw(cls, state: State, own: Teaching, room: Size) -> Picture[Stages]:
         model, target = state.model, _target(state)
         forward = forward_pass(model.network, model.predictor.history(state.complete_context))
         chances = np.exp(log_softmax(forward.logits.astype(float)))
-        stages = _stages(state, target, chances)
-        stage = find_stage(stages, own.stage)
+        stages = Stages(_stages(state, target, chances), own.stage)
 
-        is_transfer = stage.name == "transfer"
-        sentence, height = sentence_and_height(stage, room, 14 if is_transfer else 0)
-        gap = [BLANK] if room.height >= 20 else []
-        lines = [trail(stages, stage)]
-        if height:
-            lines = _diagram(state, forward, chances, target, stage, Size(room.width, height))
-        lines += [*gap, *sentence, *gap]
+        spare = room.height // 2 if is_large(room) else 0
+        if stages.lit.name == "transfer":
+            spare = max(spare, 14)
+        elif state.taught and not stages.lit.name and room.height >= 14:
+            spare = max(spare, 6)
+        size = Size(room.width, stages.height(room, spare))
+        diagram = _diagram(state, forward, chances, stages, size) if size.height else []
+        lines = stages.captioned(diagram, room)
         if (spare := room.height - len(lines)) >= 4:
             width = room.width * 3 // 5 if is_large(room) else room.width
-            table = _transfer(state, own, target, Size(width, spare))
+            table = _transfer(state, own, Size(width, spare))
             if is_large(room):
                 side = Size(room.width - width - 3, spare)
-                table = columns((table, width), (_progress(state, target, side), side.width))
+                table = columns((table, width), (_progress(state, side), side.width))
             lines += table
 
         title = f"Teach “{shortened(model.tokenizer.label(target), 20)}”"
         if len(model.predictor.tokens_of(state[TAUGHT])) > 1:
             title += f", the first token of “{shortened(state[TAUGHT], 20)}”"
-        if stage.name:
-            title += f". {stages.index(stage)} of {len(stages) - 1}: {stage.title}"
-        caption = (
-            colour_key(has_strips=True, has_memory=len(forward.memory) > 0) if height else BLANK
-        )
-        if steps := len(state.taught):
-            caption = line(
-                f"{steps} steps taken. The key - undoes them all." if steps > 1 else "1 step taken."
-            )
+        if stages.lit.name:
+            title += f". {stages.title}"
+        caption = colour_key(model.network.shape) if diagram else BLANK
+        if state.taught:
+            caption = line(f"Steps: {len(state.taught)}. Press - to undo them all.")
+            if diagram and model.network.shape.memory:
+                caption += "  * our addition to the paper"
         return Picture(title, lines[: room.height], caption, result=stages)
 
     def submit(self) -> None:
@@ -156,13 +145,10 @@ class TeachView(View[Teaching, list[Stage]]):
 
     def action_step(self, by: int) -> None:
         if self.result:
-            self.change(stage=next_stage(self.result, self.own.stage, by))
+            self.change(stage=self.result.after(self.own.stage, by))
 
     def action_light(self, stage: str) -> None:
         self.change(stage=stage)
-
-    def action_light_part(self, part: str) -> None:
-        self.change(stage=next((each.name for each in self.result or () if part in each.parts), ""))
 
     def action_swap(self) -> None:
         self.change(swaps=self.own.swaps + 1)
@@ -229,7 +215,7 @@ def _stages(state: State, target: int, chances: Floats) -> list[Stage]:
         if shape.tied
         else "No other row moves."
     )
-    stages = [
+    return [
         Stage("", "", whole),
         Stage(
             "guess",
@@ -266,46 +252,38 @@ def _stages(state: State, target: int, chances: Floats) -> list[Stage]:
             " numbers, so they tend to gain more than the median does.",
         ),
     ]
-    return stages
 
 
 def _diagram(
-    state: State, forward: ForwardPass, chances: Floats, target: int, stage: Stage, size: Size
+    state: State, forward: ForwardPass, chances: Floats, stages: Stages, size: Size
 ) -> list[Content]:
-    diagram = Diagram(state.model, forward, size, stage.parts, is_backward=True)
-    tokens = largest(chances, diagram.rows).tolist()
+    diagram = Diagram(state.model, forward, stages, size, is_backward=True)
+    tokens, target = largest(chances, diagram.rows).tolist(), _target(state)
     if target not in tokens:
         tokens[-1] = target
-    errors = [
-        diagram.named(t, f"{chances[t] - 1:+.2f}", MARK, LOSS)
-        if t == target
-        else diagram.named(t, f"{chances[t]:+.2f}", "", QUIET)
-        for t in tokens
-    ]
+    errors, bars = [], []
+    for token, chance in zip(tokens, chances[tokens].tolist(), strict=True):
+        if token == target:
+            errors.append(diagram.token_row(token, f"{chance - 1:+.2f}", MARK, f"bold {LOSS}"))
+        else:
+            errors.append(diagram.token_row(token, f"{chance:+.2f}"))
+        style = CHOSEN_BAR if token == target else BAR
+        bars.append(diagram.bar_row("softmax", chance / chances.max(), chance, style))
     diagram.fill("y", "error", errors, "guess - truth")
-    bars = [
-        diagram.chance(chances[t], chances.max(), CHOSEN_BAR if t == target else BAR)
-        for t in tokens
-    ]
-    diagram.fill("softmax", "guess", bars, f"loss {-np.log(max(chances[target], 1e-300)):.2f}")
-    if not state.taught:
-        diagram.fill_inputs("rows of C", f"{forward.rows.shape[1]} each")
-        return diagram.lines()
+    diagram.fill("softmax", "guess", bars, f"loss {abs(np.log(chances[target])):.2f}")
 
-    moves = _moves(state, diagram.window)
-    width, most = diagram.width_of("C") - 6, max(moves.max(), FULL_MOVE)
-    rows: list[Row] = [
-        [(bar(each / most, width).rstrip() or "▏", SECOND_BAR), (f" {each:.1%}", "")]
-        for each in moves.tolist()
-    ]
-    diagram.fill_inputs("rows of C", "moved by", rows, [("its rows", QUIET)])
+    if state.taught:
+        first = forward_pass(
+            state.loaded.network, state.model.predictor.history(state.complete_context)
+        )
+        then, now = (np.vstack([each.rows, each.memory]) for each in (first, forward))
+        moves = np.linalg.norm(now - then, axis=1) / (np.linalg.norm(then, axis=1) + 1e-12)
+        most = max(moves.max(), FULL_MOVE)
+        rows = [diagram.bar_row("C", move / most, move, SECOND_BAR) for move in moves.tolist()]
+        diagram.fill_inputs(rows, "moved by")
+    else:
+        diagram.fill_inputs()
     return diagram.lines()
-
-
-def _moves(state: State, tokens: list[int]) -> Floats:
-    """How far all the teaching has moved some rows of C, as a share of their length."""
-    now, first = state.model.network.C[tokens], state.loaded.network.C[tokens]
-    return np.linalg.norm(now - first, axis=1) / (np.linalg.norm(first, axis=1) + 1e-12)
 
 
 def _change(state: State, context: Context, target: int) -> Change:
@@ -313,9 +291,10 @@ def _change(state: State, context: Context, target: int) -> Change:
     return changes(state.loaded.network, state.model.network, history, target)[0]
 
 
-def _transfer(state: State, own: Teaching, target: int, room: Size) -> list[Content]:
+def _transfer(state: State, own: Teaching, room: Size) -> list[Content]:
     """What the teaching has done for its own text, and for texts with one word swapped."""
-    model, context, left = state.model, state.complete_context, room.width * 2 // 5 - 2
+    target = _target(state)
+    model, context, left = state.model, state.complete_context, room.width * 2 // 5 - 3
     probes: list[tuple[Content, float | None, Change]] = []
     median = None
     if words := swappable(model.predictor, context):
@@ -341,7 +320,7 @@ def _transfer(state: State, own: Teaching, target: int, room: Size) -> list[Cont
         )
 
     heading = (
-        f"{'cosine':>7}{'at first':>9}{'now':>8}  gain"
+        f"{'cosine':>7}{'before':>9}{'now':>9}  gain"
         if state.taught
         else f"{'cosine':>7}{'chance':>9}"
     )
@@ -351,11 +330,11 @@ def _transfer(state: State, own: Teaching, target: int, room: Size) -> list[Cont
             clipped(name, left),
             ("taught" if not number else "" if cosine is None else f"{cosine:.2f}").rjust(7),
             (percent(change.before, 7).rjust(9), QUIET if state.taught else ""),
-            f"{percent(change.after, 7):>8}  " if state.taught else "",
+            f"{percent(change.after, 7):>9}  " if state.taught else "",
         )
         lines.append(row(start, change.gain, BAR if number else CHOSEN_BAR))
     if median and state.taught:
-        name = line((fit(f"the median {state.unit} in that place", left + 26), QUIET))
+        name = line((fit(f"the median {state.unit} in that place", left + 27), QUIET))
         lines.append(row(name, median, FAINT))
     return lines
 
@@ -368,14 +347,14 @@ def _swapped(state: State, context: Context, back: int, width: int) -> Content:
     return line((before, QUIET), (word, MARK), (after, QUIET))
 
 
-def _progress(state: State, target: int, room: Size) -> list[Content]:
-    """The chance of the right token before and after each of the latest steps."""
-    lines = [line((f"The right {state.unit}'s chance, step by step", HEADING))]
-    steps = list(enumerate(state.taught, 1))[-min(room.height - 2, MAX_SUBSTITUTES + 1) :]
-    rows = [(f"step {n}", np.exp(-each.outcome.loss_after)) for n, each in steps if each.outcome]
-    if len(rows) == len(state.taught):
-        first = state.taught[0] if state.taught else None
-        context, token = (first.context, first.token) if first else (state.complete_context, target)
-        rows.insert(0, ("at first", _change(state, context, token).before))
-    chart = Chart.holding((chance for _, chance in rows), room.width)
-    return lines + [chart.row(chart.name(name), chance, CHOSEN_BAR) for name, chance in rows]
+def _progress(state: State, room: Size) -> list[Content]:
+    """The chance of the right token after each of the latest steps, which keep their outcomes."""
+    heading = line((f"The right {state.unit}'s chance, step by step", HEADING))
+    latest = list(enumerate(state.taught, 1))[-min(room.height - 2, MAX_SUBSTITUTES) :]
+    steps = [(number, each.outcome) for number, each in latest if each.outcome]
+    if not steps:
+        return [heading, line(("Enter takes the first step.", QUIET))]
+    rows = [("before", np.exp(-steps[0][1].loss_before))]
+    rows += [(f"step {number}", np.exp(-outcome.loss_after)) for number, outcome in steps]
+    chart = Chart(room.width, max(chance for _, chance in rows))
+    return [heading, *(chart.row(chart.name(name), p, CHOSEN_BAR) for name, p in rows)]

@@ -26,8 +26,8 @@ from nplm_tui.tui.widgets.drawing import (
     BAR,
     BLANK,
     CHOSEN_BAR,
-    FAINT,
     HEADING,
+    LOSS,
     MARK,
     NEGATIVE,
     QUIET,
@@ -48,7 +48,7 @@ LOOKS = {
     "preposition": ("○", "$foreground"),
 }
 LEGEND = line("  ").join(line((f"{mark} {kind}", style)) for kind, (mark, style) in LOOKS.items())
-ARROW = 0.25  # the longest arrow, as a share of the plane
+ARROW = 0.2  # the longest arrow, as a share of the plane
 PERFECT = 1 / (len(SENTENCES) + 1)  # what a network that knew the language would give a sentence
 
 
@@ -139,19 +139,22 @@ def _plane(toy: Toy, room: Size) -> list[Content]:
     moves = toy.last.moves if toy.last else {}
     everything = np.array([*points.values()])
     low, span = everything.min(axis=0), np.ptp(everything, axis=0)
-    margin = np.array([2 + room.width // 12, room.height // 9])
+    margin = np.array([4 + room.width // 20, room.height // 12])
     size = np.array([room.width - 5, room.height - 1]) - 2 * margin
     at = {word: (margin + (point - low) / span * size).round() for word, point in points.items()}
 
-    if moves:
-        zoom = ARROW / max(np.hypot(*(move / span)) for move in moves.values())
-        for word, move in moves.items():
-            arrow = zoom * move / span * size
-            inside = np.clip(at[word] + arrow, 0, np.array(room) - 1)
-            arrow *= np.min((inside - at[word]) / arrow)  # shorten one that would leave the plane
-            canvas.arrow(tuple(at[word]), tuple(at[word] + arrow), MARK)
+    lengths = {word: np.hypot(*(move / span)) + 1e-12 for word, move in moves.items()}
+    for word, move in moves.items():  # a true step would be too short to see
+        drawn = ARROW * (1 + lengths[word] / max(lengths.values())) / 2
+        arrow = drawn / lengths[word] * move / span * size
+        inside = np.clip(at[word] + arrow, 0, np.array(room) - 1) - at[word]
+        arrow *= np.min(inside / arrow, where=arrow != 0, initial=1)  # shortened at an edge
+        canvas.arrow(tuple(at[word]), tuple(at[word] + arrow), MARK)
     looks = {word: LOOKS[kind] for kind, words in KINDS.items() for word in words}
-    styles = {word: FAINT if moves and word not in moves else looks[word][1] for word in points}
+    styles = {
+        word: "$foreground 45%" if moves and word not in moves else looks[word][1]
+        for word in points
+    }
     words = sorted(points, key=lambda word: word not in moves)
     for word in reversed(words):
         canvas.text(int(at[word][0]), int(at[word][1]), looks[word][0], styles[word])
@@ -180,26 +183,35 @@ def _introduction(toy: Toy, width: int) -> list[Content]:
 def _guesses(step: SentenceStep, width: int) -> list[Content]:
     lines = [line((f"{'guess':8}{'truth':8}error", HEADING))]
     for guess in step.guesses:
-        names = line((fit(guess.best, 8), QUIET), (fit(guess.word, 8), "bold"))
+        best, word = (each.replace("¶", "(end)") for each in (guess.best, guess.word))
+        error = "━" * round((1 - guess.chance) * (width - 21))
         lines.append(
-            bar_row(names, 1 - guess.chance, f"{1 - guess.chance:.2f}", width + 3, NEGATIVE)
+            line(
+                (fit(best, 8), QUIET),
+                (fit(word, 8), "bold"),
+                (error, LOSS),
+                f" {1 - guess.chance:.2f}",
+            )
         )
-    note = "The error pushes only these words. Arrows are magnified."
+    note = (
+        "The error is 1 minus the truth's chance. It nudges just these words, as the arrows point."
+    )
     return [*lines, *prose(note, width, QUIET)]
 
 
 def _chances(toy: Toy, width: int) -> list[Content]:
     rows = (
-        ("Sentences that it is shown", toy.probability(*TYPICAL), BAR),
-        (f"Never shown:\n{WITHHELD}", toy.probability(WITHHELD), CHOSEN_BAR),
-        (f"Scrambled:\n{SCRAMBLED}", toy.probability(SCRAMBLED), NEGATIVE),
+        ("a typical sentence", "shown", toy.probability(*TYPICAL), BAR),
+        (WITHHELD, "never shown", toy.probability(WITHHELD), CHOSEN_BAR),
+        (SCRAMBLED, "scrambled", toy.probability(SCRAMBLED), NEGATIVE),
     )
-    most = max(PERFECT, *(chance for _, chance, _ in rows))
+    most = max(PERFECT, *(chance for _, _, chance, _ in rows))
     lines = [line(("The chance of a whole sentence", HEADING))]
-    for name, chance, style in rows:
+    for sentence, kind, chance, style in rows:
+        name = line((f"  {kind:12}", QUIET))
         lines += [
-            *map(line, name.split("\n")),
-            bar_row(BLANK, chance / most, percent(chance, width), width, style),
+            line(sentence),
+            bar_row(name, chance / most, percent(chance, width - 14), width, style),
         ]
     return lines
 

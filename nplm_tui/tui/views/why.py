@@ -17,6 +17,7 @@ from nplm_tui.errors import MissingPartError
 from nplm_tui.tui.state.state import Field, State, ViewState
 from nplm_tui.tui.widgets.canvas import Canvas
 from nplm_tui.tui.widgets.chart import Chart
+from nplm_tui.tui.widgets.diagram import terms
 from nplm_tui.tui.widgets.drawing import (
     BAR,
     BLANK,
@@ -163,6 +164,8 @@ class WhyView(View[Question, Answer]):
         by_word = _by_word(state, score, tokens, shares, Size(rest, size))
         lines = [*above, *gap, *columns((bars, width), (by_word, rest)), *gap]
         lines.append(_by_path(score, predictor.network.shape, own.paths, room.width))
+        if len(lines) + 4 <= room.height:
+            lines += terms(score, predictor.network.shape, room.width)
 
         title = f"Why “{shortened(predictor.tokenizer.label(token), 24)}”?"
         if chance := result.probabilities.item(token):
@@ -230,20 +233,26 @@ def _passage(
             rows.insert(0, [])
         rows[0].insert(0, at)
 
+    has_arcs = room.height >= 30 and is_large(room) and place in rows[-1]
+    if has_arcs:  # spread the last line out
+        spare = room.width - sum(cell_len(gaps[at] + words[at]) for at in rows[-1])
+        for at in rows[-1]:
+            gaps[at] += " " * min(spare // len(rows[-1]), 12)
+
     def word(at: int) -> Content:
         style = _tint(shares[at], shares) if at in shares else QUIET
         text = line((words[at], f"{MARK} reverse" if at == place else style))
         return line(gaps[at], clickable(text, f"choose({length - at})"))
 
-    lines = [line(*map(word, row)) for row in rows[-max(room.height // 7, 1) :]]
-    if not is_large(room) or place not in rows[-1]:
+    lines = [line(*map(word, row)) for row in rows[-max(min(room.height // 7, 3), 1) :]]
+    if not has_arcs:
         return lines
     ends = np.cumsum([cell_len(gaps[at] + words[at]) for at in rows[-1]])
     middles = {
         at: end - (cell_len(words[at]) + 1) / 2 for at, end in zip(rows[-1], ends, strict=True)
     }
-    height = room.height - MAX_ROWS - len(lines) - 5
-    return [*lines, *_arcs(middles, place, shares, Size(room.width, min(height, 12)))]
+    height = room.height - MAX_ROWS - len(lines) - 7
+    return [*lines, *_arcs(middles, place, shares, Size(room.width, min(height, 16)))]
 
 
 def _arcs(
@@ -282,14 +291,17 @@ def _by_word(
 
 def _by_path(score: Attribution, shape: Shape, paths: Paths, width: int) -> Content:
     bias, direct, hidden = rounded_to_sum([score.bias, score.direct, score.hidden], 2)
-    terms = [("1", "bias", f"{bias:+.2f}", paths.bias)]
+    switches = [("1", "bias", f"{bias:+.2f}", paths.bias)]
     if shape.direct:
-        terms.append(("2", "direct", f"{direct:+.2f}", paths.direct))
+        switches.append(("2", "direct", f"{direct:+.2f}", paths.direct))
     if shape.hidden:
-        terms += [("3", "hidden", f"{hidden:+.2f}", paths.hidden), ("4", "tanh", "on", paths.tanh)]
+        switches += [
+            ("3", "hidden", f"{hidden:+.2f}", paths.hidden),
+            ("4", "tanh", "on", paths.tanh),
+        ]
     parts = (
         line((key, MARK), f" {name} ", value if is_on else ("off", f"bold {WARNING}"))
-        for key, name, value, is_on in terms
+        for key, name, value, is_on in switches
     )
     heading = line(("By path   ", HEADING)) if width >= 66 else BLANK
     return line(heading, line("   " if width >= 66 else "  ").join(parts))

@@ -119,8 +119,10 @@ def waterfall(steps: Sequence[tuple[Content, float]], total: str, width: int) ->
 
     def row(name: Content, value: float, span: tuple[float, float], style: str) -> Content:
         first, last = sorted(span)
-        size = max(last - round(first), 1 / 8)
-        filled = " " * round(first) + bar(size / room, room).rstrip()
+        whole, half = divmod(round(2 * first), 2)
+        filled = " " * whole + (
+            "▐" * half + bar((last - whole - half) / room, room).rstrip() or "▏"
+        )
         return line(clipped(name, left), f"{value:+6.2f} ", (filled, style))
 
     lines = [
