@@ -279,14 +279,18 @@ class State:
     def untaught(self) -> "State":
         return replace(self, model=self.loaded, taught=(), has_unsaved_teaching=False)
 
-    def with_teaching_of(self, other: "State", pupil: LanguageModel) -> "State":
-        """Take up what a worker did to `pupil`, even if that model has been parked since."""
-        if self.model is pupil:
-            unsaved = other.has_unsaved_teaching
+    def with_teaching(self, before: "State", after: "State") -> "State":
+        """Take up what a worker did to a model, even if that has been put aside since."""
+        step, step_before = (each.playing and each.playing.id for each in (self, before))
+        if self.model is before.model and step == step_before:
+            unsaved = after.has_unsaved_teaching
             return replace(
-                self, model=other.model, taught=other.taught, has_unsaved_teaching=unsaved
+                self, model=after.model, taught=after.taught, has_unsaved_teaching=unsaved
             )
-        parked = {path: each.with_teaching_of(other, pupil) for path, each in self.parked.items()}
+        if self.playing:
+            waiting = self.playing.before.with_teaching(before, after)
+            return replace(self, playing=replace(self.playing, before=waiting))
+        parked = {path: each.with_teaching(before, after) for path, each in self.parked.items()}
         return replace(self, parked=parked)
 
     # Saved work

@@ -34,7 +34,7 @@ from nplm_tui.tui.widgets.drawing import (
 from nplm_tui.tui.widgets.view import Page, Picture, Shared, View
 
 VERDICTS = {
-    3: "So the n-gram can go by what followed the last two tokens.",
+    3: "So the n-gram can go by the last two tokens.",
     2: "So the n-gram has to go by the last token alone.",
     1: "So the n-gram has to ignore the text.",
 }

@@ -181,7 +181,7 @@ class TeachView(View[Teaching, Stages]):
             after = change(before)
 
             def take_up() -> None:
-                self.state = self.state.with_teaching_of(after, before.model)
+                self.state = self.state.with_teaching(before, after)
                 if notice:
                     tell(self, notice)
 

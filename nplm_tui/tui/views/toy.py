@@ -48,7 +48,7 @@ LOOKS = {
     "preposition": ("○", "$foreground"),
 }
 LEGEND = line("  ").join(line((f"{mark} {kind}", style)) for kind, (mark, style) in LOOKS.items())
-ARROW = 0.2  # the longest arrow, as a share of the plane
+ARROW = 0.25  # the longest arrow, as a share of the plane
 PERFECT = 1 / (len(SENTENCES) + 1)  # what a network that knew the language would give a sentence
 
 
@@ -193,9 +193,7 @@ def _guesses(step: SentenceStep, width: int) -> list[Content]:
                 f" {1 - guess.chance:.2f}",
             )
         )
-    note = (
-        "The error is 1 minus the truth's chance. It nudges just these words, as the arrows point."
-    )
+    note = "Error is 1 minus the truth's chance. It nudges just these words, along the arrows."
     return [*lines, *prose(note, width, QUIET)]
 
 

@@ -87,7 +87,8 @@ class Stages:
         sentence = prose(self.lit.sentence, room.width)
         if len(diagram) >= AIRY and len(diagram) + len(sentence) < room.height:
             sentence = [BLANK, *sentence, BLANK]
-        return [*(diagram or [line((" ▸ ", FAINT)).join(names)]), *sentence]
+        arrow = line((" ▸ " if room.width >= MIN_WIDTH else " ", FAINT))
+        return [*(diagram or [arrow.join(names)]), *sentence]
 
 
 def colour_key(shape: Shape) -> Content:
@@ -171,7 +172,7 @@ class Diagram:
         x, shape, boxes = self._forward.x, self._model.network.shape, self._boxes
         spine, width = boxes["x"].y + 1, self.width_of("x")
         self._frame("x", "x", f"{len(x):,}")
-        sample = self._strip(x[:: max(len(x) // width, 1)][:width])
+        sample = self._strip(x[:width])
         self._write("x", boxes["x"].x + 1 + self._margin("x"), spine, sample)
         self._frame("sum")
         self._write("sum", int(boxes["sum"].center[0]) - 1, spine, [("+ b", "bold")])
