@@ -50,6 +50,7 @@ def migrated(step: dict[str, Any]) -> dict[str, Any]:
             fields["second"] = old["second"]
         case "teach":
             fields["taught"] = old["taught"]
+            changes = {"choices": {"stage": "transfer"}}  # the table that used to be the whole view
     return changes if fields == given else changes | {"fields": fields}
 
 

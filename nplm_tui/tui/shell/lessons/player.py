@@ -73,6 +73,7 @@ class Player:
             await main.open(view_id, typing=focus != PANEL, state=state)
             if main.view.is_working:
                 main.view.show(Picture(state.worded(main.view.TITLE), caption=WORKING))
+            main.editor.action_go_to_edge(end=True)
             for row in main.section.rows:
                 if row.field.id == focus:
                     main.set_focus(row.input)
@@ -118,11 +119,13 @@ class Player:
 
 
 def _set_up(now: State, lesson: Lesson, index: int) -> State:
-    """The state at the start of a step. It takes nothing over but a model that is open already."""
+    """The state at the start of a step. It takes over only an open model and its atlas."""
     step = lesson.steps[index]
     path = bundled_path(step.model) if step.model else now.outside_lesson.path
-    models = {each.path: each.loaded for each in (*now.by_model.values(), now)}
-    state = State.opening(models.get(path) or load(path), step.seed)
+    earlier = {now.path: now, **now.by_model}.get(path)
+    state = State.opening(earlier.loaded if earlier else load(path), step.seed)
+    if earlier:
+        state = replace(state, layout=earlier.layout)
     state = state.with_work(Work(step.text, step.sampling, step.seed, step.pins))
     return view_of(step).changed(replace(state, fields=step.fields, undo=()), **step.choices)
 

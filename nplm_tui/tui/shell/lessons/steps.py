@@ -19,10 +19,11 @@ from nplm_tui.tui.shell.lessons.choices import check_choices, choices_in
 from nplm_tui.tui.shell.lessons.figures import check_figures
 from nplm_tui.tui.state.state import MAX_PINS, State
 from nplm_tui.tui.views import FIELDS, HOME, VIEWS, AnyView
+from nplm_tui.tui.views.your_text import YourTextView
 from nplm_tui.tui.widgets.inputs import FieldRow
 
-# Nothing in a lesson may be used as a path.
-FILLED = {name: field for name, field in FIELDS.items() if field.completes != "paths"}
+# The form for training names files, and nothing in a lesson may be used as a path.
+FILLED = {name: field for name, field in FIELDS.items() if field not in YourTextView.FIELDS}
 PANEL, TYPING = "panel", "typing"
 PICKER = "models"  # in place of a view: the list of models, over the first screen
 

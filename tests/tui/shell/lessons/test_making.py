@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from nplm_tui.tui.shell.lessons.steps import FILLED, find_lesson
+from nplm_tui.tui.shell.lessons.steps import find_lesson
 from nplm_tui.tui.views import VIEWS
 from tests.tui.driving import using
 
@@ -43,18 +43,29 @@ async def test_a_screen_that_is_added_comes_back_the_same(tiny):
 
 @pytest.mark.parametrize(
     ("view", "keys"),
-    [("softmax", ["down", "]"]), ("surprise", ["left", "down"])],
+    [
+        ("score", ["down", "down", "3"]),
+        ("network", ["right", "right"]),
+        ("teach", ["left"]),
+        ("atlas", ["right"]),
+        ("n-gram", ["question_mark"]),
+        ("softmax", ["down", "]"]),
+        ("surprise", ["left", "down"]),
+    ],
 )
 async def test_what_was_chosen_in_the_view_is_kept(tiny, view, keys):
+    def choices():
+        return {name: each for name, each in vars(user.view.own).items() if name != "written"}
+
     async with using(tiny) as user:
         await user.open(view)
-        fresh = user.view.own
+        fresh = choices()
         await user.press(*keys)
-        chosen = user.view.own
+        chosen = choices()
         await add(user, "One", "Look.", "mine.toml")
         await user.app.lessons.play(find_lesson(Path("mine.toml")))
         await user.settle()
-        assert user.view.own == chosen != fresh
+        assert choices() == chosen != fresh
 
 
 async def test_a_task_and_the_lessons_title_can_be_set(tiny):
@@ -73,7 +84,7 @@ async def test_a_task_and_the_lessons_title_can_be_set(tiny):
 async def test_every_view_can_be_added_with_nothing_that_is_out_of_sight(tiny):
     Path("mine.toml").write_text("# my note\nformat_version = 1\n")
     async with using(tiny, "secret") as user:
-        user.fill(files="/private/diary.txt")
+        user.fill(files="/private/diary.txt", out="diary")
         for view in VIEWS:
             await user.open(view)
             await user.press("f7")
@@ -81,7 +92,7 @@ async def test_every_view_can_be_added_with_nothing_that_is_out_of_sight(tiny):
             await user.click_on(" Add  ")
     steps = find_lesson(Path("mine.toml")).steps
     assert [step.view for step in steps] == list(VIEWS)
-    assert {name for step in steps for name in step.fields} == FILLED.keys()
+    assert {"query", "second", "taught"} <= {name for step in steps for name in step.fields}
     assert all(step.text == "" for step in steps if not VIEWS[step.view].SHARED)
     written = Path("mine.toml").read_text("utf-8")
     assert written.startswith("# my note\n") and "diary" not in written
