@@ -22,7 +22,7 @@ lint: .venv/.dev ## Check style, types and imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev ## Measure speed and memory, each beside a peer
+bench: .venv/.dev .venv/.bench ## Measure speed and memory, each beside a peer
 	$(BIN)/python -m compileall -q nplm_tui
 	$(BIN)/python -m benchmarks.speed
 

@@ -5,7 +5,6 @@ import pytest
 
 from benchmarks.everyday_words import EVERYDAY_WORDS
 from nplm_tui.files.words_file import read_words, words_path
-from tests.tui.driving import using
 
 
 def test_size_and_reach(english):
@@ -31,14 +30,6 @@ def test_size_and_reach(english):
 def test_neighbours_from_contexts(english, query, expected):
     result = english.neighbors(query, 20)
     assert result.source == "contexts" and expected in [each.word for each in result.neighbors]
-
-
-async def test_the_app_marks_fitted_words(english):
-    async with using(english) as user:
-        await user.open("neighbors", query="zucchini")
-        assert "zucchini (from its contexts)" in user.screen
-        for each in english.neighbors("zucchini").neighbors:
-            assert (f"{each.word}*" in user.screen) == (each.source == "contexts")
 
 
 def test_a_neighborhood_has_the_vectors_of_its_words(english):

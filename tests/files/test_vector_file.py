@@ -117,6 +117,16 @@ def test_the_heading_that_pandas_writes_is_no_word(caplog):
     assert "row 1: the numbers of the columns" in caplog.text
 
 
+@pytest.mark.parametrize("format", ["word2vec", "projector"])
+def test_what_a_model_exports_is_read_back(tiny, format):
+    written = tiny.export(format, "v.txt.gz")
+    vectors = load_vectors(written.path, written.labels)
+    assert vectors.words == tiny.lexicon.words
+    assert vectors.similarity("cat", "dog") == pytest.approx(
+        tiny.similarity("cat", "dog"), abs=1e-6
+    )
+
+
 def test_whole_numbers_can_be_labels():
     assert load(b"7 0.5 0.25\n12 0.1 -1\n").words == ["7", "12"]
 
