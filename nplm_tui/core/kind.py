@@ -21,23 +21,9 @@ class ModelKind:
         return "letter" if self.is_letters else "word"
 
     @property
-    def units(self) -> str:
-        return f"{self.unit}s"
-
-    @property
-    def entry(self) -> str:
-        """What a person may ask it about."""
-        return "letter" if self.is_letters else "word or phrase"
-
-    @property
     def sentence(self) -> str:
         """The shortest whole thing that it writes."""
         return "item" if self.is_list else "sentence"
-
-    @property
-    def paragraph(self) -> str:
-        """What the token ¶ ends."""
-        return "line" if self.is_list else "paragraph"
 
     @property
     def preset(self) -> str:
