@@ -81,6 +81,11 @@ def names(folder, scratch):
     return [[each.text, each.seen] for each in model.generate(seed=1, samples=12).samples]
 
 
+def teach(folder):
+    taught, _ = nplm_tui.load(folder / "paper.safetensors").teach("The cat is", "king")
+    taught.save(folder / "taught.safetensors")
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir()
@@ -93,7 +98,9 @@ if __name__ == "__main__":
             "names": names(folder, Path(scratch)),
         }
     train(folder / "paper.safetensors", "--whole-words", "--shape=paper", "--no-memory")
+    teach(folder)
     Trainer.advance = interrupt
     train(folder / "stopped.safetensors")
-    recorded |= {name: answers(folder / f"{name}.safetensors") for name in ("paper", "stopped")}
+    for name in ("paper", "taught", "stopped"):
+        recorded[name] = answers(folder / f"{name}.safetensors")
     (folder / "recorded.json").write_text(json.dumps(recorded) + "\n")

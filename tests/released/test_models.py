@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,14 +12,20 @@ import nplm_tui
 HERE = Path(__file__).parent
 TEXT = HERE / "story.txt"
 
+RELEASES = sorted(path.parent.name for path in HERE.glob("*/recorded.json"))
 
-@pytest.fixture(params=sorted(path.parent.name for path in HERE.glob("*/recorded.json")))
+
+@pytest.fixture(params=RELEASES)
 def recorded(request):
     shutil.copytree(HERE / request.param, ".", dirs_exist_ok=True)
     return json.loads(Path("recorded.json").read_text())
 
 
-@pytest.mark.parametrize("name", ["stopped", "paper"])
+@pytest.mark.parametrize(
+    ("recorded", "name"),
+    [*product(RELEASES, ["stopped", "paper"]), ("0bb0360", "taught")],
+    indirect=["recorded"],
+)
 @pytest.mark.parametrize("saved_again", [False, True])
 def test_a_model_and_its_counts_answer_as_they_did(recorded, name, saved_again):
     model = nplm_tui.load(f"{name}.safetensors")
