@@ -119,7 +119,7 @@ class LanguageModel:
     @cached_property
     def examples(self) -> OpeningExamples:
         """Texts and words to try first, which the model writes itself."""
-        return opening_examples(self.predictor, self.vectors, self.own_words)
+        return opening_examples(self.predictor, self.own_words)
 
     # Predicting and writing
 

@@ -157,11 +157,10 @@ def test_without_its_counts_a_model_does_not_know_what_it_has_seen(names, tiny):
 def test_opening_examples_are_ones_that_the_model_can_answer(names, tiny, bare):
     for model in (names, tiny, bare):
         examples = model.examples
-        assert len({examples.text, examples.related_text, examples.second_text}) == 3
+        assert examples.text != examples.second_text
         assert model.predict(examples.text, words=examples.next_word).words[0].rank <= 50
         assert len(model.map(", ".join(examples.words)).places) == len(examples.words) > 5
         assert model.neighbors(examples.word).source == "token"
-        assert model.two_uses(*examples.two_uses).hidden_cosine < 1
 
 
 def test_a_new_letter_joins_a_model_that_goes_on(names):

@@ -1,6 +1,5 @@
 """Something to try in each view of an unfamiliar model, taken from what the model writes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,13 +12,12 @@ from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.text.lexicon import Lexicon
-from nplm_tui.core.words.neighbors import WordVectors
 
 DRAFTS, DRAFT_TOKENS = 24, 7
 DRAFT_SAMPLING = Sampling(min_p=0.2, tidy=True)
 LENGTH = {"word": 4, "letter": 3}  # of the best context, in tokens
 WORD_RANK = 100  # of the example word; commoner ones say little
-MAX_LETTERS = 30  # on the example map
+MAX_WORDS, MAX_LETTERS = 12, 30  # in the example list
 
 
 @dataclass(frozen=True)
@@ -28,11 +26,9 @@ class OpeningExamples:
 
     text: str  # the start of a line, which ends in a whole word
     next_word: str  # a likely word to follow it, though not the likeliest
-    related_text: str  # the same, with one word changed for its neighbour
     second_text: str  # an unrelated start
     word: str  # a common one, to ask for neighbours
-    words: list[str]  # for a map: the word and its neighbours, or the alphabet
-    two_uses: tuple[str, str]  # two texts that end in the same word
+    words: list[str]  # for a map: that word and others as common, or the alphabet
 
 
 def distinctive_words(lexicon: Lexicon, text_counts: Ints) -> list[str]:
@@ -43,21 +39,16 @@ def distinctive_words(lexicon: Lexicon, text_counts: Ints) -> list[str]:
     return [lexicon.words[place] for place in order.tolist() if counts[place]]
 
 
-def opening_examples(
-    predictor: Predictor, vectors: WordVectors, own_words: Sequence[str] = ()
-) -> OpeningExamples:
+def opening_examples(predictor: Predictor, own_words: Sequence[str] = ()) -> OpeningExamples:
     tokenizer, lexicon = predictor.tokenizer, predictor.lexicon
     if not lexicon.words:
-        return OpeningExamples("", "", "", "", "", [], ("", ""))
-
-    def near(word: str, top: int) -> list[str]:
-        return [each.word for each in vectors.neighbors(word, top).neighbors]
+        return OpeningExamples("", "", "", "", [])
 
     if predictor.kind.is_letters:
         word, words = lexicon.words[0], sorted(lexicon.words[:MAX_LETTERS])
     else:
-        word = own_words[0] if own_words else example_word(lexicon.words)
-        words = [word, *near(word, 11)]
+        pool = own_words or lexicon.words[lexicon.words.index(example_word(lexicon.words)) :]
+        word, words = pool[0], list(pool[:MAX_WORDS])
 
     starts = _starts(predictor) or [(tokenizer.term_ids[word],)]
     first = starts[0]
@@ -67,11 +58,9 @@ def opening_examples(
     return OpeningExamples(
         text=tokenizer.decode(first),
         next_word=following[:3][-1],
-        related_text=tokenizer.decode(_with_a_neighbour(first, predictor, vectors)),
         second_text=tokenizer.decode(second),
         word=word,
         words=words,
-        two_uses=_two_uses(starts, predictor),
     )
 
 
@@ -97,32 +86,3 @@ def _starts(predictor: Predictor) -> list[tuple[int, ...]]:
         dict.fromkeys(starts),
         key=lambda start: abs(len(start) - length) + 2 * (~is_word[list(start)]).sum(),
     )
-
-
-def _with_a_neighbour(
-    tokens: tuple[int, ...], predictor: Predictor, vectors: WordVectors
-) -> list[int]:
-    """Replace the rarest word, which has the most meaning, with its nearest neighbour."""
-    tokenizer, lexicon = predictor.tokenizer, predictor.lexicon
-    rarest = min(
-        (t for t in tokens if tokenizer.word_mask[t]), key=lexicon.token_counts.__getitem__
-    )
-    near = vectors.neighbors(tokenizer.label(rarest), 10).neighbors
-    other = next((tokenizer.term_ids[each.word] for each in near if each.source == "token"), rarest)
-    return [other if token == rarest else token for token in tokens]
-
-
-def _two_uses(starts: list[tuple[int, ...]], predictor: Predictor) -> tuple[str, str]:
-    """Pick two starts that differ but end in the same word, and prefer a rare word."""
-    by_last: defaultdict[int, dict[int, tuple[int, ...]]] = defaultdict(dict)
-    for start in starts:
-        if len(start) > 2:
-            by_last[start[-1]].setdefault(start[-2], start)
-    shared = [last for last, uses in by_last.items() if len(uses) > 1]
-    if shared:
-        one, other, *_ = by_last[
-            min(shared, key=predictor.lexicon.token_counts.__getitem__)
-        ].values()
-    else:
-        one, other = starts[0], starts[0][-1:]
-    return predictor.tokenizer.decode(one), predictor.tokenizer.decode(other)

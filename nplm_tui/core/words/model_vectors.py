@@ -50,11 +50,11 @@ class ModelVectors(WordVectors):
         self._counts = np.append(lexicon.token_counts[tokens], fitted.counts[familiar])
         self._token_rows = len(tokens)
 
-        rows = np.arange(len(words))
+        rows = np.arange(len(tokens))
         row_of_token = np.full(len(network.C), -1)
-        row_of_token[tokens] = rows[: len(tokens)]
+        row_of_token[tokens] = rows
         plain = row_of_token[lexicon.plain_case[tokens]]
-        self._recased = np.flatnonzero((plain >= 0) & (plain != rows[: len(tokens)]))
+        self._recased = np.flatnonzero((plain >= 0) & (plain != rows))
         self._plain = plain[self._recased]  # the rows of the same words in their plain case
 
         # A name from one story lies near whatever that story is about, and explains nothing.
