@@ -113,6 +113,13 @@ def test_a_right_token_that_was_not_drawn_joins_those_that_were():
     assert sampled.item() == pytest.approx(-y.log_softmax(1)[:, 0].mean().item(), abs=1e-5)
 
 
+def test_negatives_and_subsampling_follow_word2vec():
+    chance = Negatives.by_frequency(np.array([1600] + [100] * 99), 5).chance
+    assert chance[0] / chance[1] == pytest.approx(16**0.75, rel=0.01)
+    keep = SkipGrams(np.zeros(1_000_000), np.array([10_000, 400, 50])).keep
+    assert keep == pytest.approx([0.1, 0.5, 1], rel=0.01)
+
+
 def test_negatives_are_distinct_and_drawn_with_their_chance():
     negatives = Negatives.by_frequency(10_000 // np.arange(1, 41) ** 2, 8)
     rng = np.random.default_rng(0)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import nplm_tui
+from nplm_tui.core.arrays import log_softmax
+from nplm_tui.core.text.stream import histories_in
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import prepare
 from tests.support import ANIMALS, PLACES, story
@@ -35,6 +37,11 @@ def test_a_new_word_starts_among_the_words_that_could_stand_in_its_place(request
         return logits[ids["wombat"]] - logits[ids["burrow"]]
 
     assert odds("Now the") > odds("The cat is sleeping in the")
+
+    wombat = data.tokenizer.term_ids["wombat"]
+    logits = data.start.logits(histories_in(data.train, np.arange(2000), 3))
+    chance, rate = np.exp(log_softmax(logits))[:, wombat].mean(), np.mean(data.train == wombat)
+    assert rate / 30 < chance < 2 * rate
 
 
 def test_the_new_words_are_learned_and_counted(tiny, text, cli):

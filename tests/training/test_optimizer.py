@@ -8,7 +8,7 @@ import torch
 
 from nplm_tui.training.hardware import Hardware
 from nplm_tui.training.kernels import dropout
-from nplm_tui.training.network import H_GAIN, TorchNetwork
+from nplm_tui.training.network import H_GAIN, TorchNetwork, untrained
 from nplm_tui.training.optimizer import Optimizer, schedule
 from nplm_tui.training.recipe import Recipe
 from nplm_tui.training.trainer import Trainer
@@ -76,6 +76,18 @@ def test_the_trainer_follows_the_schedule(monkeypatch):
     for _ in range(10):
         stepped.step()
     assert shares == [schedule(step, 10, last=0.25) for step in range(10)]
+
+
+def test_the_running_mean_leans_to_the_last_share_of_the_steps():
+    stepped = trainer(averaging=0.5)
+    biases = [stepped.step() and stepped.network["b"].detach().clone() for _ in range(4)]
+    expected = (biases[1] + 2 * biases[2] + 3 * biases[3]) / 6
+    assert torch.allclose(stepped.result["b"], expected, atol=1e-6)
+
+
+def test_an_untrained_network_starts_from_how_common_each_token_is():
+    counts = np.arange(1, 13) * 1000
+    assert np.exp(untrained(SHAPE, counts, 0).b) == pytest.approx(counts / counts.sum(), rel=1e-3)
 
 
 def test_microbatches_add_up_to_the_whole_batch(monkeypatch):
