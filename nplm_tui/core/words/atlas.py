@@ -187,7 +187,7 @@ def _label_order(words: list[str], plane: Floats, nearest: Ints) -> Ints:
     is_fragment = np.array([len(word.strip()) < 3 or not word[-1:].isalpha() for word in words])
     is_short = np.array([len(word) < 4 for word in words])
     misplacement = np.log(spread + np.median(spread) / 4 + 1e-9)
-    cost = rarity + 0.7 * misplacement + 2.5 * is_name + 2 * is_fragment + 0.7 * is_short
+    cost = rarity + 0.7 * misplacement + 1.5 * is_name + 2 * is_fragment + 0.7 * is_short
     return np.argsort(cost, kind="stable")
 
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count, islice
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,25 +69,28 @@ def sheet_at(atlas: Atlas, room: Size, zoom: int) -> Sheet:
     certain = len(order) if roominess >= ROOMY else len(kept)
 
     taken = [0] * (size.height + 1)  # a row's bits are its columns
-    words, labels = [], []
+    words: list[int] = []
+    labels: list[int] = []
     for turn, (left, row, width) in enumerate(zip(*wanted[order].T.tolist(), strict=True)):
         bits = ((1 << width + GAP) - 1) << left
         if taken[row] & bits and turn < certain:
-            row = next((r for r in _rows_from(row, size.height) if not taken[r] & bits), row)
+            row = _nearest_free_row(taken, bits, row, size.height)
         if not taken[row] & bits:
             taken[row] |= bits
             if roominess < FAR:  # landmarks leave the density dots in sight
                 taken[row - 1] |= bits
                 taken[row + 1] |= bits
             words.append(turn)
-            labels.append((left, row, width))
-    return Sheet(zoom, size, order[words], np.array(labels, int).reshape(-1, 3))
+            labels += left, row, width
+    return Sheet(zoom, size, order[words], np.array(labels, np.int64).reshape(-1, 3))
 
 
-def _rows_from(row: int, height: int) -> Iterator[int]:
-    """Every other row, the nearest first."""
-    rows = (row + side * distance for distance in count(1) for side in (1, -1))
-    return islice((each for each in rows if 0 <= each < height), height - 1)
+def _nearest_free_row(taken: list[int], bits: int, row: int, height: int) -> int:
+    for distance in range(1, height):
+        for other in row + distance, row - distance:
+            if 0 <= other < height and not taken[other] & bits:
+                return other
+    return row
 
 
 def _roominess(atlas: Atlas, room: Size, zoom: int) -> float:
