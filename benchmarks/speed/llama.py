@@ -1,7 +1,8 @@
 """Generation beside two transformers in llama.cpp, at 8 bits. Each side has two threads.
 
 A network's speed depends on its shape and not on its weights, so the peers' weights are random.
-llama-bench leaves out tokenizing and sampling, which our side includes.
+llama-bench leaves out tokenizing and sampling, which our side includes. Build llama.cpp for
+your processor: a package that was built without AVX2 may run at half the speed.
 """
 
 import json
