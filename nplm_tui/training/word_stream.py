@@ -1,8 +1,8 @@
 """A text's words and two-word phrases, and a sample of the places where each is used."""
 
-from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -26,38 +26,29 @@ class Occurrences:
     spread: Ints  # in how many stretches of the text; a word of one article has little
 
 
-class _Numbering(dict[str, bytes]):
-    """From what stands between spaces to its numbers, as bytes, which are quick to join."""
-
-    def __init__(self) -> None:
-        self.numbers = {"\n": BREAK, " ": OTHER}
-
-    def encode(self, block: str) -> Ints:
-        if len(self) > MAX_CHUNKS:
-            self.clear()
-        chunks = block.replace(DOCUMENT_END, "\n").replace("\n", " \n ").split(" ")
-        return np.frombuffer(b"".join(map(self.__getitem__, chunks)), np.int32)
-
-    def __missing__(self, chunk: str) -> bytes:
-        spellings = [chunk] if chunk.isalpha() or chunk == "\n" else words_and_marks(chunk)
-        numbers = self[chunk] = array("i", map(self._number, spellings)).tobytes()
-        return numbers
-
-    def _number(self, spelling: str) -> int:
-        if len(self.numbers) < MAX_SPELLINGS:
-            return self.numbers.setdefault(spelling, len(self.numbers))
-        return self.numbers.get(spelling, OTHER)
-
-
 class WordStream:
     """A text on disk, with a number in the place of each word or mark."""
 
     def __init__(self, blocks: Iterable[str], folder: Path | None) -> None:
         """Each of the `blocks` ends between words, as those of `SpooledText` do."""
-        numbering = _Numbering()
+        numbers = {"\n": BREAK, " ": OTHER}
+
+        def number(spelling: str) -> int:
+            if len(numbers) < MAX_SPELLINGS:
+                return numbers.setdefault(spelling, len(numbers))
+            return numbers.get(spelling, OTHER)
+
+        @lru_cache(MAX_CHUNKS)
+        def numbers_in(chunk: str) -> list[int]:
+            return [BREAK] if chunk == "\n" else [*map(number, words_and_marks(chunk))]
+
+        def encode(block: str) -> Ints:
+            chunks = block.replace(DOCUMENT_END, "\n").replace("\n", " \n ").split(" ")
+            return np.fromiter(chain.from_iterable(map(numbers_in, chunks)), np.int32)
+
         margin = np.full(REACH + 1, BREAK, np.int32)
-        self._stream = on_disk(chain([margin], map(numbering.encode, blocks), [margin]), folder)
-        self.spellings = list(numbering.numbers)
+        self._stream = on_disk(chain([margin], map(encode, blocks), [margin]), folder)
+        self.spellings = list(numbers)
 
     def tally(self) -> Occurrences:
         """Count each spelling, and the stretches of the text that have it."""
