@@ -106,20 +106,20 @@ class LanguageModel:
 
     @cached_property
     def vectors(self) -> ModelVectors:
-        only = set(self.own_words) or None
+        only = self.own_words or None
         return ModelVectors(self.network, self.lexicon, self.companions.fitted_words(), only)
 
     @cached_property
-    def own_words(self) -> list[str]:
+    def own_words(self) -> dict[str, int]:
         """The words of the text whose voice it took on, if any, the most distinctive first."""
         if not self.kind.has_voice:
-            return []
+            return {}
         return distinctive_words(self.lexicon, self.companions.trigram().unigram_counts)
 
     @cached_property
     def examples(self) -> OpeningExamples:
         """Texts and words to try first, which the model writes itself."""
-        return opening_examples(self.predictor, self.own_words)
+        return opening_examples(self.predictor, list(self.own_words))
 
     # Predicting and writing
 

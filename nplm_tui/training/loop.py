@@ -180,7 +180,9 @@ class Loop:
         checkpoint.loss_sum = 0
         if perplexity > NOISE * checkpoint.record.perplexity:
             checkpoint.record.misses += 1
-        if is_best := perplexity < checkpoint.record.perplexity:
+        # A voice is strongest a little past the best perplexity, which is where its run ends.
+        keeps_latest = checkpoint.recipe.voice and checkpoint.stops_early
+        if is_best := keeps_latest or perplexity < checkpoint.record.perplexity:
             checkpoint.best, checkpoint.record = network, BestEvaluation(perplexity, step)
         self._save_checkpoint()
         if is_best:

@@ -137,10 +137,7 @@ def _epochs(wanted: float, low: float, high: float) -> float:
 
 
 def _fine_tuning(tokens: int, shape: Shape) -> Recipe:
-    """A short text has little to teach a wide hidden layer, and Muon's step for one is dear.
-
-    The voice is strongest a little past the best perplexity, so the rate is doubled.
-    """
+    """A short text has little to teach a wide hidden layer, and Muon's step for one is slow."""
     if shape.hidden * shape.slots * shape.embedding < WIDE:
         return FINE_TUNING
     epochs = _epochs(WIDE_SEEN / tokens, 1, 2)

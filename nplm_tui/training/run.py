@@ -109,7 +109,7 @@ def _words_to_watch(model: LanguageModel) -> list[str]:
     """The text's distinctive words, or else its names, and words past the very commonest."""
     words, has_token = model.lexicon.words, model.lexicon.has_token
     if model.own_words or model.kind.is_letters:
-        return model.own_words or words
+        return list(model.own_words) or words
     names = [word for word in words[:300] if len(word) > 3 and not has_token(word.lower())]
     return names[:2] + words[min(100, len(words) // 4) :: 25]
 

@@ -40,6 +40,13 @@ def test_from_a_large_model_the_words_are_the_texts_own(tiny, monkeypatch):
     assert "goat" in nplm_tui.load("book").vectors.words
 
 
+def test_a_voice_is_kept_even_if_the_perplexity_is_no_better(tiny, monkeypatch):
+    monkeypatch.setattr(recipe, "WIDE", 1)
+    monkeypatch.setattr("nplm_tui.training.loop.measure_perplexity", lambda *_: 100.0)
+    info = nplm_tui.train(write(BOOK), init=tiny.path, batch=1024).info()
+    assert info.training["steps"] == info.history[-1].step > 0
+
+
 def test_a_words_bias_moves_by_the_log_of_how_much_commoner_it_is(tiny):
     counts, ids = tiny.stored.token_counts, tiny.tokenizer.term_ids
     own = counts * 100

@@ -31,12 +31,12 @@ class OpeningExamples:
     words: list[str]  # for a map: that word and others as common, or the alphabet
 
 
-def distinctive_words(lexicon: Lexicon, text_counts: Ints) -> list[str]:
-    """The words of a model's last text. Those that most set it apart from the rest come first."""
+def distinctive_words(lexicon: Lexicon, text_counts: Ints) -> dict[str, int]:
+    """Each word of a model's last text, and its count there. The most distinctive come first."""
     counts, overall = text_counts[lexicon.tokens], lexicon.token_counts[lexicon.tokens]
     lift = (counts + 1) / text_counts.sum() / ((overall + 1) / lexicon.token_counts.sum())
     order = np.argsort(-np.sqrt(counts) * np.log(lift), kind="stable")
-    return [lexicon.words[place] for place in order.tolist() if counts[place]]
+    return {lexicon.words[at]: counts.item(at) for at in order.tolist() if counts[at]}
 
 
 def opening_examples(predictor: Predictor, own_words: Sequence[str] = ()) -> OpeningExamples:

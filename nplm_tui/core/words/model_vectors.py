@@ -1,6 +1,6 @@
 """A model's word vectors: those of its tokens, and those fitted for words that have none."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -23,8 +23,8 @@ MAX_CASES = 3  # `rock`, `Rock` and `ROCK`
 class ModelVectors(WordVectors):
     """Any word with a vector can be asked about, but only the familiar ones are listed.
 
-    The table has the whole-word tokens, and then the familiar fitted words. Give `only` to
-    list no words but those, in neighbours, maps, senses and the atlas alike.
+    The table has the whole-word tokens, and then the familiar fitted words. Give `only`, the words
+    of one text with their counts in it, to list no others in neighbours, maps, senses or the atlas.
     """
 
     def __init__(
@@ -32,7 +32,7 @@ class ModelVectors(WordVectors):
         network: Network,
         lexicon: Lexicon,
         fitted: FittedWords,
-        only: Container[str] | None = None,
+        only: Mapping[str, int] | None = None,
     ) -> None:
         self.space, self._lexicon, self._fitted = WordSpace(network, lexicon), lexicon, fitted
         words = [*lexicon.words, *(fitted.spellings[each] for each in fitted.familiar.tolist())]
@@ -48,6 +48,7 @@ class ModelVectors(WordVectors):
         words = [words[row] for row in np.flatnonzero(is_kept).tolist()]
         super().__init__(words, in_slices(vectors, len(words)))
         self._counts = np.append(lexicon.token_counts[tokens], fitted.counts[familiar])
+        self._frequencies = np.array([only[word] for word in words]) if only else self._counts
         self._token_rows = len(tokens)
 
         rows = np.arange(len(tokens))
@@ -83,7 +84,7 @@ class ModelVectors(WordVectors):
 
     def commonest_rows(self, count: int) -> Ints:
         """Of two cases of a word that mean the same, like `river` and `River`, keep one."""
-        rows = np.argsort(-self._counts, kind="stable")
+        rows = np.argsort(-self._frequencies, kind="stable")
         if not self._lexicon.is_of_letters:
             alike = np.vecdot(self.table[self._recased], self.table[self._plain]) > MIN_CASE_COSINE
             rows = rows[~np.isin(rows, np.maximum(self._recased, self._plain)[alike])]

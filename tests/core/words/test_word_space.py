@@ -93,5 +93,5 @@ def test_only_the_chosen_words_are_listed_though_any_can_be_asked_about():
     tokenizer = WholeWordTokenizer(WORDS)
     lexicon = Lexicon(tokenizer, np.full(len(tokenizer), 9))
     network = random_network(Shape(2, 6, 3, True, True, False), len(tokenizer))
-    vectors = ModelVectors(network, lexicon, no_fitted_words(6), only={"ab", "cd", "ef"})
+    vectors = ModelVectors(network, lexicon, no_fitted_words(6), only={"ab": 3, "cd": 2, "ef": 1})
     assert {each.word for each in vectors.neighbors("gh").neighbors} == {"ab", "cd", "ef"}
