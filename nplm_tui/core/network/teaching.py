@@ -21,15 +21,23 @@ class Gradient:
 
 
 @dataclass(frozen=True, eq=False)
+class Direction:
+    """The gradient for one example, in few enough numbers to keep."""
+
+    factors: dict[str, tuple[Floats, Floats]]  # each weight's gradient, as a column times a row
+    input_tokens: Ints
+    input_rows: Floats
+    slope_squared: float
+
+
+@dataclass(frozen=True, eq=False)
 class GradientStep:
-    """What one step did, in few enough numbers to keep, and enough to take it back."""
+    """What one step did, which is enough to take it back."""
 
     rate: float
     loss_before: float
     loss_after: float
-    factors: dict[str, tuple[Floats, Floats]]  # each weight's gradient, as a column times a row
-    input_tokens: Ints
-    input_rows: Floats
+    direction: Direction
 
 
 def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
@@ -55,46 +63,50 @@ def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
 def teach(network: Network, history: Ints, target: int) -> tuple[Network, GradientStep]:
     """A new network, one gradient step towards `target` following `history`."""
     histories, targets = history[None], np.array([target])
-    found = gradient(network, histories, targets)
-    centre_U(network.shape, found.weights)
-    factors = _factors(network, found)
-
+    loss, direction = _direction(network, gradient(network, histories, targets))
     # To first order a step lowers the loss by rate × slope². Aim for one nat, or half the loss.
-    slope_squared = sum(float(np.vdot(slope, slope)) for slope in found.weights.values())
-    rate = min(min(1, found.loss / 2) / max(slope_squared, 1e-12), 1)
-
-    for name, weight in found.weights.items():  # in place, as these are as large as the network
-        weight *= -rate
-        weight += network.weights[name]
-    taught = replace(network, **found.weights)  # type: ignore[arg-type]
-
-    loss = -float(taught.log_probabilities(taught.x(histories), targets)[0])
-    step = GradientStep(rate, found.loss, loss, factors, found.input_tokens, found.input_rows)
-    return taught, step
+    rate = min(min(1, loss / 2) / max(direction.slope_squared, 1e-12), 1)
+    taught = _moved(network, direction, -rate)
+    loss_after = -float(taught.log_probabilities(taught.x(histories), targets)[0])
+    return taught, GradientStep(rate, loss, loss_after, direction)
 
 
 def unteach(network: Network, step: GradientStep) -> Network:
     """The network as it was before its last step, to within rounding."""
-    weights = {"C": network.C.copy()} if "C" not in step.factors else {}
-    for name, (column, row) in step.factors.items():
-        weights[name] = np.multiply.outer(step.rate * column, row)
-        weights[name] += network.weights[name]
-    weights["C"][step.input_tokens] += step.rate * step.input_rows
-    return replace(network, **weights)  # type: ignore[arg-type]
+    return _moved(network, step.direction, step.rate)
 
 
-def _factors(network: Network, found: Gradient) -> dict[str, tuple[Floats, Floats]]:
-    """For one example, a layer's gradient is the error of its output times its input."""
+def _direction(network: Network, found: Gradient) -> tuple[float, Direction]:
+    """The loss, and its gradient in factors: a layer's is its output's error times its input."""
+    centre_U(network.shape, found.weights)
+    slope_squared = sum(float(np.vdot(slope, slope)) for slope in found.weights.values())
+
     x, a, v = found.activations.x[0], found.activations.a[0], found.activations.v[0]
-    d_y, d_z, one = found.d_y[0], found.weights["d"].copy(), np.ones((), x.dtype)
+    d_y, d_z, one = found.d_y[0], found.weights["d"], np.ones((), x.dtype)
     if network.shape.hidden > 1:
         a = a - a.mean()  # as in centre_U
     factors = {"b": (d_y, one), "d": (d_z, one), "H": (d_z, x)}
-    if not network.shape.tied:
-        return factors | {"UW": (d_y, network.join_paths(x, a))}
-    d_v = d_y @ network.E
-    factors |= {"C": (d_y, v), "P_U": (d_v, a)}
-    return factors | {"P_W": (d_v, x)} if network.shape.direct else factors
+    if network.shape.tied:
+        d_v = d_y @ network.E
+        factors |= {"C": (d_y, v), "P_U": (d_v, a), "P_W": (d_v, x)}
+    else:
+        factors["UW"] = d_y, network.join_paths(x, a)
+    return found.loss, Direction(factors, found.input_tokens, found.input_rows, slope_squared)
+
+
+def _moved(network: Network, direction: Direction, distance: float) -> Network:
+    # The new weights share one block, which the system takes back whole. Separate arrays of this
+    # size fragment the heap, by about 100 MB over some dozens of steps.
+    block, weights = np.zeros(network.parameters, network.C.dtype), {}
+    for name, old in network.weights.items():
+        new, block = block[: old.size].reshape(old.shape), block[old.size :]
+        if name in direction.factors:
+            column, row = direction.factors[name]
+            np.multiply.outer(distance * column, row, out=new)
+        new += old
+        weights[name] = new
+    weights["C"][direction.input_tokens] += distance * direction.input_rows
+    return replace(network, **weights)  # type: ignore[arg-type]
 
 
 def centre_U(shape: Shape, weights: dict[str, Floats]) -> None:
