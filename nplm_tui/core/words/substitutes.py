@@ -17,6 +17,7 @@ from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.vectors import unit
 
 POOL_SIZE = 5000  # the commonest words, from which substitutes are drawn
+BATCH = 20  # contexts at a time, since each has a score for every token
 SAMPLE_SIZE = 41  # of those, evenly spaced from the nearest to the farthest, for the median
 
 
@@ -57,7 +58,10 @@ def changes(before: Network, after: Network, histories: Ints, target: int) -> li
     """The probability of `target` after each history, in two networks."""
 
     def probabilities(network: Network) -> list[float]:
-        logs = network.log_probabilities(network.x(histories), np.full(len(histories), target))
+        batches = np.array_split(network.x(histories), -(-len(histories) // BATCH))
+        logs = np.concatenate(
+            [network.log_probabilities(x, np.full(len(x), target)) for x in batches]
+        )
         return list(np.exp(np.maximum(logs, -700)).tolist())  # never 0, so there is a ratio
 
     olds = probabilities(before)

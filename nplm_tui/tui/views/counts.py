@@ -1,6 +1,7 @@
 """A trigram's bars beside the network's, the counts behind them, and why counts run out."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from textual.binding import Binding
@@ -148,8 +149,8 @@ def _charts(
 ) -> list[Content]:
     """The two are equally wide, so that bars of one length mean one probability."""
     model, context, mix = state.model, state.complete_context, state.sampling.mix
-    wanted, cell = (2 if width >= 76 else 1), (16 if width >= 110 else 8)
-    half = halves(width - wanted * cell)
+    cells = (20, 14) if width >= 110 else (10, 7) if width >= 76 else (8,)  # for the counts
+    half = halves(width - sum(cells))
     everything = [
         *network.candidates,
         *network.words,
@@ -158,21 +159,22 @@ def _charts(
     ]
     chart = Chart(half, max(each.probability for each in everything) or 1)
 
+    def aligned(texts: Iterable[str]) -> Content:
+        """The longest context comes first."""
+        pairs = zip(reversed([*texts][1:]), cells, strict=False)
+        shown = ((line(ending(text, cell - 1)), cell) for text, cell in pairs)
+        return line(*(text.pad_left(cell - text.cell_length) for text, cell in shown))
+
     def figures(token: int) -> Content:
-        cells = (
-            _count(each, counts.min_count)
-            for each in model.counts(context, token).orders[:0:-1][:wanted]
+        return aligned(
+            _count(each, counts.min_count) for each in model.counts(context, token).orders
         )
-        return line(*(each.rjust(cell) for each in cells))
 
     left = [line((f"{1 - mix:.0%} network, {mix:.0%} n-gram" if mix else "Network", HEADING))]
     left += [chart.row(chart.name(e.token), e.probability, BAR) for e in network.candidates]
     left += [chart.row(chart.pin(e.word), e.probability, BAR) for e in network.words]
 
-    contexts = (ending(each.context, cell - 1) for each in counts.orders[:0:-1][:wanted])
-    after = line(
-        *(line(" " * (cell - line(each).cell_length), (each, "bold")) for each in contexts)
-    )
+    after = aligned(each.context for each in counts.orders).stylize("bold")
     right = [line((fit("N-gram", half - 11), HEADING), ("seen after:", QUIET), after)]
     for row in page.rows:
         each, is_chosen = counted.candidates[row], row == page.cursor
@@ -183,7 +185,7 @@ def _charts(
         first, *rest = model.predictor.tokens_of(pin.word)
         content = clipped(chart.row(chart.pin(pin.word), pin.probability, SECOND_BAR), half)
         right.append(content if rest else line(content, figures(first)))
-    return columns((left, half), (right, half + wanted * cell))
+    return columns((left, half), (right, half + sum(cells)))
 
 
 def _count(order: Order, min_count: int) -> str:

@@ -129,6 +129,8 @@ class NetworkView(View[Spotlight, Shown]):
             lines += columns((panel, half), (curve, half))
         elif stage == "output" and below.height >= 4:
             lines += [BLANK, *_work(scene, room.width)]
+        elif not diagram and below.height >= 6:
+            lines += [BLANK, *_score(scene, room.width)]
         title = f"Hidden unit {own.unit}" if is_open else stages.title
         cursor = page if stage == "hidden" else None
         return Picture(title, lines[: room.height], key, cursor, Shown(stages, units))
