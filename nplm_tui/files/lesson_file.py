@@ -28,7 +28,7 @@ LESSON_KEYS = {"format_version": int, "title": str, "about": str, "model": str, 
 STEP_KEYS: dict[str, type] = {
     **dict.fromkeys(("title", "say", "task", "until", "then", "view", "focus"), str),
     **{"text": str, "fields": dict, "choices": dict, "pins": list, "settings": dict},
-    **{"seed": int, "model": str},
+    **{"seed": int, "model": str, "format_version": int},
 }
 KINDS = {
     str: "text in quotes",
@@ -76,32 +76,31 @@ def read_lesson(path: Path, check: StepCheck) -> Lesson:
 
 
 def append_step(path: Path, step: Step, check: StepCheck, title: str = "") -> Lesson:
-    """Add a step to a lesson's file, or start one. Comments stay; an old format is upgraded.
+    """The file is started if there is none. What it holds is kept as written, comments and all.
 
-    A `title` replaces the lesson's own.
+    Only a `title` replaces the lesson's own.
     """
     import tomlkit  # slow to import, and only needed for writing
 
-    def inlined(values: Mapping[str, Any]) -> dict[str, Any]:
-        tables = {key: tomlkit.inline_table() for key in values if STEP_KEYS[key] is dict}
-        for key, table in tables.items():
-            table.update(values[key])
-        return {**values, **tables}
+    def inline(table: Mapping[str, object]) -> object:
+        one_line = tomlkit.inline_table()
+        one_line.update(table)
+        return one_line
 
     is_new = not os.path.lexists(path)
-    if before := "" if is_new else _read(path).rstrip():
+    before = "" if is_new else _read(path).rstrip()
+    if before:
         _parse(before, path, check, may_be_empty=True)  # or it may be any other file
-    document: Any = tomlkit.parse(before + "\n" if before else "")
-    if document.get("format_version") == 1:
-        for old in document.get("steps", ()):
-            old.update(inlined(migrated(old.unwrap())))
-    document["format_version"] = FORMAT_VERSION
+    document = tomlkit.parse(f"{before or f'format_version = {FORMAT_VERSION}'}\n")
     if title or not before:
         document["title"] = title or path.stem[: MAX_LENGTHS["title"]]
 
-    values = vars(step) | {"settings": asdict(step.sampling)}
-    written = {key: values[key] for key in STEP_KEYS if values[key] or key in ("say", "seed")}
-    text = f"{tomlkit.dumps(document).rstrip()}\n\n[[steps]]\n{tomlkit.dumps(inlined(written))}"
+    tables = {"fields": step.fields, "choices": step.choices, "settings": asdict(step.sampling)}
+    values = vars(step) | {key: inline(table) for key, table in tables.items()}
+    written = {key: values[key] for key in STEP_KEYS if values.get(key) or key in ("say", "seed")}
+    if document["format_version"] != FORMAT_VERSION:  # the steps before stay in their old format
+        written["format_version"] = FORMAT_VERSION
+    text = f"{tomlkit.dumps(document).rstrip()}\n\n[[steps]]\n{tomlkit.dumps(written)}"
     lesson, data = _parse(text, path, check), text.encode(errors="replace")
     _check_size(len(data), path)
     with replacing(path, private=is_new) as file:
@@ -143,13 +142,14 @@ def _parse(text: str, path: Path, check: StepCheck, *, may_be_empty: bool = Fals
         _check_keys(table, LESSON_KEYS)
         if not table.get("steps") and not may_be_empty:
             raise FileError("It has no steps. Start each with a line that says [[steps]].")
+        inherited = {key: table[key] for key in ("format_version", "model") if key in table}
         for number, step in enumerate(table.get("steps", ()), 1):
             where = f"{path}, step {number}"
             if not isinstance(step, dict):
                 raise FileError("Start each step with a line that says [[steps]].")
             if title := step.get("title"):
                 where += f' ("{_one_line(str(title))[:40]}")'
-            steps.append(_step({"model": table.get("model", "")} | step, table["format_version"]))
+            steps.append(_step(inherited | step))
             check(steps[-1])
     except NplmError as error:
         raise FileError(f"{where}: {error.spell()}") from error
@@ -204,7 +204,8 @@ def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, type]) -> None:
             )
 
 
-def _step(table: dict[str, Any], version: int) -> Step:
+def _step(table: dict[str, Any]) -> Step:
+    _check_version(table)
     _check_keys(table, STEP_KEYS)
     if not table.get("title", "").strip():
         raise FileError('It needs a title, such as title = "Temperature".')
@@ -213,7 +214,7 @@ def _step(table: dict[str, Any], version: int) -> Step:
         raise FileError(f"Each pin and each field must be {KINDS[str]}.")
     if table.get("seed", 0) < 0:
         raise FileError("seed must be 0 or more.")
-    if version == 1:
+    if table.pop("format_version") == 1:
         table |= migrated(table)
     settings = {name.replace("-", "_"): value for name, value in table.pop("settings", {}).items()}
     for name in settings:

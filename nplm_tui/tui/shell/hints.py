@@ -24,7 +24,7 @@ def hint(state: State, autosave: Autosave, view_id: str) -> Content:
         return BLANK
     if doubt := _doubt(state):
         return line((doubt, QUIET))
-    if view_id == HOME and autosave.is_first_visit:
+    if view_id == HOME and autosave.offers_tour:
         tour = " starts a short tour of how the model works."
         return linked(line(("New here? ", QUIET), ("F2", "bold"), (tour, QUIET)), "step(1)")
     if view_id == HOME and autosave.offers_earlier_work:

@@ -47,7 +47,7 @@ class Autosave:
 
     def __init__(self, store: Store) -> None:
         self._path, self._store = work_path(), store
-        self.is_first_visit = not os.path.lexists(self._path)
+        self.is_first_visit = self.offers_tour = not os.path.lexists(self._path)
         self.offers_earlier_work = False
         with suppress(FileError):
             self.offers_earlier_work = bool(read_visits(self._path))
@@ -107,6 +107,7 @@ class Autosave:
             self._by_model[own.path] = Slot(own.example, untouched, untouched, untouched)
         self._by_model[own.path].work = own.work
         if playing := state.playing:
+            self.offers_tour = False
             is_forgotten = self._forgotten and state.text == self._forgotten.text
             is_changed = state.text != playing.start.text and not is_forgotten
             self._by_step[playing.id] = state.text.strip() if is_changed else ""

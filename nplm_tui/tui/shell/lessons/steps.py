@@ -40,6 +40,10 @@ def _fields(state: State) -> list[str]:
     return [state[field] for field in FILLED.values()]
 
 
+def _cursors(state: State) -> dict[str, int]:
+    return {view: own.cursor for view, own in state.views.items() if own.cursor}
+
+
 GOALS = {
     "text": Goal("changes the text", lambda state: state.text.strip()),
     "fields": Goal("changes a field", _fields),
@@ -47,6 +51,7 @@ GOALS = {
     "writing": Goal("has the model write", lambda state: state.draft.generated),
     "settings": Goal("changes a setting", lambda state: state.sampling),
     "pins": Goal("pins or unpins a word", lambda state: state.pins),
+    "cursor": Goal("moves the cursor in a list", _cursors),
     "teaching": Goal("takes a step in Teach", lambda state: len(state.taught)),
     PANEL: Goal("uses a key of the view", lambda _: None),  # the player is told of each key
 }

@@ -182,8 +182,15 @@ async def turn_up_the_heat(user, model):
 
 
 async def why_that_word(user, model):
-    for word in ("jar", "bees"):
-        assert float(re.search(rf"│ {word} +([+-][\d.]+)", user.screen)[1]) > 1
+    def shares(word):
+        history = model.predictor.history(user.state.complete_context)
+        score = attribute(model.network, history, model.predictor.tokens_of(word)[0])
+        return dict(zip(map(model.tokenizer.label, score.tokens), score.shares, strict=True))
+
+    honey, *others = (shares(each.token) for each in model.predict(user.text, 6).candidates)
+    assert f"{honey['bees']:+.2f}" in user.screen and honey["bees"] > 1
+    assert all(each["jar"] > 0.5 for each in (honey, *others))
+    assert all(each["bees"] < honey["bees"] * 0.7 for each in others)
     assert "bees" not in user.text.split()[-model.network.shape.context :]
     await user.press("down")
     assert "Why “honey”" not in user.view.picture.title

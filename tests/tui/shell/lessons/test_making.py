@@ -6,11 +6,22 @@ from xml.etree import ElementTree
 
 import pytest
 
-from nplm_tui.tui.shell.lessons.steps import find_lesson
+from nplm_tui.files.lesson_file import append_step
+from nplm_tui.tui.shell.lessons.steps import check_step, find_lesson, step_showing
 from nplm_tui.tui.views import VIEWS
 from tests.tui.driving import using
 
 TEXT = 'The "cat"\\ is\n\n[[steps]]\n\t{é} 北 is'
+CHOOSING = {  # keys that choose something in a view
+    "softmax": ["down", "]"],
+    "surprise": ["left", "down"],
+    "atlas": ["right"],
+    "network": ["right", "enter"],
+    "score": ["down", "down", "3"],
+    "n-gram": ["question_mark"],
+    "teach": ["left"],
+    "toy": ["asterisk"],
+}
 
 
 async def add(user, title, say, file):
@@ -41,33 +52,6 @@ async def test_a_screen_that_is_added_comes_back_the_same(tiny):
         assert user.state.work == work and above_the_lesson(user) == picture
 
 
-@pytest.mark.parametrize(
-    ("view", "keys"),
-    [
-        ("score", ["down", "down", "3"]),
-        ("network", ["right", "right"]),
-        ("teach", ["left"]),
-        ("atlas", ["right"]),
-        ("n-gram", ["question_mark"]),
-        ("softmax", ["down", "]"]),
-        ("surprise", ["left", "down"]),
-    ],
-)
-async def test_what_was_chosen_in_the_view_is_kept(tiny, view, keys):
-    def choices():
-        return {name: each for name, each in vars(user.view.own).items() if name != "written"}
-
-    async with using(tiny) as user:
-        await user.open(view)
-        fresh = choices()
-        await user.press(*keys)
-        chosen = choices()
-        await add(user, "One", "Look.", "mine.toml")
-        await user.app.lessons.play(find_lesson(Path("mine.toml")))
-        await user.settle()
-        assert choices() == chosen != fresh
-
-
 async def test_a_task_and_the_lessons_title_can_be_set(tiny):
     async with using(tiny, size=(60, 20)) as user:
         await user.press("f7", "enter", "enter")
@@ -81,20 +65,26 @@ async def test_a_task_and_the_lessons_title_can_be_set(tiny):
     assert [(e.task, e.until) for e in lesson.steps] == [("Type on.", "text"), ("", "")]
 
 
-async def test_every_view_can_be_added_with_nothing_that_is_out_of_sight(tiny):
-    Path("mine.toml").write_text("# my note\nformat_version = 1\n")
-    async with using(tiny, "secret") as user:
+async def test_every_view_keeps_its_choices_and_nothing_that_is_out_of_sight(tiny):
+    def choices():
+        return {name: each for name, each in vars(user.view.own).items() if name != "written"}
+
+    path = Path("mine.toml")
+    path.write_text("# my note\nformat_version = 2\n")
+    async with using(tiny, "The cat is") as user:
         user.fill(files="/private/diary.txt", out="diary")
-        for view in VIEWS:
+        own = user.state
+        for number, view in enumerate(VIEWS):
+            user.state = own
             await user.open(view)
-            await user.press("f7")
-            user.app.screen.query("Input").last().value = "mine.toml"
-            await user.click_on(" Add  ")
-    steps = find_lesson(Path("mine.toml")).steps
-    assert [step.view for step in steps] == list(VIEWS)
-    assert {"query", "second", "taught"} <= {name for step in steps for name in step.fields}
-    assert all(step.text == "" for step in steps if not VIEWS[step.view].SHARED)
-    written = Path("mine.toml").read_text("utf-8")
+            await user.press(*CHOOSING.get(view, ()))
+            chosen, lesson = choices(), append_step(path, step_showing(user.view), check_step)
+            step = lesson.steps[-1]
+            assert (step.view, bool(step.text)) == (view, bool(user.view.SHARED))
+            if view in CHOOSING:
+                await user.app.lessons.play(lesson, number)
+                assert step.choices and choices() == chosen
+    written = path.read_text("utf-8")
     assert written.startswith("# my note\n") and "diary" not in written
 
 

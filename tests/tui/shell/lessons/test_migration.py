@@ -91,10 +91,9 @@ async def test_typing_still_ticks_a_task_that_waits_for_a_field(tiny, view):
         assert "✓ Type." in user.screen
 
 
-def test_adding_a_step_upgrades_the_file_and_changes_no_other():
+def test_a_new_step_leaves_the_old_ones_as_they_were_written():
     path = Path(shutil.copy(RELEASED, "mine.toml"))
-    path.write_text(path.read_text("utf-8").replace('"Map"', '"Map" # my note'), "utf-8")
-    lesson = append_step(path, Step("New", view="atlas", choices={"zoom": 2}), check_step)
-    assert lesson.steps[:-1] == find_lesson(RELEASED).steps and lesson == find_lesson(path)
-    written = path.read_text("utf-8")
-    assert written.startswith("format_version = 2\n") and "# my note" in written
+    step = Step("New", view="teach", choices={"stage": "error"})
+    append_step(path, step, check_step)
+    assert find_lesson(path).steps == (*find_lesson(RELEASED).steps, step)
+    assert path.read_text("utf-8").startswith(RELEASED.read_text("utf-8"))

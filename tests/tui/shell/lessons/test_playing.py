@@ -113,6 +113,22 @@ async def test_the_users_work_and_teaching_come_back(tiny, ending):
         assert user.state is own and user.view.ID == "teach" and "3/3" not in user.screen
 
 
+@pytest.mark.parametrize("key", ["f4", "shift+f2"])
+async def test_teaching_that_is_cut_short_reaches_no_other_state(tiny, monkeypatch, key):
+    release, teach = Event(), type(tiny).teach
+    monkeypatch.setattr(type(tiny), "teach", lambda *given: release.wait(30) and teach(*given))
+    async with using(tiny) as user:
+        await user.app.lessons.play(lesson(), 2)
+        await user.settle()
+        try:
+            await user.press_quickly("enter", key)
+            await user.wait_until(lambda: "3/3" not in user.screen, settled=False)
+        finally:
+            release.set()
+        await user.settle()
+        assert user.state.model is tiny and "New here?" not in user.screen
+
+
 async def test_a_switch_of_model_ends_the_lesson_and_loses_nothing(tiny, bare):
     async with using(tiny, "my own words", seed=9) as user:
         await user.press("shift+left", *" too")
