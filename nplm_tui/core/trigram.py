@@ -36,17 +36,17 @@ class Trigram:
     trigram_counts: Ints
     discounts: Floats  # (3, 4) by order, for counts of 0, 1, 2 and more
 
-    def goes_on_from(self, context: tuple[int, ...]) -> bool:
-        """Was any count kept of what followed these one or two tokens?"""
-        tokens, _ = self._continuations(context, *self._table(len(context) + 1))
-        return len(tokens) > 0
+    def followers(self, context: tuple[int, ...]) -> Ints:
+        """The tokens that were counted after one or two tokens."""
+        keys, _ = self._table(len(context) + 1)
+        start = self._key((*context, 0))
+        first, last = np.searchsorted(keys, np.array([start, start + len(self.unigram_counts)]))
+        return keys[first:last] - start
 
     def attested(self, window: Ints) -> list[Ints]:
         """The tokens that were seen after a window's last two, and those seen after its last."""
         u, v = last_two(window)
-        return [
-            self._continuations(each, *self._table(len(each) + 1))[0] for each in ((u, v), (v,))
-        ]
+        return [self.followers((u, v)), self.followers((v,))]
 
     def count(self, ngram: tuple[int, ...]) -> int:
         if len(ngram) == 1:
@@ -55,14 +55,10 @@ class Trigram:
 
     def probabilities(self, window: Ints) -> Floats:
         """The distribution of the token after a window's last two: (V,)."""
-        u, v = last_two(window)
-        pairs = self._continuations((v,), self.bigrams, self.bigram_contexts)
-        p = self._interpolate(2, *pairs, self.bigram_totals[v], self._unigram)
-        seen = 0 if v == PARAGRAPH else self.count((u, v))
-        return self._interpolate(3, *self._continuations((u, v), *self._table(3)), seen, p)
+        return self.probabilities_of(window[None], np.arange(len(self.unigram_counts)))
 
     def probabilities_of(self, windows: Ints, tokens: Ints) -> Floats:
-        """The same numbers for many positions at once, one token each."""
+        """The probability of each token after its own window, or after one that they share."""
         V = len(self.unigram_counts)
         u, v = np.where(windows[:, -2:] == PAD, PARAGRAPH, windows[:, -2:]).T
         seen = np.where(v == PARAGRAPH, 0, _look_up(self.bigrams, self.bigram_counts, u * V + v))
@@ -88,16 +84,10 @@ class Trigram:
 
     @cached_property
     def _unigram(self) -> Floats:
-        counts, V = self.unigram_contexts, len(self.unigram_counts)
-        return self._interpolate(1, np.arange(V), counts, counts.sum(), np.full(V, 1 / V))
-
-    def _interpolate(
-        self, order: int, tokens: Ints, counts: Ints, total: int, lower: Floats
-    ) -> Floats:
-        own = self._discounted(order, counts) / max(total, 1)
-        p: Floats = (1 - own.sum()) * lower
-        p[tokens] += own
-        return p
+        """The lowest order, which hands what is left to a uniform distribution."""
+        counts = self.unigram_contexts
+        own = self._discounted(1, counts) / max(counts.sum(), 1)
+        return own + (1 - own.sum()) / len(own)
 
     def _discounted(self, order: int, counts: Ints) -> Floats:
         return counts - self.discounts[order - 1, np.minimum(counts, 3)]
@@ -106,15 +96,6 @@ class Trigram:
         if order == 2:
             return self.bigrams, self.bigram_counts
         return self.trigrams, self.trigram_counts
-
-    def _continuations(
-        self, context: tuple[int, ...], keys: Ints, values: Ints
-    ) -> tuple[Ints, Ints]:
-        """The tokens that were seen after one or two tokens, and the value of each."""
-        V = len(self.unigram_counts)
-        start = self._key((*context, 0))
-        first, last = np.searchsorted(keys, np.array([start, start + V]))
-        return keys[first:last] - start, values[first:last]
 
     def _key(self, ngram: tuple[int, ...]) -> int:
         return int(np.ravel_multi_index(ngram, (len(self.unigram_counts),) * len(ngram)))
@@ -257,5 +238,5 @@ def count_orders(
 
 
 def order_used(trigram: Trigram, context: Context) -> int:
-    u, v = last_two(context.window(2))
-    return 3 if trigram.goes_on_from((u, v)) else 2 if trigram.goes_on_from((v,)) else 1
+    after_two, after_one = trigram.attested(context.window(2))
+    return 3 if len(after_two) else 2 if len(after_one) else 1

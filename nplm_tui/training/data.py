@@ -80,7 +80,6 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
 
     folder = config.scratch_folder
     streams = {source: text.encode(tokenizer) for source, text in texts.items()}
-    tokenizer.clear_cache()
     stream = corpus.on_disk(streams.values(), folder)
     kept, valid = _split(config, streams, tokenizer, listen)
     if len(stream) < MIN_TOKENS or not len(valid):

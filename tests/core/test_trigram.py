@@ -53,7 +53,7 @@ def test_pruning_drops_exactly_the_counts_below_its_threshold(stream):
             for trigram in (whole, pruned)
         )
         assert np.array_equal(kept, counts * (counts >= pruned.min_count))
-        assert pruned.goes_on_from(context) == kept.any()
+        assert bool(len(pruned.followers(context))) == kept.any()
 
 
 def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():

@@ -100,9 +100,6 @@ class PieceTokenizer(Tokenizer):
         pieces: list[int] = self._spell(text)
         return pieces[0] if len(pieces) == 1 else None
 
-    def clear_cache(self) -> None:
-        self._tokens_of_chunk.cache_clear()
-
     def _encode_chunk(self, chunk: str) -> tuple[int, ...]:
         if whole := self.term_ids.get(chunk):
             return (whole,)

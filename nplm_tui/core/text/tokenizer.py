@@ -115,10 +115,6 @@ class Tokenizer(ABC):
         """The one piece that is spelled just so, if there is one."""
         return None
 
-    def clear_cache(self) -> None:
-        """Free whatever was kept from encoding a long text."""
-        return
-
     # From tokens to text
 
     def spelling(self, token: int) -> bytes:
