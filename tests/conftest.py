@@ -7,6 +7,7 @@ import re
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 
 # The tests' matrices are too small for threads to help, here or in a subprocess.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -16,7 +17,11 @@ from hypothesis import settings
 
 import nplm_tui
 from nplm_tui.cli import main
-from tests.support import TINY, story
+from tests.support import story
+
+# Each was trained for 4 epochs on `story()`, with the options in `TINY`. They are stored because
+# training needs PyTorch, and its result differs from one processor to another.
+MODELS = Path(__file__).parent / "models"
 
 gc.set_threshold(100_000)  # or it walks all of PyTorch again and again
 
@@ -67,26 +72,20 @@ def corpus(tmp_path_factory):
     return path
 
 
-def trained(corpus, name, *options):
-    out = corpus.parent / f"{name}.safetensors"
-    assert main(["train", str(corpus), "--out", str(out), "--epochs", "4", *TINY, *options]) == 0
-    return nplm_tui.load(out)
-
-
 @pytest.fixture(scope="session")
 def tiny(corpus):
-    return trained(corpus, "tiny")
+    return nplm_tui.load(MODELS / "tiny.safetensors")
 
 
 @pytest.fixture(scope="session")
 def remembering(corpus):
-    return trained(corpus, "remembering", "--memory")
+    return nplm_tui.load(MODELS / "remembering.safetensors")
 
 
 @pytest.fixture(scope="session")
 def bare(corpus):
     """The paper's network and no more: no direct path, company head or counts."""
-    return trained(corpus, "bare", "--no-direct", "--no-tied", "--no-company", "--most-counts", "0")
+    return nplm_tui.load(MODELS / "bare.safetensors")
 
 
 @pytest.fixture(scope="session")

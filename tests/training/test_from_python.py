@@ -42,6 +42,7 @@ def test_with_no_file_named_the_model_is_whole_and_saves_as_the_command_would(co
 
 
 def test_with_no_file_named_even_a_kill_leaves_nothing_on_disk(corpus, tmp_path):
+    pytest.importorskip("torch")  # for the subprocess
     script = f"""
 import nplm_tui, sys
 report = lambda r: r.step and r.valid_perplexity and print(flush=True) or None

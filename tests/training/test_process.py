@@ -23,6 +23,7 @@ for event in TrainingProcess(config).events():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it waits on an inherited descriptor")
 def test_the_trainer_saves_and_ends_when_the_app_is_killed(corpus):
+    pytest.importorskip("torch")  # for the subprocess
     command = [sys.executable, "-c", PARENT, corpus]
     parent = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     assert parent.stdout.readline() == b"training\n"

@@ -1,31 +1,4 @@
-"""The app's tests use stored models, so that they need no training and always look the same.
-
-Each was trained on `tests.support.story`, with the options in `tests.support.TINY`.
-"""
-
-from pathlib import Path
-
 import pytest
-
-import nplm_tui
-
-MODELS = Path(__file__).parent / "models"
-
-
-@pytest.fixture(scope="session")
-def tiny():
-    return nplm_tui.load(MODELS / "tiny.safetensors")
-
-
-@pytest.fixture(scope="session")
-def remembering():
-    return nplm_tui.load(MODELS / "remembering.safetensors")
-
-
-@pytest.fixture(scope="session")
-def bare():
-    """The paper's network and no more: no direct path, company head or counts."""
-    return nplm_tui.load(MODELS / "bare.safetensors")
 
 
 @pytest.fixture(autouse=True)
