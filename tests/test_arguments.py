@@ -16,7 +16,8 @@ ODD = [None, -1, 2.5, float("nan"), b"cat", "", "\ud800", ["cat", 3], {}, object
 
 
 @pytest.mark.parametrize("name", [name for name in METHODS if not name.startswith("_")])
-def test_no_value_gets_a_raw_error(tiny, name):
+def test_no_value_gets_a_raw_error(tiny, name, caplog):
+    caplog.set_level("ERROR", "nplm_tui")  # pytest-xdist cannot report a note with a lone surrogate
     method = getattr(tiny, name)
     parameters = inspect.signature(method).parameters
     files = ["cat"] if "files" in parameters else []

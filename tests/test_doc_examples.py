@@ -13,7 +13,7 @@ from tests.support import ANIMALS, PLACES, story
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# The benchmarks need their data, and tests/tui/views/test_every_view.py runs the contributor's view.
+# The benchmarks need their data, and test_every_view.py runs the contributor's view.
 PAGES = [page for page in PAGES if page.stem not in ("benchmarks", "contributing")]
 NOT_OURS = ("make", "torchrun")
 COMMAND = re.compile(

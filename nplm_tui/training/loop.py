@@ -23,7 +23,6 @@ from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.training.checkpoint import (
     BestEvaluation,
     Checkpoint,
-    Origin,
     checkpoint_path,
     write_checkpoint,
 )
@@ -31,6 +30,7 @@ from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import TrainingData
 from nplm_tui.training.hardware import Hardware, use_hardware
 from nplm_tui.training.network import TorchNetwork, untrained
+from nplm_tui.training.origin import Origin
 from nplm_tui.training.recipe import Recipe, is_short_run
 from nplm_tui.training.report import EventName, Report
 from nplm_tui.training.trainer import Trainer, is_milestone, measure_perplexity

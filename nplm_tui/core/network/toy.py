@@ -64,7 +64,7 @@ class Toy:
         rng, sizes = np.random.default_rng(seed), SHAPE.tensors(len(TOKENIZER))
         weights = {name: rng.normal(0, 0.1, size) for name, size in sizes.items()}
         weights["C"] = rng.uniform(-1.7, 1.7, sizes["C"])  # evenly over the plane
-        moments = {name: np.zeros((2, *size)) for name, size in sizes.items()}
+        moments: dict[str, Floats] = {name: np.zeros((2, *size)) for name, size in sizes.items()}
         return cls(seed, Network(SHAPE, **weights), moments)
 
     @property

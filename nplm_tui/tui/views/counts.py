@@ -151,13 +151,9 @@ def _charts(
     model, context, mix = state.model, state.complete_context, state.sampling.mix
     cells = (20, 14) if width >= 110 else (10, 7) if width >= 76 else (8,)  # for the counts
     half = halves(width - sum(cells))
-    everything = [
-        *network.candidates,
-        *network.words,
-        *counted.candidates[page.rows.start :],
-        *counted.words,
-    ]
-    chart = Chart(half, max(each.probability for each in everything) or 1)
+    bars = [each.probability for each in network.candidates + counted.candidates[page.rows.start :]]
+    bars += [pin.probability for pin in network.words + counted.words]
+    chart = Chart(half, max(bars) or 1)
 
     def aligned(texts: Iterable[str]) -> Content:
         """The longest context comes first."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Size
@@ -297,7 +296,7 @@ def _tanh(forward: ForwardPass, chosen: int | None, room: Size) -> list[Content]
     tall = room.height // 5 if room.height >= 8 else 0  # the histogram's rows
     canvas, bottom = Canvas(*room), room.height - tall - 2
 
-    def place(values: ArrayLike) -> tuple[Floats, Floats]:
+    def place(values: Floats | float) -> tuple[Floats, Floats]:
         xs = np.interp(values, (low, high), (3, room.width - 1))
         return xs, (1 - np.tanh(values)) / 2 * bottom
 

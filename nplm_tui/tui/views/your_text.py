@@ -372,6 +372,7 @@ def _start_row(state: State, is_english: bool) -> Row:
     paths = [bundled_path("names"), *state.by_model]
     models = {f"The {path.stem} model": {"init": path} for path in paths if path != bundled_path()}
     english = {"The English model": {"init": bundled_path()}}
+    choices: dict[str, Any]
     if is_english:
         choices = english | {"Random weights": {}} | models
         why = "This is English prose, so it learns most by going on from the English model."

@@ -24,7 +24,7 @@ CHOICES: dict[str, dict[str, tuple[Any, ...]]] = {
     "toy": {"seed": COUNT},
     "teach": {"stage": ("guess", "error", "weights", "rows", "transfer"), "swaps": COUNT},
 }
-TYPES = {bool: [bool], int: [int], float: [int, float]}
+TYPES: dict[type, list[type]] = {bool: [bool], int: [int], float: [int, float]}
 WANTED = {
     bool: "true or false",
     int: "a whole number from {} to {}",
