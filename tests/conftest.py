@@ -19,7 +19,7 @@ import nplm_tui
 from nplm_tui.cli import main
 from tests.support import story
 
-# Each was trained for 4 epochs on `story()`, with the options in `TINY`. They are stored because
+# Each was trained on `story()`, with the options that `info` lists. They are stored because
 # training needs PyTorch, and its result differs from one processor to another.
 MODELS = Path(__file__).parent / "models"
 
@@ -73,17 +73,17 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny(corpus):
+def tiny():
     return nplm_tui.load(MODELS / "tiny.safetensors")
 
 
 @pytest.fixture(scope="session")
-def remembering(corpus):
+def remembering():
     return nplm_tui.load(MODELS / "remembering.safetensors")
 
 
 @pytest.fixture(scope="session")
-def bare(corpus):
+def bare():
     """The paper's network and no more: no direct path, company head or counts."""
     return nplm_tui.load(MODELS / "bare.safetensors")
 

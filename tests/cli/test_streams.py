@@ -63,7 +63,7 @@ def test_slow_work_shows_a_bar_on_a_terminal_only(capsys, monkeypatch):
                 shown += capsys.readouterr().err
         return shown + capsys.readouterr().err
 
-    monkeypatch.setattr(progress, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr("sys.stderr.isatty", lambda: on_terminal)
     on_terminal = False

@@ -59,7 +59,7 @@ def test_the_wrong_file_or_none(tiny, cli):
 def test_a_changed_byte_is_noticed_or_changes_nothing(tiny, position, flip):
     data = bytearray(tiny.path.read_bytes())
     data[position % len(data)] ^= flip
-    path = tiny.path.with_name("flipped")
+    path = Path("flipped")
     path.write_bytes(data)
     try:
         model = nplm_tui.load(path)

@@ -9,7 +9,7 @@ import nplm_tui
 from nplm_tui.files.counts_file import counts_path
 from nplm_tui.training import recipe
 from nplm_tui.training.fine_tuning import Parent
-from tests.support import story
+from tests.support import TINY, story
 
 BOOK = [
     line.replace("fox", "wombat").replace("barn", "burrow").replace("goat", "hen")
@@ -56,7 +56,9 @@ def test_a_words_bias_moves_by_the_log_of_how_much_commoner_it_is(tiny):
     assert moved[[ids["cat"], ids["fox"]]] == pytest.approx([np.log(0.5), 0], abs=0.02)
 
 
-def test_by_default_it_writes_only_what_the_text_has_after_the_last_two_tokens(tiny):
+def test_by_default_it_writes_only_what_the_text_has_after_the_last_two_tokens(corpus, cli):
+    cli("train", corpus, "--out", "own", "--epochs", 2, *TINY)
+    tiny = nplm_tui.load("own")
     assert tiny.generate(seed=0) == tiny.generate(seed=0, preset="faithful")
     written = tiny.generate("Now the", 60, seed=0, temperature=3, tidy=False).text
     tokens = tiny.tokenizer.encode("Now the" + written.partition("\n")[0])

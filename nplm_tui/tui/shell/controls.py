@@ -209,11 +209,10 @@ class Styles(Links, can_focus=True):
         self.store = store
 
     def redraw(self) -> None:
-        now, pad = self.store.state.preset, " " if self.app.size.width >= 80 else ""
+        now = self.store.state.preset
         names = [
             linked(
-                line((f"{pad}{name} ", f"reverse {MARK}" if name == now else "")),
-                f"preset({name!r})",
+                line((f" {name} ", f"reverse {MARK}" if name == now else "")), f"preset({name!r})"
             )
             for name in PRESETS
         ]

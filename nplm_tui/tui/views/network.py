@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Size
 
-from nplm_tui.core.arrays import Floats
 from nplm_tui.core.network.explanation import ForwardPass, attribute, forward_pass
 from nplm_tui.core.predict import hidden_units
 from nplm_tui.core.predict.distribution import Distribution
@@ -296,7 +296,7 @@ def _tanh(forward: ForwardPass, chosen: int | None, room: Size) -> list[Content]
     tall = room.height // 5 if room.height >= 8 else 0  # the histogram's rows
     canvas, bottom = Canvas(*room), room.height - tall - 2
 
-    def place(values: Floats | float) -> tuple[Floats, Floats]:
+    def place(values: Any) -> tuple[Any, Any]:
         xs = np.interp(values, (low, high), (3, room.width - 1))
         return xs, (1 - np.tanh(values)) / 2 * bottom
 

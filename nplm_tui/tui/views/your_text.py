@@ -151,7 +151,7 @@ class YourTextView(View[YourText, Form | list[str]]):
     BINDINGS = [
         Binding("enter", "choose", "Choose", tooltip="Choose this text to train on"),
         Binding("enter", "start", "Start training"),
-        Binding("enter", "open", "Open the model", tooltip="Open the model that was trained"),
+        Binding("enter", "use", "Open the model", tooltip="Open the model that was trained"),
         Binding("left", "adjust(-1)", show=False),
         Binding("right", "adjust(1)", "Change", key_display="←→", tooltip="Change this setting"),
         Binding("right", "resume", "Resume", tooltip="Resume the run that was stopped"),
@@ -214,7 +214,7 @@ class YourTextView(View[YourText, Form | list[str]]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if run := self._run:
             applies = {
-                "open": run.is_saved,
+                "use": run.is_saved,
                 "halt": run.is_running,
                 "back": not run.is_running,
                 "resume": run.can_resume,
@@ -304,7 +304,7 @@ class YourTextView(View[YourText, Form | list[str]]):
         if run := self._run:
             self._launch(replace(self._config, resume=True, force=False), Run(run.out, run.earlier))
 
-    def action_open(self) -> None:
+    def action_use(self) -> None:
         if run := self._run:
             self.post_message(self.Switch(run.out))
 

@@ -54,7 +54,7 @@ def test_an_option_changes_one_setting_of_the_default(tiny):
     def text(**settings):
         return tiny.generate("The", 80, 0, temperature=3, **settings).text
 
-    assert text() == text(preset="faithful") != text(preset="raw")
+    assert text() == text(preset="readable") != text(preset="raw")
 
 
 def test_it_stops_just_before_a_stop_that_spans_tokens(tiny):

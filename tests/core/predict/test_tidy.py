@@ -72,8 +72,9 @@ def test_a_model_with_memory_minds_the_phrases_of_earlier_paragraphs(tiny, remem
 
 
 def test_a_paragraph_of_prose_is_not_cut_short_but_a_line_of_verse_may_be(remembering):
-    assert removed_by(remembering, "The cat is running.", "¶") is None  # a model of one text
-    general = LanguageModel(replace(remembering.stored, training={}), remembering.path)
+    general = remembering
+    of_one_text = LanguageModel(replace(general.stored, training={"voice": True}), general.path)
+    assert removed_by(of_one_text, "The cat is running.", "¶") is None
     assert removed_by(general, "The cat is running.", "¶") == "tidy"
     assert removed_by(general, "The cat is running. " * 12, "¶") is None
     assert removed_by(general, "The cat is running?", "¶") is None
