@@ -20,7 +20,7 @@ from nplm_tui.cli import main
 from tests.support import story
 
 # Each was trained on `story()`, with the options that `info` lists. They are stored because
-# training needs PyTorch, and its result differs from one processor to another.
+# training needs PyTorch, and its result differs from one processor to another. So does an atlas's.
 MODELS = Path(__file__).parent / "models"
 
 gc.set_threshold(100_000)  # or it walks all of PyTorch again and again
