@@ -46,4 +46,4 @@ async def test_the_last_setting_can_be_reached_in_the_smallest_terminal(tiny):
         await user.press("shift+f8")
         assert all(name in user.screen for name in PRESETS)
         await user.press("up", "up", "right")
-        await user.wait_until(lambda: "▸Tidy on" in user.screen)
+        await user.wait_until(lambda: "▸Attested on" in user.screen)

@@ -22,7 +22,7 @@ def length(row):
 
 def figures(screen):
     """Each listed word's percentage, and that of all others."""
-    rows = re.findall(r"^│ [▸ ] (\S+(?: others)?) +[█▏▎▍▌▋▊▉]* ?([\d.]+)%", screen, re.MULTILINE)
+    rows = re.findall(r"^│ [▸ ] (\S+(?: \S+)*?) +[█▏▎▍▌▋▊▉]* ?([\d.]+)%", screen, re.MULTILINE)
     return {name: float(figure) for name, figure in rows}
 
 
