@@ -17,14 +17,16 @@ START, TYPED = "After dinner,", " my sister and I went to the"
 SCRIPT = [
     ([], 0, 1200),
     (list(TYPED), 110, 1800),
-    (["pagedown"] * 4, 250, 900),
-    (["pageup"] * 4, 150, 700),
+    (["shift+left"] * 4, 250, 900),
+    (["shift+right"] * 4, 150, 700),
     (["ctrl+g"], 90, 2600),
     (["ctrl+z"], 0, 600),
-    (["ctrl+t"], 0, 2200),
-    (["ctrl+o"], 0, 2200),
     (["ctrl+t"], 0, 2600),
-    (["ctrl+o"], 0, 3200),
+    (["ctrl+o"], 0, 1800),
+    (["plus"] * 2, 900, 900),
+    ([*"violin", "enter"], 110, 2200),
+    (["ctrl+t"], 0, 2200),
+    (["right"] * 4, 1100, 2600),
 ]
 
 

@@ -31,16 +31,15 @@ class Shot:
 
 SHOTS = {
     "predict": Shot("next-word"),
-    "futures": Shot("futures"),
-    "wide": Shot("next-word", "The sailors climbed aboard the", (), (140, 40), "textual-light"),
     "softmax": Shot("softmax", keys=("down", "right", "right")),
-    "surprise": Shot(
-        "surprise", "She opened the door and found a giraffe asleep in the kitchen.", ("left",) * 5
-    ),
     "neighbors": Shot("neighbors"),
     "atlas": Shot("atlas", size=(120, 36)),
+    "network": Shot("network", keys=("right",) * 4, size=(120, 36), theme="textual-light"),
+    "why": Shot("score", "The bees had been busy all summer, and now we had a big jar of"),
+    "counts": Shot("n-gram", "He drank a goblet of"),
+    "toy": Shot("toy", keys=("right",) * 3),
+    "teach": Shot("teach", "the cat is", ("enter",) * 3, fields={"taught": "walking"}),
     "lesson": Shot("next-word", keys=("f2",) * 4),
-    "names": Shot("next-word", keys=("ctrl+g",), model="names"),
 }
 
 

@@ -16,7 +16,7 @@ from nplm_tui.language_model import LanguageModel, load
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.report import Event, Report
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["LanguageModel", "NplmError", "Sampling", "__version__", "load", "load_vectors", "train"]
 
 

@@ -14,7 +14,7 @@ from nplm_tui.core.predict.sampling import RAW, Sampling
 from nplm_tui.errors import FileError, SettingError
 from nplm_tui.files.safe_write import replacing, reporting
 
-FORMAT_VERSION = 3  # earlier versions have fewer settings, which read as off, and no ids
+FORMAT_VERSION = 4  # earlier ones have fewer settings, which read as off; 1 and 2 have no ids
 LOCK_WAIT = 5  # seconds
 
 
