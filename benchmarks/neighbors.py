@@ -26,7 +26,7 @@ Table = dict[str, Floats]  # from a word in lower case to its vector
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="a folder with eval/, as docs/benchmarks.md lists")
+    add("data", type=Path, help="a folder with eval/, as quality.py describes")
     add("--model", type=Path, help="default: the bundled model")
     add("--beside", type=Path, help="another model, to compare on the words that both have")
     add("--word2vec", type=Path, help="a text to train gensim on; 70M words take 35 CPU minutes")

@@ -17,22 +17,13 @@ PENALTY = 1e-4  # on the weights' squares, as the paper had it for the Brown cor
 class PlainTrainer:
     """It has the fast trainer's starting weights and schedule, and none of its short cuts."""
 
-    def __init__(
-        self,
-        start: Network,
-        stream: Ints,
-        batch: int,
-        rate: float,
-        steps: int,
-        penalty: float = PENALTY,
-    ) -> None:
+    def __init__(self, start: Network, stream: Ints, batch: int, rate: float, steps: int) -> None:
         self.network = TorchNetwork(start.shape, start.weights)
         self.steps_done, self.steps = 0, steps
         self._stream, self._batch, self._rate = stream, batch, rate
         self._order = np.random.default_rng(0).permutation(len(stream))
-        # The paper leaves the biases out of the penalty, but that does worse here.
         weights = self.network.parameters()
-        self._optimizer = torch.optim.Adam(weights, rate, weight_decay=penalty, fused=True)
+        self._optimizer = torch.optim.Adam(weights, rate, weight_decay=PENALTY, fused=True)
 
     def step(self) -> float:
         at = self._order.take(self.steps_done * self._batch + np.arange(self._batch), mode="wrap")

@@ -1,4 +1,15 @@
-"""How well a model predicts and how good its neighbours are, beside its peers."""
+"""The scores in the model's card, beside its peers. It downloads distilgpt2 and GPT-2.
+
+The folder of data holds:
+
+    corpus/valid.txt, corpus/test.txt      encyclopedias and novels, with a paragraph on each line
+                                           and a blank line between documents
+    everyday/valid.txt, everyday/test.txt  everyday text, in the same layout
+    eval/blimp.tsv.xz                      on each line the phenomenon, the paradigm, the good
+                                           sentence and the bad one
+    eval/wordsim353.tsv, eval/men.tsv      two words and a rating on each line, with tabs between
+    eval/questions-words.txt               the Google analogies, in word2vec's layout
+"""
 
 import argparse
 from pathlib import Path
@@ -10,9 +21,11 @@ PARTS = ["text", "window", "grammar", "cost", "writing", "vectors", "senses"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     add = parser.add_argument
-    add("data", type=Path, help="a folder laid out as docs/benchmarks.md says")
+    add("data", type=Path, help="the folder of data")
     add("--model", type=Path, help="default: the bundled model")
     add(
         "--text", choices=["valid", "test"], default="valid", help="test, with grammar, is for last"

@@ -14,6 +14,7 @@ from resvg_py import svg_to_bytes
 import nplm_tui
 from nplm_tui.tui.app import NplmApp
 from nplm_tui.tui.state.state import State
+from nplm_tui.tui.views import HOME
 
 FONT = "DejaVu Sans Mono"
 
@@ -48,7 +49,8 @@ async def take(shot: Shot) -> bytes:
     app = NplmApp(replace(state, fields=shot.fields))
     app.theme = shot.theme
     async with app.run_test(size=shot.size) as pilot:
-        await app.main.open(shot.view)
+        if shot.view != HOME:
+            await app.main.open(shot.view)
         await settle(app)
         for key in shot.keys:
             await pilot.press(key)

@@ -1,5 +1,6 @@
 """The app in a real terminal, from a key to the last byte of its result."""
 
+import shutil
 import statistics
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from benchmarks.speed import table
 from benchmarks.speed.inputs import CONTEXTS, texts
 from benchmarks.terminal import Terminal
 from nplm_tui import load
+from nplm_tui.files.model_file import bundled_path
 from nplm_tui.tui.views import HOME, TABS
 
 EMPTY_APP = """
@@ -26,7 +28,7 @@ class Empty(App):
 Empty().run()
 """
 SENTENCE = " river and talked about the old days until the moon rose over the hills"
-NEXT_TAB, NEXT_VIEW = "\x14", "\x0f"
+NEXT_TAB, NEXT_VIEW, PALETTE, ENTER = "\x14", "\x0f", "\x10", "\r"
 ARROWS = "\x1b[C", "\x1b[B", "\x1b[D", "\x1b[A"
 LARGE = 160, 48
 QUIET = 0.2  # seconds without output, after which a view counts as open
@@ -51,8 +53,26 @@ def measure() -> None:
                     if view.ID != HOME:
                         opening = app.press(NEXT_VIEW if place else NEXT_TAB, QUIET)
                         table.times(f"opening {view.ID}, beside a key", opening, peer)
-            table.megabytes("peak memory", app.peak_megabytes(), empty.peak_megabytes())
+            _measure_memory(app, empty.peak_megabytes())
     measure_atlas()
+
+
+def _measure_memory(app: Terminal, peer: float) -> None:
+    """The app has been through every view, and is in the last."""
+    table.megabytes("peak memory, after every view", app.peak_megabytes(), peer)
+    for key in (NEXT_VIEW, NEXT_VIEW):  # to Teach
+        app.press(key, QUIET)
+    for steps in (10, 90):
+        for _ in range(steps):
+            app.press(ENTER, QUIET)
+        table.megabytes(f"  and {steps} more steps of Teach", app.peak_megabytes(), peer)
+    app.press("-", QUIET)
+    with TemporaryDirectory() as folder:
+        copy = shutil.copy(bundled_path(), folder)  # a bundled model would not be read again
+        for times in (2, 8):
+            for keys in times * (PALETTE, "Choose a model", ENTER, "\t", copy, ENTER):
+                app.press(keys, 2 * QUIET)
+            table.megabytes(f"  and {times} more openings of a model", app.peak_megabytes(), peer)
 
 
 def measure_atlas() -> None:
