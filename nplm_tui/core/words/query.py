@@ -31,7 +31,8 @@ _OPERATOR = regex.compile(
     | ( --+ | (?<=[\w)"][ ])(?:plus|minus)(?=[ ]\S) | [+＋−*×·∗÷()\[\]{{}}（）]
       # A hyphen or a slash within a word is part of it: well-known, km/h, 24/7.
       | (?<![^\s()\[\]{{}}*×+"])[-–—/] | [-–—/](?![^\s(\[{{"])
-      | (?<!\de)[-–—/](?={_NUMBER}\s*[*×]) | (?<!\d)/(?={_NUMBER}(?!\w))
+      | (?<!\de)[-–—/](?={_NUMBER}\s*[*×]) | (?<!\d)/(?=[-–—−+]?{_NUMBER}(?!\w))
+      | (?<=\D/)[-–—](?={_NUMBER}(?!\w))  # the sign of a divisor: king/-2
     )""",
     regex.VERBOSE,
 )
