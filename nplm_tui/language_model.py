@@ -24,8 +24,7 @@ from nplm_tui.core.words.examples import OpeningExamples, distinctive_words, ope
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.core.words.model_vectors import ModelVectors
 from nplm_tui.core.words.neighbors import Map, Neighbors, Senses
-from nplm_tui.core.words.vectors import WordSpace
-from nplm_tui.errors import QueryError, SettingError
+from nplm_tui.errors import QueryError
 from nplm_tui.files import exports
 from nplm_tui.files.companions import Companions, UnsavedCompanions, check_replaceable
 from nplm_tui.files.model_file import Evaluation, StoredModel, bundled_path, model_path, read_model
@@ -335,22 +334,12 @@ class LanguageModel:
 
     def export(self, format: str, out: PathName, force: bool = False) -> exports.Export:
         """Write the word vectors, the weights or the run's curve, for other programs."""
-        if format not in exports.FORMATS:
-            raise SettingError(f"format must be one of {', '.join(exports.FORMATS)}, not {format}.")
         path = user_path(out)
         self.companions.refuse_own_file(path)
         # Only a bundled model, as it came, holds nothing of anybody's own text.
         is_bundled = self.path.parent == bundled_path().parent
         private = not is_bundled or "taught_steps" in self.stored.training
-        if format == "history":
-            return exports.write_history(path, self.stored.history, force=force, private=private)
-        if format == "npz":
-            return exports.write_npz(
-                path, self.network, self.tokenizer, force=force, private=private
-            )
-        write = exports.write_word2vec if format == "word2vec" else exports.write_projector
-        vectors = WordSpace(self.network, self.lexicon)[self.lexicon.tokens]
-        return write(path, self.lexicon.words, vectors, force=force, private=private)
+        return exports.export(self.stored, format, path, force=force, private=private)
 
     def info(self) -> Info:
         """The model's shape and size, and how it was trained."""

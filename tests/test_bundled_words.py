@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.everyday_words import EVERYDAY_WORDS
-from nplm_tui.files.words_file import read_words, words_path
+from nplm_tui.files.companions import read_words, words_path
 
 
 def test_size_and_reach(english):

@@ -225,7 +225,7 @@ def test_counts_say_zero_only_when_they_are_complete(tiny, corpus, cli):
 
 
 def test_a_bare_model_says_what_it_lacks(bare):
-    with pytest.raises(MissingPartError, match="company head"):
+    with pytest.raises(MissingPartError, match="company head; train one with company=True"):
         bare.company("cat")
     with pytest.raises(MissingPartError, match="no n-gram counts"):
         bare.predict("cat", mix=0.5)

@@ -13,8 +13,7 @@ from nplm_tui.cli.output import is_first_process, print_json, say
 from nplm_tui.cli.progress import Bar, progress
 from nplm_tui.display import fit, short, visible
 from nplm_tui.errors import SettingError, note
-from nplm_tui.files.counts_file import counts_path
-from nplm_tui.files.words_file import words_path
+from nplm_tui.files.companions import counts_path, words_path
 from nplm_tui.training.config import COMMON, OPTIONS, TOKENS, Range, TrainingConfig
 from nplm_tui.training.installing import command_line
 from nplm_tui.training.report import PRIVACY, Event, Passage, Report, Stage

@@ -1,6 +1,11 @@
-"""A model and the files beside it are one thing: read, replaced and copied together."""
+"""A model and the files beside it are one thing: read, replaced and copied together.
+
+The n-gram counts have a file of their own because they can reveal the training text. The rows
+fitted for words that have no token have one because most questions do not need them.
+"""
 
 import os
+import zlib
 from collections.abc import Collection
 from contextlib import ExitStack
 from functools import cached_property
@@ -12,13 +17,28 @@ from nplm_tui.core.arrays import Ints
 from nplm_tui.core.text import seen
 from nplm_tui.core.trigram import Trigram
 from nplm_tui.core.words.fitted import FittedWords, no_fitted_words
-from nplm_tui.errors import FileError, MissingPartError, Option, QueryError
-from nplm_tui.files.container import KINDS, SUFFIX, beside, header_of, is_companion
-from nplm_tui.files.counts_file import counts_path, read_counts, read_seen, write_counts
-from nplm_tui.files.model_file import StoredModel, belongs, write_model
+from nplm_tui.errors import FileError, Hint, MissingPartError, Option, QueryError, note
+from nplm_tui.files.container import (
+    KINDS,
+    SUFFIX,
+    Format,
+    Tensors,
+    as_tensor,
+    beside,
+    header_of,
+    is_companion,
+)
+from nplm_tui.files.model_file import StoredModel, belongs, stamp, write_model
 from nplm_tui.files.paths import same_file
 from nplm_tui.files.safe_write import check_writable, replacing, reporting
-from nplm_tui.files.words_file import read_words, words_path, write_words
+
+COUNTS = Format("counts", version=2)  # version 1 has no paragraphs, and names only a tokenizer
+KEYS = ("bigrams", "trigrams")
+VALUES = (
+    *("unigram_counts", "unigram_contexts", "bigram_totals"),  # one for each token
+    *("bigram_counts", "bigram_contexts", "trigram_counts"),  # one for each key
+)
+WORDS = Format("words", version=1)
 
 
 class Companions:
@@ -141,3 +161,80 @@ def remove_companions(model: Path, *, keep: Collection[str] = ()) -> None:
         if kind not in keep:
             with reporting("remove", beside(model, kind)):
                 beside(model, kind).unlink(missing_ok=True)
+
+
+# The n-gram counts
+
+
+def counts_path(model: Path) -> Path:
+    return beside(model, "counts")
+
+
+def write_counts(path: Path, trigram: Trigram, paragraphs: Ints, model: StoredModel) -> None:
+    """`paragraphs` are the hashes of those that the model has read."""
+    # Sorted keys are stored as the gaps between them, which are small and compress well.
+    columns = {name: np.diff(getattr(trigram, name), prepend=0).astype("<i8") for name in KEYS}
+    columns |= {name: getattr(trigram, name).astype("<i4") for name in VALUES}
+    tensors: Tensors = {name: as_tensor(zlib.compress(each.data)) for name, each in columns.items()}
+    header = {"min_count": trigram.min_count, "discounts": trigram.discounts.tolist()}
+    COUNTS.write(path, tensors | {"paragraphs": np.sort(paragraphs)}, header | stamp(model))
+
+
+def read_counts(path: Path, model: StoredModel) -> Trigram:
+    with COUNTS.read(path) as (tensors, header):
+        if not belongs(header, model):
+            rebuild = Option("counts_only", True)
+            raise FileError(
+                f"{path} belongs to another model; train with ", rebuild, " to rebuild it."
+            )
+
+        def column(name: str, dtype: str) -> Ints:
+            return np.frombuffer(zlib.decompress(tensors[name].data), dtype)
+
+        columns = {name: np.cumsum(column(name, "<i8")) for name in KEYS}
+        columns |= {name: column(name, "<i4") for name in VALUES}
+        return Trigram(header["min_count"], discounts=np.array(header["discounts"]), **columns)
+
+
+def read_seen(path: Path, model: StoredModel) -> Ints:
+    """The sorted hashes of the paragraphs that the model at `path` has read, where known."""
+    if not belongs(header_of(counts_path(path)), model):
+        return seen.NOTHING
+    with COUNTS.read(counts_path(path)) as (tensors, _):
+        return tensors.get("paragraphs", seen.NOTHING)
+
+
+# The fitted words
+
+
+def words_path(model: Path) -> Path:
+    return beside(model, "words")
+
+
+def write_words(path: Path, words: FittedWords, model: StoredModel) -> None:
+    tensors: Tensors = {
+        "spellings": as_tensor(zlib.compress("\n".join(words.spellings).encode())),
+        "counts": as_tensor(zlib.compress(words.counts.astype("<i4").data)),
+        "familiar": words.familiar,
+        "codes": words.codes,
+        "origin": words.origin,
+        "basis": words.basis,
+        "landmarks": words.fingerprint,
+    }
+    WORDS.write(path, tensors, stamp(model))
+
+
+def read_words(path: Path, model: StoredModel) -> FittedWords | None:
+    """None if there is no such file, or it is not this model's: the tokens need no file."""
+    if not path.exists():
+        return None
+    with WORDS.read(path) as (tensors, header):
+        spellings = zlib.decompress(tensors["spellings"].data).decode().split("\n")
+        counts = np.frombuffer(zlib.decompress(tensors["counts"].data), "<i4")
+        arrays = (tensors[name] for name in ("familiar", "codes", "origin", "basis", "landmarks"))
+        words = FittedWords(spellings, counts.reshape(len(spellings)), *arrays)
+        if belongs(header, model) and words.matches(model.network.C):
+            return words
+    rebuild = Hint(Option("words_only", True), "in training rebuilds it")
+    note(f"{path} belongs to another model, and is not used.", rebuild)
+    return None

@@ -13,9 +13,8 @@ from nplm_tui.core.text.tokenizer import PAD, Tokenizer
 from nplm_tui.core.trigram import count_tokens
 from nplm_tui.core.words.fitted import FittedWords, fingerprint_of
 from nplm_tui.core.words.vectors import in_slices
-from nplm_tui.files.counts_file import read_seen
+from nplm_tui.files.companions import read_seen, read_words, words_path
 from nplm_tui.files.model_file import StoredModel, read_model
-from nplm_tui.files.words_file import read_words, words_path
 
 USES = 4  # of a new word, that are read
 PLACES = 512  # all over the text, that stand for an ordinary context

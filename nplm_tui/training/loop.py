@@ -16,9 +16,8 @@ import numpy as np
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.trigram import count_tokens
 from nplm_tui.errors import FileError, Hint, Option, TrainingError, note
-from nplm_tui.files.companions import remove_companions
+from nplm_tui.files.companions import counts_path, remove_companions, write_counts
 from nplm_tui.files.container import header_of
-from nplm_tui.files.counts_file import counts_path, write_counts
 from nplm_tui.files.model_file import StoredModel, write_model
 from nplm_tui.training.checkpoint import (
     BestEvaluation,

@@ -11,10 +11,9 @@ from nplm_tui.core.text.tokenizer import UNSPACED
 from nplm_tui.core.trigram import Trigram, count_trigrams
 from nplm_tui.core.words.fitted import FittedWords
 from nplm_tui.errors import Option, QueryError, TrainingError
-from nplm_tui.files.counts_file import counts_path, write_counts
+from nplm_tui.files.companions import counts_path, words_path, write_counts, write_words
 from nplm_tui.files.model_file import StoredModel, read_model
 from nplm_tui.files.safe_write import check_writable
-from nplm_tui.files.words_file import words_path, write_words
 from nplm_tui.language_model import LanguageModel, load, unsaved_model
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import TrainingData, prepare, read_text

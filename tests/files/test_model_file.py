@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import nplm_tui
 from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.errors import FileError
-from nplm_tui.files.counts_file import counts_path
+from nplm_tui.files.companions import counts_path
 from nplm_tui.files.model_file import MODEL, StoredModel, read_model, write_model
 from tests.support import SHAPES, needs_modes, random_network
 

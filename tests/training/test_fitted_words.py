@@ -19,8 +19,8 @@ from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.text.tokenizer import WholeWordTokenizer
 from nplm_tui.core.words.fitted import pack, unpack
 from nplm_tui.errors import FileError, QueryError, UnknownWordError
+from nplm_tui.files.companions import read_words, words_path
 from nplm_tui.files.model_file import StoredModel, write_model
-from nplm_tui.files.words_file import read_words, words_path
 from nplm_tui.training import word_fitting, word_stream
 from tests.support import random_network, run_nplm
 

@@ -17,7 +17,7 @@ import pytest
 import nplm_tui
 from nplm_tui.cli import main
 from nplm_tui.core.trigram import count_tokens
-from nplm_tui.files.counts_file import counts_path
+from nplm_tui.files.companions import counts_path
 from nplm_tui.training import loop
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import prepare

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nplm_tui
-from nplm_tui.files.counts_file import counts_path
+from nplm_tui.files.companions import counts_path
 from nplm_tui.training import recipe
 from nplm_tui.training.fine_tuning import Parent
 from tests.support import TINY, story

@@ -111,7 +111,9 @@ def attribute(
     # A unit that has hardly moved adds next to nothing, and its chord would be all rounding.
     slopes = np.divide(a - a0, z - z0, out=np.zeros_like(z), where=np.abs(z - z0) > 1e-6)
 
-    U, W = network.U(token), _direct_weights(network, token, paths)
+    U, W = network.U(token), network.W(token).astype(np.float64)
+    if not paths.direct:
+        W = np.zeros_like(W)
     tokens, _, changes = _parts_of_x(network, history)
     shares = changes @ ((U * slopes).astype(U.dtype) @ network.H + W)
 
@@ -121,14 +123,12 @@ def attribute(
     return Attribution(bias + direct + hidden, bias, direct, hidden, baseline, tokens, shares)
 
 
-def explain(
-    network: Network, tokenizer: Tokenizer, history: Ints, token: int, paths: Paths = EVERY_PATH
-) -> Explanation:
+def explain(network: Network, tokenizer: Tokenizer, history: Ints, token: int) -> Explanation:
     """The attribution, and what each token does to the direct and to the hidden term."""
-    score = attribute(network, history, token, paths)
+    score = attribute(network, history, token)
     tokens, parts, changes = _parts_of_x(network, history)
-    direct = parts @ _direct_weights(network, token, paths)
-    _, without_each = _hidden_layer(network, parts.sum(axis=0) - changes, paths)
+    direct = parts @ network.W(token).astype(np.float64)
+    _, without_each = _hidden_layer(network, parts.sum(axis=0) - changes, EVERY_PATH)
     blanked = np.where(changes.any(axis=1), without_each @ network.U(token) - score.hidden, 0)
     labels = map(tokenizer.label, tokens.tolist())
     context = map(Contribution, labels, direct.tolist(), blanked.tolist(), score.shares.tolist())
@@ -142,11 +142,6 @@ def _hidden_layer(network: Network, x: Floats, paths: Paths) -> tuple[Floats, Fl
     if not paths.hidden:
         return z, np.zeros_like(z)
     return z, np.tanh(z) if paths.tanh else z
-
-
-def _direct_weights(network: Network, token: int, paths: Paths) -> Floats:
-    W = network.W(token).astype(np.float64)
-    return W if paths.direct else np.zeros_like(W)
 
 
 def _parts_of_x(network: Network, history: Ints) -> tuple[Ints, Floats, Floats]:

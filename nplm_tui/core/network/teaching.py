@@ -63,7 +63,8 @@ def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
 def teach(network: Network, history: Ints, target: int) -> tuple[Network, GradientStep]:
     """A new network, one gradient step towards `target` following `history`."""
     histories, targets = history[None], np.array([target])
-    loss, direction = _direction(network, gradient(network, histories, targets))
+    found = gradient(network, histories, targets)
+    loss, direction = found.loss, _direction(network, found)
     # To first order a step lowers the loss by rate × slope². Aim for one nat, or half the loss.
     rate = min(min(1, loss / 2) / max(direction.slope_squared, 1e-12), 1)
     taught = _moved(network, direction, -rate)
@@ -76,8 +77,8 @@ def unteach(network: Network, step: GradientStep) -> Network:
     return _moved(network, step.direction, step.rate)
 
 
-def _direction(network: Network, found: Gradient) -> tuple[float, Direction]:
-    """The loss, and its gradient in factors: a layer's is its output's error times its input."""
+def _direction(network: Network, found: Gradient) -> Direction:
+    """The gradient in factors: a layer's is its output's error times its input."""
     centre_U(network.shape, found.weights)
     slope_squared = sum(float(np.vdot(slope, slope)) for slope in found.weights.values())
 
@@ -91,7 +92,7 @@ def _direction(network: Network, found: Gradient) -> tuple[float, Direction]:
         factors |= {"C": (d_y, v), "P_U": (d_v, a), "P_W": (d_v, x)}
     else:
         factors["UW"] = d_y, network.join_paths(x, a)
-    return found.loss, Direction(factors, found.input_tokens, found.input_rows, slope_squared)
+    return Direction(factors, found.input_tokens, found.input_rows, slope_squared)
 
 
 def _moved(network: Network, direction: Direction, distance: float) -> Network:

@@ -1,7 +1,9 @@
 """How surprised the model is by a text, many positions at a time."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +11,6 @@ import numpy as np
 from nplm_tui.core.arrays import Floats, Ints
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.model import Network
-from nplm_tui.core.parallel import in_batches
 from nplm_tui.core.predict.prediction import Predictor
 from nplm_tui.core.text.context import MAX_CONTEXT, Context, Span
 from nplm_tui.core.text.stream import histories_in, runs_in, without_document_ends
@@ -20,6 +21,7 @@ TILE = 1024  # tokens of the vocabulary scored at once, so that their scores sta
 MAX_EXPONENT = 50  # float32 holds e to this power, and to minus it, with room to spare
 RUN = 32  # consecutive positions, whose memories share their rows
 PIECE = 16 * BATCH  # tokens scored before more text is read
+MAX_THREADS_UNSEEN = 4  # with a BLAS whose own threads cannot be limited, such as Apple's
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,25 @@ def log_probabilities(network: Network, stream: Ints, positions: Ints) -> Floats
         return np.minimum(y - _log_partition(network, v), 0)
 
     return in_batches(of_batch, positions, BATCH)
+
+
+def in_batches(work: Callable[[Ints], Floats], items: Ints, at_most: int) -> Floats:
+    """`work(items)`, in equal batches, on as many threads as BLAS would use.
+
+    BLAS shares out a matrix product, but leaves all but one core idle for the rest.
+    """
+    if len(items) <= at_most:
+        return work(items) if len(items) else np.empty(0)
+
+    from threadpoolctl import ThreadpoolController  # here, so that the app starts without it
+
+    blas = ThreadpoolController().select(user_api="blas")
+    unseen = min(os.cpu_count() or 1, MAX_THREADS_UNSEEN)
+    cores = min((library["num_threads"] for library in blas.info()), default=unseen)
+    rounds = math.ceil(len(items) / at_most / cores)  # in each, every core has a batch
+    batches = np.array_split(items, min(rounds * cores, len(items)))
+    with blas.limit(limits=1), ThreadPoolExecutor(cores) as pool:
+        return np.concatenate([*pool.map(work, batches)])
 
 
 def _log_partition(network: Network, v: Floats) -> Floats:

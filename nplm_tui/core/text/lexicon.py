@@ -26,7 +26,7 @@ class Lexicon:
         return [terms[place] for place in (self.tokens - first).tolist()]
 
     @property
-    def is_of_letters(self) -> bool:
+    def is_letters(self) -> bool:
         return self._tokenizer.kind == "letters"
 
     def spelling(self, token: int) -> str:
@@ -68,7 +68,7 @@ class Lexicon:
 
     def suggestions(self, word: str) -> list[str]:
         """Close spellings. A letter has none, since each is one edit from every other."""
-        return [] if self.is_of_letters else close_spellings(word, self.words)
+        return [] if self.is_letters else close_spellings(word, self.words)
 
     @cached_property
     def commonest_case(self) -> dict[str, int]:

@@ -15,7 +15,7 @@ from nplm_tui.core.text.tokenizer import PARAGRAPH, Tokenizer, is_word, normaliz
 from nplm_tui.core.words.model_vectors import ModelVectors
 from nplm_tui.core.words.neighbors import Neighbor, QueryVector, Source
 from nplm_tui.core.words.vectors import cosine, unit
-from nplm_tui.errors import MissingPartError, QueryError
+from nplm_tui.errors import MissingPartError, Option, QueryError
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ def company(
     target, token_counts = vectors.embed(word), predictor.lexicon.token_counts
     network, tokenizer = predictor.network, predictor.tokenizer
     if network.A is None or network.b_company is None:
-        raise MissingPartError("This model has no company head; train one with --company.")
+        raise MissingPartError(
+            "This model has no company head; train one with ", Option("company", True), "."
+        )
     if target.terms:
         raise QueryError("Company is for a word or a phrase, not for a sum.")
 

@@ -85,14 +85,14 @@ class ModelVectors(WordVectors):
     def commonest_rows(self, count: int) -> Ints:
         """Of two cases of a word that mean the same, like `river` and `River`, keep one."""
         rows = np.argsort(-self._frequencies, kind="stable")
-        if not self._lexicon.is_of_letters:
+        if not self._lexicon.is_letters:
             alike = np.vecdot(self.table[self._recased], self.table[self._plain]) > MIN_CASE_COSINE
             rows = rows[~np.isin(rows, np.maximum(self._recased, self._plain)[alike])]
         return rows[:count]
 
     def _split(self, chunk: str) -> list[str]:
         """To a model of characters, a word of Chinese is a phrase: the sum of its characters."""
-        if self._lexicon.is_of_letters and UNSPACED.search(chunk):
+        if self._lexicon.is_letters and UNSPACED.search(chunk):
             return [character for character in chunk if not is_mark(character)]
         return super()._split(chunk)
 
@@ -118,7 +118,7 @@ class ModelVectors(WordVectors):
         return rows[:top]
 
     def _unknown(self, word: str, phrase: str) -> QueryError:
-        if not self._lexicon.is_of_letters:
+        if not self._lexicon.is_letters:
             close = close_spellings(word, self._by_frequency)
             return UnknownWordError(word, close, seen=self._lexicon.was_seen(word))
         if len(word) == 1:

@@ -55,7 +55,7 @@ class WordSpace:
         self._mean = sample.mean(axis=0)
         centred = sample - self._mean
         # Letters that are alike seldom stand together, so their company would part them.
-        A = None if lexicon.is_of_letters else network.A
+        A = None if lexicon.is_letters else network.A
         self._projection = _projection(centred.T @ centred / len(sample), A)  # (m, m)
 
     def __getitem__(self, tokens: Ints | list[int]) -> Floats:

@@ -57,15 +57,17 @@ def test_batched_scoring_is_the_exact_softmax(shape, step):
 def test_the_terms_of_a_score_and_the_shares_of_its_words_sum_to_it(shape, text):
     network = random_network(shape)
     for paths in (Paths(), *(Paths(**{name: False}) for name in vars(Paths()))):
-        result = explain(network, TOKENIZER, history(shape, text), 5, paths)
+        result = attribute(network, history(shape, text), 5, paths)
         score, empty = (
             logits_through(network, history(shape, each), paths)[5] for each in (text, ())
         )
         assert (result.logit, result.baseline) == pytest.approx((score, empty), abs=1e-5)
         assert result.bias + result.direct + result.hidden == pytest.approx(result.logit)
-        assert sum(each.direct for each in result.context) == pytest.approx(result.direct)
-        total = result.baseline + sum(each.share for each in result.context)
-        assert total == pytest.approx(score, abs=1e-5)
+        assert result.baseline + result.shares.sum() == pytest.approx(score, abs=1e-5)
+    whole = explain(network, TOKENIZER, history(shape, text), 5)
+    assert sum(each.direct for each in whole.context) == pytest.approx(whole.direct)
+    total = whole.baseline + sum(each.share for each in whole.context)
+    assert total == pytest.approx(whole.logit, abs=1e-5)
 
 
 def test_a_share_is_the_integrated_gradient():
@@ -85,8 +87,7 @@ def test_a_share_is_the_integrated_gradient():
 def test_blanking_a_word_is_having_padding_in_its_place():
     network = random_network(SHAPES[0])
     whole, blanked = (
-        explain(network, TOKENIZER, np.array(window), 5, Paths())
-        for window in ([4, 7, 4], [PAD, 7, 4])
+        explain(network, TOKENIZER, np.array(window), 5) for window in ([4, 7, 4], [PAD, 7, 4])
     )
     assert whole.context[0].blanked == pytest.approx(blanked.hidden - whole.hidden, abs=1e-6)
     assert [each.direct for each in whole.context[1:]] == [
@@ -121,6 +122,18 @@ def test_the_gradient_and_the_step_match_autograd(shape):
             expected[:, : shape.hidden] -= expected[:, : shape.hidden].mean(axis=1, keepdims=True)
         assert taught.weights[name] == pytest.approx(before[name] - step.rate * expected, abs=1e-5)
         assert np.array_equal(network.weights[name], before[name])
+
+
+@pytest.mark.parametrize(("push", "is_likely"), [(-5, False), (3, True)])
+def test_a_step_aims_at_one_nat_or_half_the_loss(push, is_likely):
+    network = random_network(SHAPES[0])
+    network.b[5] += push
+    taught, step = teach(network, history(network.shape), 5)
+    assert (step.loss_before < 2) == is_likely
+    # To first order the loss falls by the gradient times the move, and that is move² / rate.
+    moves = (taught.weights[name] - weight for name, weight in network.weights.items())
+    fall = sum(np.square(move).sum() for move in moves) / step.rate
+    assert fall == pytest.approx(step.loss_before / 2 if is_likely else 1, rel=1e-3)
 
 
 @every_shape
