@@ -189,7 +189,8 @@ def test_records_that_agree_are_read_as_one_text(corpus, kind):
     sentences = ["The cat is walking ж.", "The cat is walking ж.", "A king"]
     Path("a.csv").write_text(
         "item,set,text\n1,a,The cat\n1,a,\n1,a,is\n1,a,walking ж.\n"
-        "1,b,The\n1,b,cat is walking ж.\n1,a,A king\n"
+        "1,b,The\n1,b,cat is walking ж.\n1,a,A king\n",
+        "utf-8",
     )
     whole = [word.bits for line in model.score_lines(sentences).lines for word in line.words[:-1]]
     for by in ("item,set", ["Item", "set"]):

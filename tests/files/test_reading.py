@@ -66,7 +66,7 @@ def test_a_differently_saved_file_trains_the_same_model(cli):
 
 @pytest.mark.parametrize("name", [*REFUSED, "missing.txt"])
 def test_what_is_not_text_is_refused_by_name_and_cause(name, cli, tiny):
-    data, cause = REFUSED.get(name, (None, "No such file"))
+    data, cause = REFUSED.get(name, (None, "Cannot read"))
     if data is not None:
         Path(name).write_bytes(data)
     assert cli("score", name, "--model", tiny.path).refuses(name, cause)
