@@ -35,8 +35,6 @@ from nplm_tui.tui.widgets.dialogs import as_notice, ask_for_file, confirm, tell
 from nplm_tui.tui.widgets.drawing import SHADES
 from nplm_tui.tui.widgets.view import View
 
-KEY_NAMES = {"enter": "Enter", "escape": "Esc", "space": "Space"}
-
 
 class NplmApp(App[None]):
     TITLE = "nplm-tui"
@@ -66,7 +64,7 @@ class NplmApp(App[None]):
         return {name: dark if is_dark else light for name, (dark, light) in SHADES.items()}
 
     def get_key_display(self, binding: Binding) -> str:
-        name = None if binding.key_display else KEY_NAMES.get(binding.key)
+        name = None if binding.key_display else commands.KEY_NAMES.get(binding.key)
         return name or super().get_key_display(binding)
 
     def on_mount(self) -> None:

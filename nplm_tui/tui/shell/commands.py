@@ -11,6 +11,7 @@ from textual.keys import format_key
 from nplm_tui.core.predict.sampling import PRESETS, SETTINGS
 from nplm_tui.files.lesson_file import BUNDLED
 from nplm_tui.tui.shell.screen import MainScreen
+from nplm_tui.tui.state.state import State
 from nplm_tui.tui.views import AnyView
 from nplm_tui.tui.widgets.drawing import line
 from nplm_tui.tui.widgets.view import View
@@ -96,6 +97,10 @@ BINDINGS: list[BindingType] = [
 ]
 
 
+def usable_commands(state: State) -> list[Command]:
+    return [each for each in COMMANDS if not (each.needs_model and state.own_vectors)]
+
+
 def view_commands(view: type[AnyView]) -> Iterator[Command]:
     for base in view.__mro__[: view.__mro__.index(View)]:
         for binding in vars(base).get("BINDINGS", ()):
@@ -119,7 +124,7 @@ class Palette(Provider):
     def _entries(self) -> Iterator[tuple[str, Callable[[], object], str]]:
         assert isinstance(self.screen, MainScreen)
         state, shown = self.screen.store.state, type(self.screen.view)
-        commands = [each for each in COMMANDS if not (each.needs_model and state.own_vectors)]
+        commands = usable_commands(state)
         commands.remove(PALETTE)
         for tab in self.screen.tabs:
             for view in tab.views:

@@ -7,7 +7,7 @@ from typing import Any
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.style import Style
@@ -18,7 +18,7 @@ from nplm_tui.core.predict.sampling import PRESETS, SETTINGS, Setting
 from nplm_tui.display import percent
 from nplm_tui.errors import SettingError
 from nplm_tui.tui.state.state import Store
-from nplm_tui.tui.widgets.dialogs import Popup, as_notice, ask
+from nplm_tui.tui.widgets.dialogs import Popup, as_notice, ask, framed
 from nplm_tui.tui.widgets.drawing import BAR, BLANK, MARK, QUIET, line
 
 MAX_SEED_DIGITS = 18
@@ -270,9 +270,7 @@ class SettingsDialog(Popup):
         self._sliders = [Slider(store, name) for name in SETTINGS]
 
     def compose(self) -> ComposeResult:
-        with VerticalGroup() as box:
-            box.border_title = "How Generate draws each token"
-            box.border_subtitle = "↑↓ choose · ←→ change · Esc closes"
+        with framed("How Generate draws each token", "↑↓ choose · ←→ change · Esc closes"):
             with Controls():
                 yield self._styles
                 about = "A style is a named choice of the settings below."

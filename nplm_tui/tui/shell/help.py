@@ -6,13 +6,13 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalGroup, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.widgets import Button, Static
 
 from nplm_tui.core.predict.sampling import PRESETS, SETTINGS
-from nplm_tui.tui.shell.commands import COMMANDS, Command, view_commands
+from nplm_tui.tui.shell.commands import Command, usable_commands, view_commands
 from nplm_tui.tui.shell.screen import MainScreen
-from nplm_tui.tui.widgets.dialogs import Popup
+from nplm_tui.tui.widgets.dialogs import Popup, framed
 
 MOVING = Command("Move between the text, the panel and the controls", "", "tab", needs_model=False)
 PANEL = "Tab goes to its panel, where these keys work. A letter always goes back to typing."
@@ -48,8 +48,7 @@ class Help(Popup):
         self._main = main
 
     def compose(self) -> ComposeResult:
-        with VerticalGroup() as box:
-            box.border_title, box.border_subtitle = "Help", "↑↓ scroll · Esc closes"
+        with framed("Help", "↑↓ scroll · Esc closes"):
             yield VerticalScroll(*self._sections())
             yield Button("Close", compact=True, action="screen.close")
 
@@ -58,8 +57,8 @@ class Help(Popup):
         yield from (self._text(view.TITLE, "heading"), self._text(view.ABOUT))
         if own := list(view_commands(view)):
             yield from (self._text(PANEL, "apart"), self._keys(own))
-        usable = [each for each in COMMANDS if not (each.needs_model and state.own_vectors)]
-        yield from (self._text("Everywhere", "heading"), self._keys([MOVING, *usable]))
+        yield self._text("Everywhere", "heading")
+        yield self._keys([MOVING, *usable_commands(state)])
         yield self._text(SECOND_KEYS)
         if not state.own_vectors:
             settings = [(each.label, each.about) for each in SETTINGS.values()]

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.containers import VerticalGroup
 from textual.dom import DOMNode
 from textual.widgets import Input, OptionList
 
@@ -17,7 +16,7 @@ from nplm_tui.files.paths import typed_path
 from nplm_tui.language_model import load
 from nplm_tui.tui.state.state import State, Store
 from nplm_tui.tui.widgets.background import Background
-from nplm_tui.tui.widgets.dialogs import Popup, as_notice, confirm, tell
+from nplm_tui.tui.widgets.dialogs import Popup, as_notice, confirm, framed, tell
 from nplm_tui.tui.widgets.drawing import QUIET, line
 from nplm_tui.tui.widgets.inputs import PathSuggester, PlainInput
 
@@ -39,8 +38,9 @@ class Switcher:
     def open_next(self) -> None:
         """A model that was open before is as it was left."""
         state = self._store.state
-        known, now = known_models(state), self._asked or state.outside_lesson.path
-        self.open(known[(known.index(now) + 1) % len(known)] if now in known else known[0])
+        known = known_models(state)
+        now = self._asked if self._asked in known else state.outside_lesson.path
+        self.open(known[(known.index(now) + 1) % len(known)])
 
     def open(self, path: Path, *, afresh: bool = False) -> None:
         """With `afresh`, the file is read even if the model has been open."""
@@ -80,9 +80,8 @@ class ModelPicker(Popup):
         self._lister: Background[list[Path]] = Background(self, self._show)  # a folder may be far
 
     def compose(self) -> ComposeResult:
-        with VerticalGroup() as box:
-            box.border_title = "Models: each keeps its own text and settings"
-            box.border_subtitle = "Enter opens · Tab types a path · Esc closes"
+        keys = "Enter opens · Tab types a path · Esc closes"
+        with framed("Models: each keeps its own text and settings", keys):
             yield self._list
             hint = "The path of a model, or of a folder of them"
             yield PlainInput(placeholder=hint, suggester=PathSuggester(), compact=True)

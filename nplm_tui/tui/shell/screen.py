@@ -24,6 +24,7 @@ from nplm_tui.tui.widgets.inputs import FieldRow
 from nplm_tui.tui.widgets.view import MIN_HEIGHT, MIN_WIDTH, Shared, View
 
 TAB_ROW, VIEW_ROW = 43, 51  # cells that the longest row of tabs, and of views, takes
+TALL = 34  # rows, from which the first screen's text has room to spare
 
 
 class Section(Vertical):
@@ -60,7 +61,6 @@ class TabRow(Tabs, can_focus=False):
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
 
     def __init__(self, store: Store, autosave: Autosave) -> None:
         super().__init__()
@@ -152,10 +152,7 @@ class MainScreen(Screen[None]):
             await self.open(self._last_seen.get(chosen, chosen), typing=True)
 
     async def on_view_open(self, request: View.Open) -> None:
-        if request.cursor is not None:
-            view = VIEWS[request.view_id]
-            self.store.state = view.changed(self.store.state, cursor=request.cursor)
-        await self.open(request.view_id, typing=request.typing)
+        await self.open(request.view_id)
 
     # Where keys go
 
@@ -239,6 +236,7 @@ class MainScreen(Screen[None]):
         width, height = event.size
         self._too_small.display = width < MIN_WIDTH or height < MIN_HEIGHT
         self.editor.read_only = self.is_too_small
+        self.editor.set_class(height >= TALL, "-tall")
         note = f"This terminal is {width}×{height}, and nplm-tui needs {MIN_WIDTH}×{MIN_HEIGHT}."
         self._too_small.update(line(note, " Make it larger, or press Ctrl+C to quit."))
         self._draw_links()

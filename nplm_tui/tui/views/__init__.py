@@ -35,7 +35,7 @@ WORDS = Tab("words", "{Unit}s", (NeighborsView, AtlasView))
 INSIDE = Tab("inside", "Inside", (NetworkView, WhyView, CountsView))
 LEARN = Tab("learn", "Learn", (ToyView, TeachView, YourTextView))
 
-TABS = tuple(tab for tab in (PREDICT, WORDS, INSIDE, LEARN) if tab.views)
+TABS = PREDICT, WORDS, INSIDE, LEARN
 VIEWS = {view.ID: view for tab in TABS for view in tab.views}
 FIELDS = {field.id: field for view in VIEWS.values() for field in view.FIELDS}
 HOME = NextWordView.ID

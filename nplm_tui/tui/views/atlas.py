@@ -172,8 +172,7 @@ class AtlasView(View[Camera, Sight]):
             self._look_up(self.result.chosen)
 
     def _look_up(self, word: str) -> None:
-        self.state = self.state.with_field("query", word).with_field("among", "")
-        self.post_message(self.Open("neighbors"))
+        self.visit("neighbors", query=word, among="")
 
     def _go(self, sight: Sight, cell: ArrayLike, zoom_by: int = 0) -> None:
         east, south = (sight.sheet.to_points(cell).clip(-1, 1) - sight.home).tolist()

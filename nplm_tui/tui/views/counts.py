@@ -110,9 +110,7 @@ class CountsView(View[Counting, int]):
         return Picture(title, lines, " ".join(notes), page, chosen)
 
     def stop(self) -> bool:
-        was_shown = self.own.shows_curse
-        self.change(shows_curse=False)
-        return was_shown
+        return self.reset(shows_curse=False)
 
     def action_curse(self) -> None:
         self.change(shows_curse=not self.own.shows_curse)

@@ -77,7 +77,8 @@ class FuturesView(View[Futures, int]):
 
     @classmethod
     def subject(cls, state: State) -> object:
-        return state.context, state.path, len(state.taught), state.sampling, state.seed
+        taught = [(step.context, step.token) for step in state.taught]
+        return state.context, state.path, taught, state.sampling, state.seed
 
     @classmethod
     def draw(cls, state: State, own: Futures, room: Size) -> Picture[int]:

@@ -152,8 +152,7 @@ class NeighborsView(View[Walk, Choices]):
             self.state = self.changed(self.state.with_field(QUERY.id, trail[-1]), trail=trail[:-1])
 
     def action_fly(self) -> None:
-        self.state = self.state.with_field("place", self._chosen or self.state[QUERY])
-        self.post_message(self.Open("atlas"))
+        self.visit("atlas", place=self._chosen or self.state[QUERY])
 
     def action_choose(self, row: int) -> None:
         """A click chooses a word, and a second click looks it up."""

@@ -140,10 +140,8 @@ class NetworkView(View[Spotlight, Shown]):
             self.play(batches, lambda written: self.change(written=written))
 
     def stop(self) -> bool:
-        own = self.own
         self.stop_playing()
-        self.change(unit=CLOSED, stage="hidden" if own.unit != CLOSED else "")
-        return own.unit != CLOSED or own.stage != ""
+        return self.reset(unit=CLOSED, stage="" if self.own.unit == CLOSED else "hidden")
 
     def action_step(self, by: int) -> None:
         if self.result:

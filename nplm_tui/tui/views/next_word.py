@@ -12,6 +12,7 @@ from nplm_tui.core.predict.prediction import Candidate, Prediction, WordProbabil
 from nplm_tui.display import fit, percent, shortened
 from nplm_tui.errors import QueryError
 from nplm_tui.tui.state.state import State, ViewState
+from nplm_tui.tui.views.why import WhyView
 from nplm_tui.tui.widgets.chart import PIN, Chart, ask_for_pin
 from nplm_tui.tui.widgets.drawing import (
     BAR,
@@ -116,16 +117,14 @@ class NextWordView(View[ViewState, Bars]):
         ask_for_pin(self, chosen.token if self.state.model.tokenizer.is_term(chosen.id) else "")
 
     def action_why(self) -> None:
-        self.state = self.state.with_field("explained", "")
-        self.post_message(self.Open("score", cursor=self.own.cursor))
+        self.state = WhyView.asking(self.state, self._chosen().id, self.own.cursor)
+        self.visit(WhyView.ID)
 
     def action_look_up(self) -> None:
-        self.state = self.state.with_field("query", self._whole_word()).with_field("among", "")
-        self.post_message(self.Open("neighbors"))
+        self.visit("neighbors", query=self._whole_word(), among="")
 
     def action_teach(self) -> None:
-        self.state = self.state.with_field("taught", self._whole_word())
-        self.post_message(self.Open("teach"))
+        self.visit("teach", taught=self._whole_word())
 
     def _chosen(self, row: int | None = None) -> Candidate:
         if self.result is None or self.picture.page is None:

@@ -139,9 +139,7 @@ class TeachView(View[Teaching, Stages]):
         self.focus()
 
     def stop(self) -> bool:
-        was_lit = self.own.stage != ""
-        self.change(stage="")
-        return was_lit
+        return self.reset(stage="")
 
     def action_step(self, by: int) -> None:
         if self.result:

@@ -11,7 +11,7 @@ from textual.geometry import Size
 from nplm_tui.core.network.explanation import Attribution, Paths, attribute, logits_through
 from nplm_tui.core.network.shape import Shape
 from nplm_tui.core.predict.sampling import RAW
-from nplm_tui.core.text.context import Context
+from nplm_tui.core.text.context import Context, Span
 from nplm_tui.display import percent, rounded_to_sum, shortened
 from nplm_tui.errors import MissingPartError
 from nplm_tui.tui.state.state import Field, State, ViewState
@@ -123,6 +123,13 @@ class WhyView(View[Question, Answer]):
         return state.text
 
     @classmethod
+    def asking(cls, state: State, token: int, cursor: int) -> State:
+        """Ask about one of the first screen's bars, which may complete a half-typed word."""
+        back = len(_spans(state)[-1].tokens) if state.context.half_typed else 0
+        state = state.with_field(EXPLAINED.id, "")
+        return cls.changed(state, held=token, back=back, cursor=cursor, is_on_text=False)
+
+    @classmethod
     def draw(cls, state: State, own: Question, room: Size) -> Picture[Answer]:
         predictor, tokens = state.model.predictor, _tokens(state, own.back)
         place = min(max(len(tokens) - own.back, 0), len(tokens))
@@ -212,7 +219,11 @@ def _tokens(state: State, back: int) -> list[int]:
     """A context ends where the network's sight does, so to go back takes more of the text."""
     if not back:
         return list(state.complete_context.tokens)
-    return [t for span in state.model.reader.spans(state.text[-MAX_TEXT:]) for t in span.tokens]
+    return [token for span in _spans(state) for token in span.tokens]
+
+
+def _spans(state: State) -> list[Span]:
+    return state.model.reader.spans(state.text[-MAX_TEXT:])
 
 
 def _tint(share: float, shares: dict[int, float]) -> str:

@@ -39,6 +39,13 @@ def as_notice(node: DOMNode) -> Iterator[None]:
         tell(node, error.spell(), "warning")
 
 
+def framed(title: str, keys: str) -> VerticalGroup:
+    """The box of a popup, with a title above and its keys below."""
+    box = VerticalGroup()
+    box.border_title, box.border_subtitle = line(title), keys
+    return box
+
+
 class Popup(ModalScreen[None]):
     """A box over the screen. Esc closes it, and so does a click outside it."""
 

@@ -58,7 +58,8 @@ def sheet_at(atlas: Atlas, room: Size, zoom: int) -> Sheet:
     size = Size(room.width * 2**zoom, room.height * 2**zoom)
     widths, roominess = _widths(atlas), _roominess(atlas, room, zoom)
     x, y = _to_cells(atlas.points, size).T
-    wanted = np.stack([(x - widths / 2).clip(0, size.width - widths), y, widths], axis=1)
+    lefts = (x - widths / 2).clip(0, size.width - widths)
+    wanted = np.stack([lefts, y.clip(0, size.height - 1), widths], axis=1)
     wanted = wanted.round().astype(int)
     kept = sheet_at(atlas, room, zoom - 1).words if zoom else np.arange(0)
     others = np.setdiff1d(np.arange(len(widths)), kept, assume_unique=True)

@@ -89,11 +89,9 @@ class View(VerticalScroll, Generic[Own, Result], inherit_bindings=False):
 
     @dataclass
     class Open(Message):
-        """Asks for a view, with the focus on its panel or where text is typed."""
+        """Asks for a view, with the focus on its panel."""
 
         view_id: str
-        typing: bool = False
-        cursor: int | None = None
 
     @dataclass
     class Switch(Message):
@@ -178,6 +176,17 @@ class View(VerticalScroll, Generic[Own, Result], inherit_bindings=False):
 
     def change(self, **changes: Any) -> None:
         self.state = self.changed(self.state, **changes)
+
+    def reset(self, **changes: Any) -> bool:
+        """For `stop`: return True if the changes put anything back."""
+        before = self.own
+        self.change(**changes)
+        return self.own != before
+
+    def visit(self, view_id: str, **fields: str) -> None:
+        """Open another view, with some fields filled in."""
+        self.state = replace(self.state, fields={**self.state.fields, **fields})
+        self.post_message(self.Open(view_id))
 
     @property
     def result(self) -> Result | None:

@@ -99,6 +99,14 @@ async def test_a_model_that_has_gone_does_not_block_the_next(tiny, bare, monkeyp
         assert user.state.path == bare.path
 
 
+async def test_a_path_that_does_not_open_leaves_the_next_model_as_it_was(tiny, bare):
+    Path("broken.safetensors").write_text("no model")
+    async with using(tiny) as user:
+        await open_file(user, "broken.safetensors")
+        await user.press("ctrl+d")
+        assert "broken" in user.notices and user.state.path == bare.path
+
+
 async def test_the_picker_lists_this_folder_and_opens_a_dropped_path(tiny):
     for name in ("[b]mine", "my model"):
         shutil.copy(tiny.path, f"{name}.safetensors")

@@ -1,6 +1,8 @@
 """What holds for all of the views."""
 
+import random
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,9 @@ from textual.color import Color
 from textual.geometry import Size
 
 import nplm_tui
+from nplm_tui.core.predict.sampling import Sampling
 from nplm_tui.errors import NplmError
+from nplm_tui.tui.shell.lessons.choices import limits
 from nplm_tui.tui.state.state import State
 from nplm_tui.tui.views import VIEWS
 from nplm_tui.tui.widgets.background import attempt
@@ -39,6 +43,22 @@ def test_a_view_fits_its_room_or_says_what_is_missing(view, model):
             for line in picture.lines:
                 assert line.rstrip().cell_length <= room.width, (room, line.plain)
                 assert "\x1b" not in line.plain and "\n" not in line.plain
+
+
+@pytest.mark.parametrize("view", DRAWN, ids=lambda view: view.ID)
+def test_a_view_draws_or_refuses_in_any_room_with_any_fields_and_choices(view, model):
+    rng = random.Random(view.ID)
+    typed = ["", "", "cat", "a", "cat, cat", "a, e, o", "cat - cat", "a - e", "zzz", "1000 0", "¶"]
+    opening = State.opening(model, 1)
+    for height in (1, 2, 3, 5, 7, 9, 13, 22, 31, 60):
+        state = opening.with_text(rng.choice([*TEXTS, "\n", "The cat is walki"]))
+        state = state.with_sampling(Sampling(rng.choice([0, 1e-3, 1, 1e6])))
+        for field in view.FIELDS:
+            state = state.with_field(field.id, rng.choice(typed))
+        choices = {name: rng.choice(allowed) for name, allowed in limits(view).items()}
+        state = view.changed(state, **choices)
+        with suppress(NplmError):
+            view.draw(state, view.own_in(state), Size(rng.choice([56, 76, 110, 156]), height))
 
 
 async def test_text_stands_out_from_a_light_background(tiny):

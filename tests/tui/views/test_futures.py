@@ -1,5 +1,6 @@
 from nplm_tui.display import percent
-from nplm_tui.tui.views.futures import STORY
+from nplm_tui.tui.state.state import State
+from nplm_tui.tui.views.futures import STORY, FuturesView
 from tests.tui.driving import using
 
 TEXT = "The cat is"
@@ -64,3 +65,10 @@ async def test_writing_stops_while_another_view_is_open(tiny, monkeypatch):
         monkeypatch.setattr("nplm_tui.tui.views.futures.STEPS_PER_SECOND", 500)
         await user.open("futures")
         assert (await finished(user))[0].text == samples(tiny)[0].text
+
+
+def test_they_start_again_when_something_else_has_been_taught(tiny):
+    state = State.opening(tiny, 1, TEXT)
+    first = FuturesView.changed(state.teaching(state.context, 5), is_complete=True)
+    second = first.without_last_step().teaching(state.context, 6)
+    assert FuturesView.own_in(first).is_complete and not FuturesView.own_in(second).is_complete

@@ -157,3 +157,17 @@ def test_each_count_stands_under_its_own_context(tiny):
     for order in counts.orders[1:]:
         end = heading.rindex(f"  {order.context}") + 2 + len(order.context)
         assert pinned[:end].endswith(f" {order.count:,}")
+
+
+async def test_why_explains_the_chosen_bar_whatever_was_asked_before(tiny):
+    async with using(tiny, "The cat is ") as user:
+        await user.open("score")
+        await user.press("left", "left")
+        await user.open("next-word")
+        await user.press("?")
+        best = tiny.predict("The cat is").candidates[0]
+        assert f"Why “{best.token}”? Its chance is {percent(best.probability)}." in user.screen
+        await user.open("next-word")
+        await user.press(*"walki", "tab", "?")
+        walking = tiny.predict("The cat is", words=["walking"]).words[0]
+        assert f"Why “walking”? Its chance is {percent(walking.probability)}." in user.screen

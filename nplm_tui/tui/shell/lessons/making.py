@@ -9,7 +9,7 @@ from pathlib import Path
 
 import regex
 from textual.app import App, ComposeResult
-from textual.containers import HorizontalGroup, VerticalGroup
+from textual.containers import HorizontalGroup
 from textual.widgets import Button, Input, Label, Select
 
 from nplm_tui.errors import QueryError
@@ -19,7 +19,7 @@ from nplm_tui.files.safe_write import write_text
 from nplm_tui.tui.shell.lessons.player import Player
 from nplm_tui.tui.shell.lessons.steps import GOALS, check_step, step_showing
 from nplm_tui.tui.views import AnyView
-from nplm_tui.tui.widgets.dialogs import Popup, as_notice, ask_for_file, tell
+from nplm_tui.tui.widgets.dialogs import Popup, as_notice, ask_for_file, framed, tell
 from nplm_tui.tui.widgets.drawing import QUIET, line
 from nplm_tui.tui.widgets.inputs import PathSuggester, PlainInput
 
@@ -81,9 +81,7 @@ class NewStep(Popup):
             "Lesson's title": self._lesson_title,
             "Lesson's file": self._file,
         }
-        with VerticalGroup() as box:
-            box.border_title = "Add this screen to a lesson"
-            box.border_subtitle = "Tab goes on · Enter in the last line adds it"
+        with framed("Add this screen to a lesson", "Tab goes on · Enter in the last line adds it"):
             for label, widget in rows.items():
                 yield HorizontalGroup(Label(line((label, QUIET))), widget, classes="row")
             yield HorizontalGroup(

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import VerticalGroup
 from textual.dom import DOMNode
 from textual.widgets import OptionList
 
@@ -19,7 +18,7 @@ from nplm_tui.tui.shell.lessons.steps import GOALS, PANEL, PICKER, check_step, v
 from nplm_tui.tui.shell.screen import MainScreen
 from nplm_tui.tui.state.state import Playing, State
 from nplm_tui.tui.views import HOME
-from nplm_tui.tui.widgets.dialogs import Answer, Popup, as_notice, ask, tell
+from nplm_tui.tui.widgets.dialogs import Answer, Popup, as_notice, ask, framed, tell
 from nplm_tui.tui.widgets.drawing import line
 from nplm_tui.tui.widgets.inputs import PathSuggester
 from nplm_tui.tui.widgets.view import WORKING, Picture
@@ -138,9 +137,7 @@ class LessonMenu(Popup):
         self._title, self._choices = title, choices
 
     def compose(self) -> ComposeResult:
-        with VerticalGroup() as box:
-            box.border_title = line(self._title)
-            box.border_subtitle = "↑↓ choose · Enter opens · Esc closes"
+        with framed(self._title, "↑↓ choose · Enter opens · Esc closes"):
             rows = [line((title, "bold"), f"\n  {about}") for title, about, _ in self._choices]
             yield OptionList(*rows, compact=True)
 

@@ -200,6 +200,21 @@ async def test_the_longest_step_leaves_room_for_the_view(tiny):
         assert "1/1 ttt" in user.screen and "F2 Finish" in user.screen
 
 
+async def test_keys_go_on_working_when_a_step_crowds_the_view_out(tiny):
+    text = f"""format_version = 2
+        [[steps]]
+        title = "Full"
+        say = "{"word " * 99}end"
+        task = "{"task " * 15}"
+        view = "softmax"
+        focus = "panel"
+        text = "{"The cat is walking. " * 30}"
+    """
+    async with using(tiny, size=(60, 20), lesson=lesson(text)) as user:
+        await user.press("]", "f4")
+        assert user.state.playing is None
+
+
 def test_each_live_number_is_the_models_own(tiny):
     text, info = "The cat is", tiny.info()
     prediction, why = tiny.predict(text, words=["walking"]), tiny.explain(text, "walking")
