@@ -1,4 +1,5 @@
 import pytest
+from textual.css.stylesheet import Stylesheet
 
 
 @pytest.fixture(autouse=True)
@@ -18,3 +19,19 @@ def system_clipboard(monkeypatch):
     copied = []
     monkeypatch.setattr("pyperclip.copy", copied.append)
     return copied
+
+
+@pytest.fixture(autouse=True, scope="session")
+def css_parsed_once():
+    """Every app would parse the same style sheets again."""
+    parse, parsed = Stylesheet._parse_rules, {}
+
+    def remembered(sheet, css, **options):
+        key = css, *options.values(), *sheet._variables.items()
+        if key not in parsed:
+            parsed[key] = parse(sheet, css, **options)
+        return parsed[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Stylesheet, "_parse_rules", remembered)
+        yield

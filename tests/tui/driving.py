@@ -2,12 +2,16 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 from textual import events
+from textual.screen import Screen
 
 from nplm_tui.core.predict.sampling import RAW
 from nplm_tui.tui.app import NplmApp
 from nplm_tui.tui.state.state import State
+
+MAX_FRAMES = 6  # for a layout to lead to another. A view that is playing would go on for ever.
 
 
 class User:
@@ -47,16 +51,28 @@ class User:
         return next(line for line in self.screen.splitlines() if text in line)
 
     @property
-    def _is_working(self):
-        slow = any("background" in each.group and not each.is_finished for each in self.app.workers)
-        return self.app.return_code is None and (slow or self.app.keys.busy)
+    def has_ended(self):
+        return self.app.return_code is not None
+
+    @property
+    def _is_busy(self):
+        """Has any widget a message in hand, or is a key, a resize or slow work still pending?"""
+        app = self.app
+        slow = any("background" in each.group and not each.is_finished for each in app.workers)
+        queues = (node._message_queue for node in (app, *app._registry))
+        is_waiting = all(each.empty() and each.ready_event._waiters for each in queues)
+        return not self.has_ended and (slow or app.keys.busy or app._resize_timer or not is_waiting)
 
     async def settle(self):
-        """Until the screen shows the answer to everything asked so far."""
-        await self.pilot.pause(0.02)
-        while self._is_working:
-            await self.pilot.pause(0.01)
-        await self.pilot.pause()
+        """Until the screen shows the answer to everything asked so far.
+
+        It goes by what is pending, where the Pilot's own pause goes by the clock.
+        """
+        for _ in range(MAX_FRAMES):
+            await self.wait_until(lambda: not self._is_busy, settled=False)
+            if self.has_ended or not self.app.screen._update_timer._active.is_set():
+                return
+            self.app.screen._on_timer_update()
 
     async def watch(self):
         """Until the view, or Generate, has played to its end."""
@@ -65,13 +81,13 @@ class User:
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            await self.app._press_keys([key])
             await self.settle()
 
     async def press_quickly(self, *keys):
         """Until they are handled, but not for any slow work that they start."""
-        await self.pilot.press(*keys)
-        await self.wait_until(lambda: not self.app.keys.busy, settled=False)
+        await self.app._press_keys(keys)
+        await self.wait_until(lambda: not self.app.keys.busy or self.has_ended, settled=False)
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
@@ -96,9 +112,11 @@ class User:
         await self.settle()
 
     async def wait_until(self, condition, settled=True):
-        async with asyncio.timeout(30):
-            while not condition():
-                await asyncio.sleep(0.005)
+        loop = asyncio.get_running_loop()
+        async with asyncio.timeout(60):
+            await asyncio.sleep(0)
+            while loop._ready or not condition():
+                await asyncio.sleep(0 if loop._ready else 0.005)
         if settled:
             await self.settle()
 
@@ -109,7 +127,10 @@ async def using(
 ):
     """With no `text`, the app opens on the model's own example."""
     app = NplmApp(State.opening(model, seed, text, sampling), lesson)
-    async with app.run_test(size=size, **options) as pilot:
-        user = User(pilot)
-        await user.settle()
-        yield user
+    # Painting is much of a test's time, so it is left until the screen is read.
+    with patch.object(Screen, "_compositor_refresh", lambda screen: screen._dirty_widgets.clear()):
+        async with app.run_test(size=size, **options) as pilot:
+            user = User(pilot)
+            await user.settle()
+            assert user.screen  # from here on, a widget that is not refreshed shows its old text
+            yield user

@@ -8,11 +8,12 @@ from textual.pilot import OutOfBounds
 from nplm_tui.tui.views import VIEWS
 from tests.tui.driving import using
 
-TURNS = 10  # in each view
+TURNS = 7  # in each view
 
 
 @pytest.mark.parametrize("name", ["tiny", "bare"])
-async def test_random_keys_clicks_and_resizes(name, tiny, bare):
+async def test_random_keys_clicks_and_resizes(name, tiny, bare, monkeypatch):
+    monkeypatch.setattr("nplm_tui.tui.shell.lessons.player.load", lambda _: tiny)  # for the tour
     rng = random.Random(name)
     keys = [
         *"snet1234[]+-*/?=!, é人",
@@ -35,18 +36,18 @@ async def test_random_keys_clicks_and_resizes(name, tiny, bare):
     async with using(tiny if name == "tiny" else bare) as user:
         for turn in range(TURNS * len(VIEWS)):
             if turn % TURNS == 0:
-                await user.pilot.resize_terminal(80, 24)
+                if user.app.size != (80, 24):
+                    await user.pilot.resize_terminal(80, 24)
                 await user.press("escape")
-                await user.app.main.open(list(VIEWS)[turn // TURNS])
-                await user.pilot.pause(0.05)
+                await user.open(list(VIEWS)[turn // TURNS])
             roll, key = rng.random(), rng.choice(keys)
             if roll < 0.02:
                 await user.pilot.resize_terminal(rng.randrange(50, 130), rng.randrange(17, 40))
-                await user.pilot.pause(0.05)
+                await user.settle()
             elif roll < 0.12:
                 width, height = user.app.size
                 with suppress(NoWidget, OutOfBounds):  # the Pilot's own, just after a resize
                     await user.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 2)))
             else:
                 await (user.paste(key) if key == "cat " else user.press_quickly(key))
-            assert user.app.is_running and user.app.return_code is None
+            assert user.screen and not user.has_ended

@@ -50,8 +50,8 @@ async def test_letters_follow_the_focus_into_a_dialog_and_out_of_it(tiny):
         assert (user.state.pins, user.text) == (("goat", "hen"), "The cat is")
 
 
-@pytest.mark.parametrize("text", ["1\xa0kg", "a\u200cb\u200dc", "我\u3000想", "a\xadb\u202fc"])
-async def test_typing_an_invisible_character_is_the_same_as_pasting_it(tiny, text):
+async def test_typing_an_invisible_character_is_the_same_as_pasting_it(tiny):
+    text = "1\xa0kg a\u200cb\u200dc 我\u3000想 a\xadb\u202fc"
     async with using(tiny, "") as user:
         await send(user, f"{text}{CTRL_O * 3}{text}")
         assert user.text == user.state.fields["second"] == text

@@ -2,7 +2,6 @@
 
 import inspect
 
-import pytest
 from textual import actions
 
 from nplm_tui.core.predict.sampling import SETTINGS
@@ -59,16 +58,16 @@ async def test_the_second_keys_work_and_can_be_seen(tiny):
         assert user.app.return_code == 0
 
 
-@pytest.mark.parametrize("setting", SETTINGS.values(), ids=SETTINGS)
-async def test_each_setting_can_be_set_from_the_palette(setting, tiny):
-    value = next(stop for stop in setting.stops[1:] if stop != setting.off)
-    (command,) = (each for each in COMMANDS if each.about == setting.about)
+async def test_each_setting_can_be_set_from_the_palette(tiny):
     async with using(tiny) as user:
-        await user.app.run_action(command.action)
-        await user.settle()
-        if not setting.is_switch:
-            await user.answer(str(value))
-        assert getattr(user.state.sampling, setting.name) == value
+        for setting in SETTINGS.values():
+            value = next(stop for stop in setting.stops[1:] if stop != setting.off)
+            (command,) = (each for each in COMMANDS if each.about == setting.about)
+            await user.app.run_action(command.action)
+            await user.settle()
+            if not setting.is_switch:
+                await user.answer(str(value))
+            assert getattr(user.state.sampling, setting.name) == value, setting.name
 
 
 def test_each_command_has_a_key_for_vs_code_and_one_for_a_macbook():
@@ -86,7 +85,7 @@ async def test_every_command_runs_or_gives_its_reason(tiny):
     refused = {}
     async with using(tiny) as user:
         for each in COMMANDS:
-            if each.action.startswith(("quit", "next_model", "lesson", "step")):
+            if each.action.startswith(("quit", "next_model", "lesson", "step", "set(")):
                 continue
             user.app.clear_notifications()
             assert await user.app.run_action(each.action), each.title

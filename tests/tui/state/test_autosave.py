@@ -129,7 +129,6 @@ async def test_one_action_forgets_and_quitting_does_not_save_it_again(tiny):
     async with using(tiny, None) as user:
         await user.press("f5")
         await user.app.run_action("forget")
-        await user.pilot.pause()
         await user.settle()
         await user.click_on("Delete")
         await user.press("pagedown", "ctrl+q")

@@ -1,7 +1,6 @@
 import re
 from pathlib import Path
 
-import pytest
 from rich.cells import cell_len
 
 from nplm_tui.display import percent
@@ -74,8 +73,8 @@ async def test_escape_stops_and_a_resize_does_not(tiny, monkeypatch):
         assert not user.app.streamer.is_streaming and "all others" in user.screen
 
 
-@pytest.mark.parametrize("text", ["[/] [bold]x $x", "a\x1b[2Jb\x00c\x9b", "café 人生 🙂"])
-async def test_any_text_is_shown_as_text(tiny, text):
+async def test_any_text_is_shown_as_text(tiny):
+    text = "[/] [bold]x $x a\x1b[2Jb\x00c\x9b café 人生 🙂"
     async with using(tiny, "") as user:
         await user.paste(text)
         assert user.text == text
@@ -169,17 +168,17 @@ async def test_compare_says_when_both_texts_end_in_one_word(tiny):
         assert "Both end" not in user.screen
 
 
-@pytest.mark.parametrize(
-    ("text", "hint"),
-    [
-        ("What is the capital of France", "cannot answer questions"),
-        ("Can you help me?", "cannot answer questions"),
-        ("Je suis allé au marché hier ", "only continues English text"),
-        ("我想去公园", "only continues English text"),
-        ("When we reached the top of the hill, ", "New here?"),
-        ('"Who is there?" asked the giraffe ', "New here?"),
-    ],
-)
-async def test_a_question_or_another_language_gets_one_quiet_line(english, text, hint):
-    async with using(english, text) as user:
-        assert hint in user.screen.splitlines()[-2]
+async def test_a_question_or_another_language_gets_one_quiet_line(english):
+    hints = {
+        "What is the capital of France": "cannot answer questions",
+        "Can you help me?": "cannot answer questions",
+        "Je suis allé au marché hier ": "only continues English text",
+        "我想去公园": "only continues English text",
+        "When we reached the top of the hill, ": "New here?",
+        '"Who is there?" asked the giraffe ': "New here?",
+    }
+    async with using(english) as user:
+        for text, hint in hints.items():
+            await user.press("ctrl+a")
+            await user.paste(text)
+            assert user.text == text and hint in user.screen.splitlines()[-2]
