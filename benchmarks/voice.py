@@ -60,9 +60,9 @@ def lean(texts: Iterable[str], book: dict[str, float], everyday: dict[str, float
     )
 
 
-def markov_samples(text: str) -> list[str]:
+def markov_samples(text: str, seed: int) -> list[str]:
     """Whole sentences from markovify's defaults, until each sample has an opening's words."""
-    random.seed(0)
+    random.seed(seed)
     chain, samples = markovify.Text(text), []
     for _ in range(SAMPLES):
         sentences: list[str] = []
@@ -87,8 +87,11 @@ def describe(name: str, samples: Sequence[str], book: str, judge: Gpt2) -> None:
 
 
 def write_pairs(path: Path, ours: Sequence[str], theirs: Sequence[str]) -> None:
-    """Shuffled pairs to judge blind, and beside them a key that says which of each is ours."""
-    rng, lines, key = random.Random(0), [], []
+    """Shuffled pairs to judge blind, and beside them a key that says which of each is ours.
+
+    The order depends on the samples, so that one run's key does not give away the next one's.
+    """
+    rng, lines, key = random.Random("".join(ours)), [], []
     for number, pair in enumerate(zip(ours[:PAIRS], theirs[:PAIRS], strict=True), 1):
         key.append(rng.choice("AB"))
         first, second = (
@@ -106,6 +109,7 @@ def main() -> None:
     parser.add_argument("--init", metavar="MODEL", help="go on from this model, such as english")
     parser.add_argument("--prompts", choices=["test", "tuning"], default="test")
     parser.add_argument("--pairs", type=Path, help="write samples here, to be judged blind")
+    parser.add_argument("--seed", type=int, default=0, help="of the samples that are compared")
     args = parser.parse_args()
 
     book, held_out = split(args.book)
@@ -131,8 +135,8 @@ def main() -> None:
             f"Lean {after:.2f}: {share:.0%} of the way from {before:.2f} to the book's {real:.2f}."
         )
 
-    ours = [sample.text for sample in model.generate(samples=SAMPLES, seed=0).samples]
-    theirs, judge = markov_samples(book), Gpt2(JUDGE)
+    ours = [sample.text for sample in model.generate(samples=SAMPLES, seed=args.seed).samples]
+    theirs, judge = markov_samples(book, args.seed), Gpt2(JUDGE)
     describe("ours", ours, book, judge)
     describe("markovify", theirs, book, judge)
     if args.pairs:
