@@ -102,7 +102,7 @@ class TrainingConfig:
         TOKENS, bool, "the text is already split at spaces; rare words share one token"
     )
     letters: bool | None = option(
-        TOKENS, bool, "a token for each character (default: for a list, such as of names)"
+        TOKENS, bool, "a token for each character (default: for a list, or Chinese)"
     )
     most_counts: int = option(
         TOKENS, Range(int), f"keep this many n-grams (default: {MAX_ENTRIES:,})", MAX_ENTRIES

@@ -75,7 +75,7 @@ def prepare(config: TrainingConfig, listen: Listener) -> TrainingData:
     if checkpoint:
         tokenizer = checkpoint.tokenizer
     else:
-        listen(Stage(f"Choosing a vocabulary for {sum(t.words for t in texts.values()):,} words…"))
+        listen(Stage(f"Choosing a vocabulary for {_size(texts.values())}…"))
         tokenizer = _choose_tokenizer(config, texts, overrides, parent)
 
     folder = config.scratch_folder
@@ -124,6 +124,12 @@ def read_text(config: TrainingConfig, files: Sequence[Path], listen: Listener) -
     listen(Stage(label))
     reader = replace(config.reader(), progress=lambda done: listen(Stage(label, done)))
     return SpooledText(reader.documents(files), config.scratch_folder)
+
+
+def _size(texts: Collection[SpooledText]) -> str:
+    if all(text.is_unspaced() for text in texts):
+        return f"{sum(text.characters for text in texts):,} characters"
+    return f"{sum(text.words for text in texts):,} words"
 
 
 def _split(

@@ -88,7 +88,8 @@ class Parent:
     def counts_after(self, stream: Ints, as_parent_reads: Ints, V: int) -> tuple[Ints, Ints]:
         """Each token's count in all that the new model will have read, and the paragraphs' hashes.
 
-        A paragraph that the parent has read is not counted again.
+        A paragraph that the parent has read is not counted again. A long text has no hashes, so
+        its overlap is noticed only if the new text holds all of it.
         """
         counts, hashes = count_tokens(stream, V), paragraph_hashes(stream)
         earlier = np.pad(self.model.token_counts, (0, V - len(self.model.token_counts)))

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from nplm_tui.core.text.stream import without_document_ends
 from nplm_tui.core.text.tokenizer import UNSPACED
 from nplm_tui.core.trigram import Trigram, count_trigrams
 from nplm_tui.core.words.fitted import FittedWords
@@ -34,7 +33,7 @@ def train(config: TrainingConfig, listen: Listener, *, previews: bool = False) -
     """
     require_pytorch()
     data = prepare(config, listen)
-    opening = _opening(data)
+    opening = _opening(data.texts[0].passage())
 
     def on_report(report: Report, stored: StoredModel | None) -> None:
         if stored:
@@ -95,20 +94,23 @@ def _best_words(model: StoredModel, data: TrainingData, folder: Path | None) -> 
     return max(candidates, key=lambda words: len(words.spellings), default=None)
 
 
-def _opening(data: TrainingData) -> str:
-    """The first few words of a held-out paragraph, for the model to go on from."""
-    paragraphs = data.tokenizer.decode(without_document_ends(data.valid[:2000]).tolist())
-    longest = max(paragraphs.split("\n"), key=len)
-    if UNSPACED.search(longest[:OPENING_CHARACTERS]):
-        return longest[:OPENING_CHARACTERS]
-    return " ".join(longest.split()[:OPENING_WORDS])
+def _opening(passage: str) -> str:
+    """A passage's first few words, for the model to go on from."""
+    if UNSPACED.search(passage[:OPENING_CHARACTERS]):
+        return passage[:OPENING_CHARACTERS]
+    return " ".join(passage.split()[:OPENING_WORDS])
 
 
 def _words_to_watch(model: LanguageModel) -> list[str]:
     """The text's distinctive words, or else its names, and words past the very commonest."""
     words, has_token = model.lexicon.words, model.lexicon.has_token
-    if model.own_words or model.kind.is_letters:
-        return list(model.own_words) or words
+    if model.own_words:
+        spellings: dict[str, str] = {}
+        for word in model.own_words:  # `whale`, and not `Whale` as well
+            spellings.setdefault(word.lower(), word)
+        return list(spellings.values())
+    if model.kind.is_letters:
+        return words
     names = [word for word in words[:300] if len(word) > 3 and not has_token(word.lower())]
     return names[:2] + words[min(100, len(words) // 4) :: 25]
 

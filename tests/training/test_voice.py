@@ -8,6 +8,8 @@ import pytest
 import nplm_tui
 from nplm_tui.files.companions import counts_path
 from nplm_tui.training import recipe
+from nplm_tui.training.config import TrainingConfig
+from nplm_tui.training.data import prepare
 from nplm_tui.training.fine_tuning import Parent
 from tests.support import TINY, story
 
@@ -38,6 +40,28 @@ def test_from_a_large_model_the_words_are_the_texts_own(tiny, monkeypatch):
 
     counts_path(Path("book")).unlink()
     assert "goat" in nplm_tui.load("book").vectors.words
+
+
+def test_a_word_is_watched_in_one_spelling(tiny, monkeypatch):
+    monkeypatch.setattr(recipe, "WIDE", 1)
+    reports = []
+    book = BOOK + [line.replace("wombat", "Wombat") for line in BOOK]
+    nplm_tui.train(write(book), init=tiny.path, batch=1024, report=reports.append)
+    assert [word.lower() for word in reports[-1].neighbors].count("wombat") == 1
+
+
+def test_the_sample_starts_as_a_paragraph_does_however_long_that_is(tiny):
+    reports = []
+    book = [" ".join(["Once upon a time.", *BOOK[start : start + 20]]) for start in (0, 20, 40)]
+    nplm_tui.train(write(book), init=tiny.path, epochs=1, report=reports.append)
+    assert reports[-1].sample.startswith("Once upon a time.")
+
+
+def test_a_text_without_spaces_is_measured_in_characters():
+    events = []
+    prepare(TrainingConfig.parse(files=[write(["".join(CHINESE)] * 5)]), events.append)
+    (label,) = (each.label for each in events if "Choosing" in getattr(each, "label", ""))
+    assert label.endswith(" characters…")
 
 
 def test_a_voice_is_kept_even_if_the_perplexity_is_no_better(tiny, monkeypatch):
