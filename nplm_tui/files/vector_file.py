@@ -290,10 +290,11 @@ def _fault(line: str, width: int, has_labels: bool) -> str | None:
         _parse([line], width, has_labels)
         return None
     values = (_split_label(line, width)[1] if has_labels else line).split()
+    needs = "it needs a number" if width == 1 else f"it needs {width:,} numbers"
     if wrong := [value for value in values if not _NUMBER.fullmatch(value)]:
         shown = wrong[0][:30].encode(errors="backslashreplace").decode()
-        return f'it needs {width:,} numbers, and "{shown}" is not one'
-    return f"it needs {width:,} numbers, and has {len(values):,}"
+        return f'{needs}, and "{shown}" is not one'
+    return f"{needs}, and has {len(values):,}"
 
 
 # word2vec's binary format: a header as in text, and then each label, a space and 32-bit floats

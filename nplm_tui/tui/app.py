@@ -121,7 +121,11 @@ class NplmApp(App[None]):
         async def run_when_drawn() -> None:
             while not self.main.view.is_ready:
                 await asyncio.sleep(0.01)
-            self.call_later(self.run_action, action, self.main.view)
+            self.call_later(run)
+
+        async def run() -> None:
+            if not await self.run_action(action, self.main.view):
+                tell(self, "That cannot be done just now.")
 
         self.run_worker(run_when_drawn())
 

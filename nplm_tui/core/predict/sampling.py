@@ -159,7 +159,7 @@ PRESETS = {
     "readable": Sampling(min_p=0.2, tidy=True),
     "raw": RAW,
     "varied": Sampling(min_p=0.02),
-    "faithful": Sampling(min_p=0.02, tidy=True, attested=True),
+    "faithful": Sampling(min_p=0.02, mix=0.3, tidy=True, attested=True),
     "prose": Sampling(temperature=0.8, top_k=40, tidy=True),
     "careful": Sampling(temperature=0.65, top_k=25, tidy=True),
     "wild": Sampling(temperature=1.25, top_k=1000, tidy=True),

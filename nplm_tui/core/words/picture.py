@@ -46,6 +46,12 @@ class Picture:
         first, second, third = self.anchors
         return [(first, second), (third, self.dots[0])]
 
+    def words_of(self, sense: int) -> list[str]:
+        """The words of a sense, with those that are on the map first."""
+        group = [each.word for each in self.senses.groups[sense]] if self.senses else []
+        drawn = [dot.word for dot in self.dots if dot.sense == sense]
+        return sorted(group, key=lambda word: word not in drawn)
+
 
 def picture(vectors: WordVectors, query: str, top: int, among: str = "") -> Picture:
     """Answer a query, and draw the answer on the plane that suits its kind."""

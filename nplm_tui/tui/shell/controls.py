@@ -243,9 +243,7 @@ class StyleAndSeed(Styles):
 
     def redraw(self) -> None:
         state = self.store.state
-        name = state.preset
-        if state.sampling.mix:
-            name += f" + {state.sampling.mix:.0%} n-gram"
+        name = state.preset + state.mix_note
         style = linked(line(self.heading, (f"{name} ▾ ", "bold")), "settings")
         self.show(line(style, linked(line(" Seed ", (f"{state.seed:<5} ", "bold")), "seed")))
 

@@ -228,19 +228,27 @@ class State:
         return replace(self, sampling=sampling)
 
     def with_preset(self, name: str) -> "State":
-        return self.with_sampling(replace(PRESETS[name], mix=self.sampling.mix))
+        """A mix that the user has set is kept."""
+        sampling = PRESETS[name]
+        if self.sampling.mix != PRESETS.get(self.preset, Sampling()).mix:
+            sampling = replace(sampling, mix=self.sampling.mix)
+        return self.with_sampling(sampling)
 
     @property
     def preset(self) -> str:
-        """The style's name. It stays when only the temperature has moved."""
-        own = replace(self.sampling, mix=0)
-        names = [name for name, each in PRESETS.items() if each == own]
+        """The style's name. It stays when only the mix or the temperature has moved."""
+        own, temperature = self.sampling, self.sampling.temperature
+        mixed = {name: replace(each, mix=own.mix) for name, each in PRESETS.items()}
+        names = [name for name, each in mixed.items() if each == own]
         names += [
-            name
-            for name, each in PRESETS.items()
-            if replace(each, temperature=own.temperature) == own
+            name for name, each in mixed.items() if replace(each, temperature=temperature) == own
         ]
         return names[0] if names else "custom"
+
+    @property
+    def mix_note(self) -> str:
+        """To show beside any figures that the n-gram has a share in."""
+        return f" + {self.sampling.mix:.0%} n-gram" if self.sampling.mix else ""
 
     def with_seed(self, seed: int) -> "State":
         return replace(self, seed=seed, is_seed_spent=False)

@@ -99,7 +99,8 @@ class CompareView(View[ViewState, None]):
         entropies = (
             f"{first.entropy_bits:.1f} bits on the left, {second.entropy_bits:.1f} on the right"
         )
-        return Picture(title, lines, f"Entropy {entropies}")
+        mixed = f"Network{state.mix_note}. " if state.sampling.mix else ""
+        return Picture(title, lines, f"{mixed}Entropy {entropies}")
 
     def action_pin(self) -> None:
         ask_for_pin(self)

@@ -210,7 +210,7 @@ def _nearest(state: State, drawn: plane.Picture, cursor: int, room: Size) -> Pic
         title = f"{found.query}: {first} is to {second} as {third} is to {best}"
         caption = "The better the analogy holds, the more alike the two arrows are."
     elif drawn.senses:
-        one, other = (", ".join(each.word for each in group[:2]) for group in drawn.senses.groups)
+        one, other = (", ".join(drawn.words_of(sense)[:2]) for sense in (0, 1))
         caption = f"Two groups: {SENSES[0][0]} {one}  {SENSES[1][0]} {other}"
     lines = [*columns((left, width), (canvas.lines(), canvas.width)), *notes]
     return Picture(title, lines, caption, page, Choices([word for word, _, _ in rows]))

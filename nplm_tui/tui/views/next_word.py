@@ -39,7 +39,10 @@ PINS_IN_A_ROW = 3  # where a row each would crowd the bars out
 FOLLOWERS = 3  # of each word, in the tree
 BUDGET_BARS = 300  # beyond these, a token's share of the strip is under a cell
 # By the filter that removed a token from among those above the dashed line.
-SKIPPED = {"tidy": "Generate skips it here", "attested": "skipped: never seen here in training"}
+SKIPPED = {
+    "tidy": "skipped, to keep the writing tidy",
+    "attested": "skipped: never seen here in training",
+}
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class SoftmaxView(View[Experiment, None]):
         Binding(
             "right_square_bracket",
             "stretch(1)",
-            "Stretch them all",
+            "Stretch",
             key_display="[ ]",
             tooltip="Stretch the context's vector",
         ),
@@ -109,7 +109,8 @@ class SoftmaxView(View[Experiment, None]):
                 lines += [BLANK, *columns((exp_plot, half), (entropy_plot, half))]
         caption = f"Entropy {steps.entropy_bits:.1f} bits"
         if own.is_changed:
-            stretched = f", stretched × {own.stretch:g}" if own.stretch != 1 else ""
+            what = "stretched" if scores.from_vector is scores.values else "all but the bias"
+            stretched = f", {what} × {own.stretch:g}" if own.stretch != 1 else ""
             caption = f"Your own changes{stretched}. Esc resets them. {caption}"
         return Picture(title, lines, caption, page)
 

@@ -140,7 +140,7 @@ class SurpriseView(View[Place, Passage]):
             caption += f" · other branches: {len(state.branches)}"
         else:
             caption += f": a typical token had 1 chance in {surprise.perplexity:,.0f}"
-        title = f"How much each {state.unit} surprised the model, at temperature 1"
+        title = f"How much each {state.unit} surprised the model{state.mix_note}, at temperature 1"
         return Picture(title, lines, caption, page, Passage(words, chosen, expected))
 
     def action_walk(self, by: int) -> None:

@@ -206,7 +206,7 @@ def _stages(state: State, target: int, chances: Floats) -> list[Stage]:
     whole = f"Enter sends the error back, to make {word} likelier. ← shows how."
     if state.taught:
         first = _change(state, state.complete_context, target).before
-        rise = f"from {percent(first, 7)} to {percent(chances[target], 7)}"
+        rise = f"from {percent(first, 9)} to {percent(chances[target], 9)}"
         whole = f"{word} went {rise}. Enter teaches it again."
     others = (
         "The others move too, as C also serves to score them."
@@ -318,21 +318,21 @@ def _transfer(state: State, own: Teaching, room: Size) -> list[Content]:
         )
 
     heading = (
-        f"{'cosine':>7}{'before':>9}{'now':>9}  gain"
+        f"{'cosine':>7}{'before':>10}{'now':>10}  gain"
         if state.taught
-        else f"{'cosine':>7}{'chance':>9}"
+        else f"{'cosine':>7}{'chance':>10}"
     )
     lines = [line((fit("After this text", left) + heading, HEADING))]
     for number, (name, cosine, change) in enumerate(probes):
         start = line(
             clipped(name, left),
             ("taught" if not number else "" if cosine is None else f"{cosine:.2f}").rjust(7),
-            (percent(change.before, 7).rjust(9), QUIET if state.taught else ""),
-            f"{percent(change.after, 7):>9}  " if state.taught else "",
+            (percent(change.before, 9).rjust(10), QUIET if state.taught else ""),
+            f"{percent(change.after, 9):>10}  " if state.taught else "",
         )
         lines.append(row(start, change.gain, BAR if number else CHOSEN_BAR))
     if median and state.taught:
-        name = line((fit(f"the median {state.unit} in that place", left + 27), QUIET))
+        name = line((fit(f"the median {state.unit} in that place", left + 29), QUIET))
         lines.append(row(name, median, FAINT))
     return lines
 

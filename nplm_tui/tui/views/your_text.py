@@ -37,7 +37,7 @@ from nplm_tui.tui.views.training_run import (
     graphs,
     table,
 )
-from nplm_tui.tui.widgets.dialogs import choose, confirm_replacing
+from nplm_tui.tui.widgets.dialogs import choose, confirm_replacing, tell
 from nplm_tui.tui.widgets.drawing import (
     BLANK,
     HEADING,
@@ -309,6 +309,8 @@ class YourTextView(View[YourText, Form | list[str]]):
             self.post_message(self.Switch(run.out))
 
     def action_back(self) -> None:
+        if self._run and self._run.is_saved:
+            tell(self, f"To open {self._run.out.name} later, click the model's name at the top.")
         typed, picks = self._as_set_up
         self.state = self.changed(self.state.with_field(FILES.id, typed), picks=picks)
         self.show_run(None)
@@ -346,7 +348,7 @@ def _browser(start: str, cursor: int, room: Size) -> Picture[Form | list[str]]:
     paths, page = list(names), Page.of(len(names), cursor, room.height - 2)
     advice = "Name a novel, a diary or a list of names above, or choose one here."
     if not paths:
-        advice = "No text is here. Type the path of a .txt, .md, .csv or .jsonl file, or drop one."
+        advice = "No text was found. Name a .txt, .md, .csv or .jsonl file, or drop one."
     lines = [*prose(advice, room.width, QUIET), BLANK]
     for row in page.rows:
         name = label(names[paths[row]], min(room.width, 100), row == page.cursor)
@@ -378,7 +380,7 @@ def _start_row(state: State, is_english: bool) -> Row:
         why = "This is English prose, so it learns most by going on from the English model."
     else:
         choices = {"Random weights": {}} | english | models
-        why = "This is not English prose, so it gets a vocabulary of its own."
+        why = "This does not look like English prose, so it gets a vocabulary of its own."
     return Row("Start from", f"{why} From random weights, you can choose its size.", choices)
 
 

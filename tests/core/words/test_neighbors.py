@@ -190,5 +190,6 @@ def test_senses_are_marked_only_when_they_are_distinct():
     drawn = picture(WordVectors(words, unit(table)), "bank", 40)
     assert len({(dot.word[:5], dot.sense) for dot in drawn.dots}) == 2
     assert {dot.sense for dot in drawn.dots} == {0, 1}
+    assert {drawn.words_of(sense)[0] for sense in (0, 1)} <= {dot.word for dot in drawn.dots}
     table[:, 2] += 1  # now the two groups have much in common
     assert picture(WordVectors(words, unit(table)), "bank", 40).senses is None

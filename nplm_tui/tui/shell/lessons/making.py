@@ -47,7 +47,7 @@ def add_step(view: AnyView, player: Player) -> None:
         path = typed_path(file)
         lesson = append_step(path, step, check_step, lesson_title)
         player.file = file
-        message = f"Added step {len(lesson.steps)} to {path}. F4 opens it."
+        message = f"Added step {len(lesson.steps)} to {path}. F4 can open that file."
         if not step.model:
             message += " It names no model, so open it with this one."
         if is_taught:
