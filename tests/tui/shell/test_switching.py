@@ -115,7 +115,7 @@ async def test_the_picker_lists_this_folder_and_opens_a_dropped_path(tiny):
         assert "this folder" in user.line_with("[b]mine") and "● tiny" in user.screen
         await user.click_on("[b]mine")
         assert user.state.model.name == "[b]mine"
-        await open_file(user, r"my\ model.safetensors ")
+        await open_file(user, "'my model.safetensors' ")
         assert user.state.model.name == "my model"
 
 
