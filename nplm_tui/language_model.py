@@ -14,7 +14,13 @@ from nplm_tui.core.predict.ending import Ending
 from nplm_tui.core.predict.generation import Generation, Progress, TextGenerator, seeds_from
 from nplm_tui.core.predict.line_scores import Each, LineScorer, Record, ScoreByLine
 from nplm_tui.core.predict.prediction import Comparison, Prediction, Predictor
-from nplm_tui.core.predict.sampling import PRESETS, RAW, SETTINGS, Sampling, sampling_from
+from nplm_tui.core.predict.sampling import (
+    RAW,
+    SETTINGS,
+    Sampling,
+    default_sampling,
+    sampling_from,
+)
 from nplm_tui.core.predict.tidy import Tidier
 from nplm_tui.core.text.context import Context, ContextReader
 from nplm_tui.core.text.lexicon import Lexicon
@@ -193,7 +199,7 @@ class LanguageModel:
 
         A model of a list finishes one line. With `new`, it draws again for any that it has seen.
         """
-        sampling = sampling or PRESETS[self.kind.preset]
+        sampling = sampling or default_sampling(self.kind)
         sampling = _sampling(
             sampling, preset, temperature, top_k, top_p, min_p, mix, tidy, attested
         )
@@ -221,7 +227,7 @@ class LanguageModel:
         sampling: Sampling | None = None,
     ) -> Iterator[str]:
         """The text that `generate` gives, piece by piece as it is written."""
-        sampling = sampling or PRESETS[self.kind.preset]
+        sampling = sampling or default_sampling(self.kind)
         sampling = _sampling(
             sampling, preset, temperature, top_k, top_p, min_p, mix, tidy, attested
         )

@@ -38,7 +38,7 @@ def short_runs(monkeypatch):
 def readers_folder(monkeypatch, remembering):
     """The files that the examples name, with small stand-ins for the bundled models."""
     Path("diary").mkdir()
-    for seed, name in enumerate(["novel.txt", "tokens.txt", "pairs.txt"]):
+    for seed, name in enumerate(["novel.txt", "tokens.txt", "persuasion.txt"]):
         Path(name).write_text("\n".join(story(12, seed)), "utf-8")
     Path("diary/may.txt").write_text(DIARY, "utf-8")
     Path("towns.txt").write_text(TOWNS, "utf-8")

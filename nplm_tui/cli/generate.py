@@ -10,7 +10,7 @@ from nplm_tui.cli.options import whole_number
 from nplm_tui.cli.output import print_json, say
 from nplm_tui.cli.progress import progress
 from nplm_tui.core.predict.generation import MAX_SAMPLES, Sample, new_seed
-from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
+from nplm_tui.core.predict.sampling import DEFAULT_PRESET, default_sampling
 from nplm_tui.display import visible
 from nplm_tui.language_model import load
 
@@ -51,7 +51,7 @@ def add_generating(parser: ArgumentParser) -> None:
 def generate(args: Namespace) -> None:
     model, seed = load(args.model), new_seed() if args.seed is None else args.seed
     request = {name: getattr(args, name) for name in ("text", "tokens", "sentences", "stop")}
-    request |= {"seed": seed, "sampling": options.sampling(args, PRESETS[model.kind.preset])}
+    request |= {"seed": seed, "sampling": options.sampling(args, default_sampling(model.kind))}
     is_watched = sys.stdout.isatty() and not args.json
     if is_watched and args.samples == 1 and not (model.kind.is_list or args.new):
         return _print_as_written(args.text, model.stream(**request), seed)

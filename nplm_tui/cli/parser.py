@@ -10,7 +10,7 @@ from nplm_tui.cli import commands, options, train
 from nplm_tui.cli.generate import add_generating, generate
 from nplm_tui.cli.options import Parser, add_sampling, whole_number
 from nplm_tui.cli.score import add_scoring, score
-from nplm_tui.core.predict.sampling import DEFAULT_PRESET, PRESETS
+from nplm_tui.core.predict.sampling import DEFAULT_PRESET, default_sampling
 from nplm_tui.errors import Message, NplmError, SettingError, redirect_notes
 from nplm_tui.files.exports import FORMATS
 from nplm_tui.files.lesson_file import BUNDLED
@@ -175,6 +175,6 @@ def _open_app(args: argparse.Namespace) -> int | None:
         from nplm_tui.tui.terminal.launch import open_app
 
     model = loading.result()
-    sampling = options.sampling(args, PRESETS[model.kind.preset])
+    sampling = options.sampling(args, default_sampling(model.kind))
     state = State.opening(model, args.seed, args.context, sampling)
     return open_app(state.with_vectors(vectors) if vectors else state, lesson, notes)

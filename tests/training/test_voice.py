@@ -83,7 +83,7 @@ def test_a_words_bias_moves_by_the_log_of_how_much_commoner_it_is(tiny):
 def test_by_default_it_writes_only_what_the_text_has_after_the_last_two_tokens(corpus, cli):
     cli("train", corpus, "--out", "own", "--epochs", 2, *TINY)
     tiny = nplm_tui.load("own")
-    assert tiny.generate(seed=0) == tiny.generate(seed=0, preset="faithful")
+    assert tiny.generate(seed=0) == tiny.generate(seed=0, preset="faithful", mix=0.3)
     written = tiny.generate("Now the", 60, seed=0, temperature=3, tidy=False).text
     tokens = tiny.tokenizer.encode("Now the" + written.partition("\n")[0])
     triples = [tuple(tokens[start : start + 3]) for start in range(len(tokens) - 2)]

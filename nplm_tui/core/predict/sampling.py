@@ -159,13 +159,20 @@ PRESETS = {
     "readable": Sampling(min_p=0.2, tidy=True),
     "raw": RAW,
     "varied": Sampling(min_p=0.02),
-    "faithful": Sampling(min_p=0.02, mix=0.3, tidy=True, attested=True),
+    "faithful": Sampling(min_p=0.02, tidy=True, attested=True),
     "prose": Sampling(temperature=0.8, top_k=40, tidy=True),
     "careful": Sampling(temperature=0.65, top_k=25, tidy=True),
     "wild": Sampling(temperature=1.25, top_k=1000, tidy=True),
     "greedy": Sampling(temperature=0),
 }
 DEFAULT = PRESETS[DEFAULT_PRESET]
+SMALL_MODEL_MIX = 0.3  # alone, a network that has read only one text keeps to its commonest words
+
+
+def default_sampling(kind: ModelKind) -> Sampling:
+    """How a model writes, unless something else is chosen."""
+    mix = SMALL_MODEL_MIX if kind.follows_counts and not kind.has_voice else 0.0
+    return replace(PRESETS[kind.preset], mix=mix)
 
 
 def sampling_from(default: Sampling, preset: str | None, changes: Mapping[str, Any]) -> Sampling:

@@ -14,7 +14,7 @@ from uuid import uuid4
 
 from nplm_tui.core.network.teaching import GradientStep
 from nplm_tui.core.predict.generation import WrittenToken, new_seed, next_seed, written_token
-from nplm_tui.core.predict.sampling import PRESETS, Sampling
+from nplm_tui.core.predict.sampling import PRESETS, Sampling, default_sampling
 from nplm_tui.core.text.context import Context
 from nplm_tui.core.words.examples import OpeningExamples, example_word
 from nplm_tui.core.words.neighbors import WordVectors
@@ -121,7 +121,7 @@ class State:
         if text is not None:
             draft = Draft(with_plain_breaks(text))
         seed = new_seed() if seed is None else seed
-        state = cls(model, model, path, examples, draft, PRESETS[model.kind.preset], seed)
+        state = cls(model, model, path, examples, draft, default_sampling(model.kind), seed)
         return state.with_sampling(sampling) if sampling else state
 
     @property
@@ -228,20 +228,17 @@ class State:
         return replace(self, sampling=sampling)
 
     def with_preset(self, name: str) -> "State":
-        """A mix that the user has set is kept."""
-        sampling = PRESETS[name]
-        if self.sampling.mix != PRESETS.get(self.preset, Sampling()).mix:
-            sampling = replace(sampling, mix=self.sampling.mix)
-        return self.with_sampling(sampling)
+        return self.with_sampling(replace(PRESETS[name], mix=self.sampling.mix))
 
     @property
     def preset(self) -> str:
-        """The style's name. It stays when only the mix or the temperature has moved."""
-        own, temperature = self.sampling, self.sampling.temperature
-        mixed = {name: replace(each, mix=own.mix) for name, each in PRESETS.items()}
-        names = [name for name, each in mixed.items() if each == own]
+        """The style's name. It stays when only the temperature has moved."""
+        own = replace(self.sampling, mix=0)
+        names = [name for name, each in PRESETS.items() if each == own]
         names += [
-            name for name, each in mixed.items() if replace(each, temperature=temperature) == own
+            name
+            for name, each in PRESETS.items()
+            if replace(each, temperature=own.temperature) == own
         ]
         return names[0] if names else "custom"
 

@@ -26,12 +26,10 @@ def test_a_model_without_counts_drops_the_mix_and_refuses_another(bare):
         state.with_sampling(Sampling(mix=0.5))
 
 
-def test_a_style_brings_and_takes_its_own_mix_but_leaves_the_users(state):
-    faithful = state.with_preset("faithful")
-    assert (faithful.preset, faithful.mix_note) == ("faithful", " + 30% n-gram")
-    assert faithful.with_preset("raw").sampling == RAW
+def test_a_style_leaves_the_mix_as_it_is(state):
     mixed = state.with_sampling(Sampling(mix=0.5)).with_preset("faithful")
-    assert mixed.preset == "faithful" and mixed.with_preset("raw").sampling == Sampling(mix=0.5)
+    assert (mixed.preset, mixed.mix_note) == ("faithful", " + 50% n-gram")
+    assert mixed.with_preset("raw").sampling == Sampling(mix=0.5)
 
 
 def test_typing_elsewhere_is_undone_by_itself(state):
