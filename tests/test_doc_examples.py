@@ -37,10 +37,9 @@ def short_runs(monkeypatch):
 @pytest.fixture
 def readers_folder(monkeypatch, remembering):
     """The files that the examples name, with small stand-ins for the bundled models."""
-    Path("diary").mkdir()
-    for seed, name in enumerate(["novel.txt", "tokens.txt", "persuasion.txt"]):
+    for seed, name in enumerate(["novel.txt", "tokens.txt"]):
         Path(name).write_text("\n".join(story(12, seed)), "utf-8")
-    Path("diary/may.txt").write_text(DIARY, "utf-8")
+    Path("persuasion.txt").write_text(DIARY, "utf-8")
     Path("towns.txt").write_text(TOWNS, "utf-8")
 
     @cache
