@@ -21,8 +21,8 @@ RECIPE = Recipe(**vars(SHAPE), rate=0.02, decay=2, table_rate=0.05, table_decay=
 @pytest.mark.parametrize("share", [0.1, 0.35, 0.9])
 def test_dropout_drops_its_share_and_keeps_the_mean(share):
     dropped = dropout(torch.ones(500, 1000), share, np.random.default_rng(0))
-    assert (dropped == 0).float().mean() == pytest.approx(share, abs=0.005)
-    assert dropped.mean() == pytest.approx(1, abs=0.015)
+    assert (dropped == 0).float().mean().item() == pytest.approx(share, abs=0.005)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.015)
 
 
 def test_the_optimizer_matches_pytorchs_muon_and_adamw():

@@ -22,7 +22,7 @@ from nplm_tui.training import loop
 from nplm_tui.training.config import TrainingConfig
 from nplm_tui.training.data import prepare
 from nplm_tui.training.trainer import Trainer
-from tests.support import ANIMALS, PEOPLE, PLACES, TINY, nplm, story
+from tests.support import ANIMALS, IS_WINDOWS, PEOPLE, PLACES, TINY, nplm, story
 
 OUT = Path("out.safetensors")
 QUICK = ["--epochs", 1, *TINY, "--precision", "float32", "--no-company"]  # 50 steps, 3 evaluations
@@ -85,12 +85,16 @@ def test_ctrl_c_saves_and_resuming_ends_like_an_unbroken_run(train, unbroken, mo
     assert OUT.read_bytes() == unbroken.read_bytes()
 
 
-def test_after_a_crash_the_last_save_opens_and_resumes(train, unbroken, monkeypatch):
+def test_after_a_crash_the_last_save_opens_and_resumes(
+    train, unbroken, monkeypatch, tmp_path_factory
+):
     """The files are copied in mid-run, as kill -9 would leave them."""
+    crashed = tmp_path_factory.mktemp("crash") / "files"
     with monkeypatch.context() as patch:
-        at_step(patch, 25, lambda _: shutil.copytree(".", "../crashed", dirs_exist_ok=True))
+        unnamed = shutil.ignore_patterns("tmp*")  # which Windows lists, and deletes at a kill
+        at_step(patch, 25, lambda _: shutil.copytree(".", crashed, ignore=unnamed))
         train()
-    shutil.copytree("../crashed", ".", dirs_exist_ok=True)
+    shutil.copytree(crashed, ".", dirs_exist_ok=True)
     assert nplm_tui.load(OUT).info().training["steps"] <= 25
     assert train("--resume").status == 0
     assert OUT.read_bytes() == unbroken.read_bytes()
@@ -185,7 +189,7 @@ def test_an_output_that_exists_or_cannot_be_written_is_refused_first(cli, corpus
     assert cli("train", corpus, "--out", OUT).err.count("\n") == 1
     assert cli("train", corpus, "--out", OUT).refuses("already exists")
     assert cli("train", OUT, "--out", OUT, "--force").refuses("one of the texts")
-    assert cli("train", corpus, "--out", "nowhere/model").refuses("Cannot write nowhere/model")
+    assert cli("train", corpus, "--out", "nowhere/model").refuses("Cannot write nowhere")
     assert OUT.read_text() == "precious"
 
 
@@ -262,6 +266,7 @@ def test_counts_are_rebuilt_without_retraining(cli, corpus, tiny):
     assert OUT.read_bytes() == tiny.path.read_bytes()
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="several processes have not been made to work on Windows")
 def test_two_processes_match_one(corpus, unbroken):
     """They are started as `torchrun` would start them."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
