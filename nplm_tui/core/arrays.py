@@ -1,13 +1,25 @@
-"""Names for the kinds of array that the package passes around, the softmax, and top-k."""
+"""Names for the kinds of array that the package passes around, and a few things to do with them."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+
+def zeros_in_one_block(sizes: Mapping[str, tuple[int, ...]], dtype: DTypeLike) -> dict[str, Floats]:
+    """Room for a network's weights, which the system takes back whole when they are dropped.
+
+    Separate arrays of their size leave holes in the heap, of 100 MB or more over some networks.
+    """
+    ends = np.cumsum([*map(math.prod, sizes.values())])
+    parts = np.split(np.zeros(ends[-1], dtype), ends[:-1])
+    return {name: part.reshape(sizes[name]) for name, part in zip(sizes, parts, strict=True)}
 
 
 def largest(values: Floats, count: int) -> Ints:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nplm_tui.core.arrays import Ints
+from nplm_tui.core.arrays import Ints, zeros_in_one_block
 from nplm_tui.core.kind import ModelKind
 from nplm_tui.core.network.model import Network
 from nplm_tui.core.network.shape import Shape
@@ -106,9 +106,10 @@ def read_model(path: Path) -> StoredModel:
     with MODEL.read(path) as (tensors, header):
         shape, tokenizer = Shape(**header["shape"]), unpack_tokenizer(tensors)
         sizes = shape.tensors(len(tokenizer))
-        weights = {
-            name: tensors.pop(name).astype(np.float32).reshape(size) for name, size in sizes.items()
-        }
+        stored = {name: tensors[name].reshape(size) for name, size in sizes.items()}
+        weights = zeros_in_one_block(sizes, np.float32)
+        for name, weight in weights.items():
+            weight[...] = stored[name]
         counts = tensors["token_counts"].reshape(len(tokenizer))
         return StoredModel(
             Network(shape, **weights),

@@ -20,6 +20,8 @@ from nplm_tui.core.arrays import Floats, Ints, log_softmax
 from nplm_tui.core.network.inputs import read
 from nplm_tui.core.network.shape import Shape
 
+Factors = dict[str, tuple[Floats, Floats]]  # by weight: its layer's error, and its input
+
 
 @dataclass(frozen=True, eq=False)
 class Activations:
@@ -51,15 +53,17 @@ class Network:
         y = self.b + v @ self.E.T  # b + Wx + Ua
         return Activations(x, z, a, v, y)
 
-    def backward(self, stages: Activations, d_y: Floats) -> tuple[dict[str, Floats], Floats]:
+    def backward(self, stages: Activations, d_y: Floats) -> tuple[Factors, Floats]:
         """Backpropagation for a batch: the gradient of each weight, and of x.
 
         `d_q` is the derivative of the loss by `q`. The steps are those of `forward`, last first.
+        A weight's gradient is its layer's error times its input, and is left as those two factors.
         """
         x, a, v, h = stages.x, stages.a, stages.v, self.shape.hidden
+        one = np.ones(len(x), x.dtype)  # the input of a bias
 
         # y = b + Ev
-        gradients = {"b": d_y.sum(axis=0), "C" if self.shape.tied else "UW": np.dot(d_y.T, v)}
+        gradients = {"b": (d_y, one), "C" if self.shape.tied else "UW": (d_y, v)}
         d_v = d_y @ self.E
 
         d_x = np.zeros_like(x)
@@ -68,18 +72,18 @@ class Network:
             if self.shape.direct:
                 d_x += d_v[:, h:]
         else:  # v = P_U a + P_W x
-            gradients["P_U"] = np.dot(d_v.T, a)
+            gradients["P_U"] = d_v, a
             d_a = d_v @ self.P_U
             if self.P_W is not None:
-                gradients["P_W"] = np.dot(d_v.T, x)
+                gradients["P_W"] = d_v, x
                 d_x += d_v @ self.P_W
 
         # a = tanh(z)
         d_z = d_a * (1 - a**2)
 
         # z = d + Hx
-        gradients["d"] = d_z.sum(axis=0)
-        gradients["H"] = np.dot(d_z.T, x)
+        gradients["d"] = d_z, one
+        gradients["H"] = d_z, x
         d_x += d_z @ self.H
         return gradients, d_x
 

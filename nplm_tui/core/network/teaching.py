@@ -4,30 +4,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nplm_tui.core.arrays import Floats, Ints, log_softmax
+from nplm_tui.core.arrays import Floats, Ints, log_softmax, zeros_in_one_block
 from nplm_tui.core.network.inputs import read
-from nplm_tui.core.network.model import Activations, Network
+from nplm_tui.core.network.model import Activations, Factors, Network
 from nplm_tui.core.network.shape import Shape
 
 
 @dataclass(frozen=True, eq=False)
 class Gradient:
+    """Kept as factors, which for one example are far smaller than the weights."""
+
     loss: float  # mean of -ln P(target | history)
-    weights: dict[str, Floats]
+    factors: Factors
     input_tokens: Ints  # the different tokens whose rows are in x
     input_rows: Floats  # (input tokens, m) the part of C's gradient that came through x
-    d_y: Floats  # (batch, V) predicted minus observed, over the size of the batch
     activations: Activations
 
-
-@dataclass(frozen=True, eq=False)
-class Direction:
-    """The gradient for one example, in few enough numbers to keep."""
-
-    factors: dict[str, tuple[Floats, Floats]]  # each weight's gradient, as a column times a row
-    input_tokens: Ints
-    input_rows: Floats
-    slope_squared: float
+    @property
+    def weights(self) -> dict[str, Floats]:
+        """Multiplied out, into an array like each weight."""
+        weights = {name: np.dot(error.T, given) for name, (error, given) in self.factors.items()}
+        if "C" not in weights:  # a free table, so C is only read
+            size = len(weights["b"]), self.input_rows.shape[1]
+            weights["C"] = np.zeros(size, self.input_rows.dtype)
+        weights["C"][self.input_tokens] += self.input_rows
+        return weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class GradientStep:
     rate: float
     loss_before: float
     loss_after: float
-    direction: Direction
+    gradient: Gradient
 
 
 def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
@@ -51,62 +52,52 @@ def gradient(network: Network, histories: Ints, targets: Ints) -> Gradient:
     d_y = np.exp(log_p)
     d_y[batch, targets] -= 1
     d_y /= len(targets)
-    weights, d_x = network.backward(activations, d_y)
-
+    factors, d_x = network.backward(activations, d_y)
     tokens, d_rows = inputs.backward(d_x[:, None])
-    if not network.shape.tied:
-        weights["C"] = np.zeros_like(network.C)
-    weights["C"][tokens] += d_rows
-    return Gradient(loss, weights, tokens, d_rows, d_y, activations)
+    return Gradient(loss, factors, tokens, d_rows, activations)
 
 
 def teach(network: Network, history: Ints, target: int) -> tuple[Network, GradientStep]:
     """A new network, one gradient step towards `target` following `history`."""
     histories, targets = history[None], np.array([target])
-    found = gradient(network, histories, targets)
-    loss, direction = found.loss, _direction(network, found)
+    found = _centred(network.shape, gradient(network, histories, targets))
     # To first order a step lowers the loss by rate × slope². Aim for one nat, or half the loss.
-    rate = min(min(1, loss / 2) / max(direction.slope_squared, 1e-12), 1)
-    taught = _moved(network, direction, -rate)
+    rate = min(min(1, found.loss / 2) / max(_slope_squared(found), 1e-12), 1)
+    taught = _moved(network, found, -rate)
     loss_after = -float(taught.log_probabilities(taught.x(histories), targets)[0])
-    return taught, GradientStep(rate, loss, loss_after, direction)
+    return taught, GradientStep(rate, found.loss, loss_after, found)
 
 
 def unteach(network: Network, step: GradientStep) -> Network:
     """The network as it was before its last step, to within rounding."""
-    return _moved(network, step.direction, step.rate)
+    return _moved(network, step.gradient, step.rate)
 
 
-def _direction(network: Network, found: Gradient) -> Direction:
-    """The gradient in factors: a layer's is its output's error times its input."""
-    centre_U(network.shape, found.weights)
-    slope_squared = sum(float(np.vdot(slope, slope)) for slope in found.weights.values())
-
-    x, a, v = found.activations.x[0], found.activations.a[0], found.activations.v[0]
-    d_y, d_z, one = found.d_y[0], found.weights["d"], np.ones((), x.dtype)
-    if network.shape.hidden > 1:
-        a = a - a.mean()  # as in centre_U
-    factors = {"b": (d_y, one), "d": (d_z, one), "H": (d_z, x)}
-    if network.shape.tied:
-        d_v = d_y @ network.E
-        factors |= {"C": (d_y, v), "P_U": (d_v, a), "P_W": (d_v, x)}
-    else:
-        factors["UW"] = d_y, network.join_paths(x, a)
-    return Direction(factors, found.input_tokens, found.input_rows, slope_squared)
+def _centred(shape: Shape, found: Gradient) -> Gradient:
+    """Each row of U's gradient is a multiple of U's input, so centring that centres them all."""
+    inputs = {name: given.copy() for name, (_, given) in found.factors.items()}
+    centre_U(shape, inputs)
+    factors = {name: (error, inputs[name]) for name, (error, _) in found.factors.items()}
+    return replace(found, factors=factors)
 
 
-def _moved(network: Network, direction: Direction, distance: float) -> Network:
-    # The new weights share one block, which the system takes back whole. Separate arrays of this
-    # size fragment the heap, by about 100 MB over some dozens of steps.
-    block, weights = np.zeros(network.parameters, network.C.dtype), {}
+def _slope_squared(found: Gradient) -> float:
+    """The sum of the squares of all the numbers in one example's gradient."""
+    total = np.vdot(found.input_rows, found.input_rows)
+    for name, (error, given) in found.factors.items():
+        total += np.vdot(error, error) * np.vdot(given, given)
+        if name == "C":  # whose two parts overlap in the rows that were read
+            total += 2 * np.vdot(error[0, found.input_tokens], found.input_rows @ given[0])
+    return float(total)
+
+
+def _moved(network: Network, found: Gradient, distance: float) -> Network:
+    weights = zeros_in_one_block(network.shape.tensors(len(network.C)), network.C.dtype)
+    for name, (error, given) in found.factors.items():
+        np.multiply.outer(distance * error[0], given[0], out=weights[name])
     for name, old in network.weights.items():
-        new, block = block[: old.size].reshape(old.shape), block[old.size :]
-        if name in direction.factors:
-            column, row = direction.factors[name]
-            np.multiply.outer(distance * column, row, out=new)
-        new += old
-        weights[name] = new
-    weights["C"][direction.input_tokens] += distance * direction.input_rows
+        weights[name] += old
+    weights["C"][found.input_tokens] += distance * found.input_rows
     return replace(network, **weights)  # type: ignore[arg-type]
 
 
