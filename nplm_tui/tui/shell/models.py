@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -32,7 +33,8 @@ class Switcher:
 
     def __init__(self, owner: DOMNode, store: Store, arrived: Callable[[], None]) -> None:
         self._owner, self._store, self._arrived = owner, store, arrived
-        self._reader: Background[State] = Background(owner, self._enter)
+        # One thread, since each that has read a model keeps some 40 MB of heap for itself.
+        self._reader: Background[State] = Background(owner, self._enter, ThreadPoolExecutor(1))
         self._asked: Path | None = None  # until it is open, so that the next is the one after it
 
     def open_next(self) -> None:

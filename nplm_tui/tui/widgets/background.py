@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextvars import copy_context
 from typing import Generic, TypeVar
 
 from textual.dom import DOMNode
@@ -18,8 +20,10 @@ class Background(Generic[T]):
     `answer` is called on the app's thread, with a job's result or the `NplmError` that it raised.
     """
 
-    def __init__(self, owner: DOMNode, answer: Callable[[T | NplmError], None]) -> None:
-        self._owner, self._answer = owner, answer
+    def __init__(
+        self, owner: DOMNode, answer: Callable[[T | NplmError], None], pool: Executor | None = None
+    ) -> None:
+        self._owner, self._answer, self._pool = owner, answer, pool
         self._waiting: Callable[[], T] | None = None
         self._is_running = False
 
@@ -36,7 +40,8 @@ class Background(Generic[T]):
     async def _work(self) -> None:
         if job := self._waiting:
             self._waiting, self._is_running = None, True
-            outcome = await asyncio.to_thread(attempt, job)
+            loop = asyncio.get_running_loop()
+            outcome = await loop.run_in_executor(self._pool, copy_context().run, attempt, job)
             self._is_running = False
             if self._waiting:
                 work: WorkType[None] = self._work
