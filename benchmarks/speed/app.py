@@ -52,7 +52,9 @@ def measure() -> None:
                 for place, view in enumerate(tab.views):
                     if view.ID != HOME:
                         opening = app.press(NEXT_VIEW if place else NEXT_TAB, QUIET)
-                        table.times(f"opening {view.ID}, beside a key", opening, peer)
+                        table.times(
+                            f"opening {view.ID}, to its last frame, beside a key", opening, peer
+                        )
             _measure_memory(app, empty.peak_megabytes())
     measure_atlas()
 
@@ -72,7 +74,9 @@ def _measure_memory(app: Terminal, peer: float) -> None:
         for times in (2, 8):
             for keys in times * (PALETTE, "Choose a model", ENTER, "\t", copy, ENTER):
                 app.press(keys, 2 * QUIET)
-            table.megabytes(f"  and {times} more openings of a model", app.peak_megabytes(), peer)
+            table.megabytes(
+                f"  and {times} more openings of a second model", app.peak_megabytes(), peer
+            )
 
 
 def measure_atlas() -> None:

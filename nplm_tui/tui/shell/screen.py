@@ -162,11 +162,13 @@ class MainScreen(Screen[None]):
 
     def send_typing_to_text(self, event: events.Key | events.Paste) -> None:
         """A letter always types, wherever the focus was."""
+        if isinstance(self.focused, Input | TextArea):
+            return
         is_typing = isinstance(event, events.Paste) or (
             (event.is_printable or event.key == "backspace")
             and event.key not in self.active_bindings
         )
-        if is_typing and self.typing_target and not isinstance(self.focused, Input | TextArea):
+        if is_typing and self.typing_target:
             self.set_focus(self.typing_target)
 
     def must_wait(self, event: events.Key | events.Paste) -> bool:
