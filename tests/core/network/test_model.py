@@ -137,6 +137,16 @@ def test_a_step_aims_at_one_nat_or_half_the_loss(push, is_likely):
 
 
 @every_shape
+@pytest.mark.parametrize("target", [5, TEXT[-1]], ids=["new", "in sight"])
+def test_the_rate_follows_from_the_whole_gradient(shape, target):
+    network = random_network(shape)
+    network.b[target] -= 5
+    _, step = teach(network, history(shape), target)
+    slope_squared = sum(np.square(slope).sum() for slope in step.gradient.weights.values())
+    assert step.rate == pytest.approx(min(1 / slope_squared, 1), rel=1e-4)
+
+
+@every_shape
 def test_the_gradient_of_a_batch_is_the_mean_of_its_examples(shape):
     network, targets = random_network(shape), np.array([5, 9])
     histories = np.array([history(shape), history(shape, TEXT[:6])])
