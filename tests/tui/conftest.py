@@ -35,3 +35,9 @@ def css_parsed_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Stylesheet, "_parse_rules", remembered)
         yield
+
+
+@pytest.fixture(autouse=True)
+def training_form(monkeypatch):
+    """Only a run needs PyTorch, so the form is tested even where that is not installed."""
+    monkeypatch.setattr("nplm_tui.training.installing.find_spec", lambda _: True)

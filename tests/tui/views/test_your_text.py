@@ -51,6 +51,7 @@ async def stopped_after(user, step):
 
 
 async def test_a_run_is_set_up_stopped_resumed_and_opened(tiny):
+    pytest.importorskip("torch")
     write("book.txt", story(40))
     async with using(tiny) as user:
         await user.open("your-text", watch="cat")
@@ -75,6 +76,7 @@ async def test_a_run_is_set_up_stopped_resumed_and_opened(tiny):
 
 
 async def test_the_trainers_refusal_is_shown_and_nothing_can_be_opened(tiny):
+    pytest.importorskip("torch")
     async with using(tiny) as user:
         await user.open("your-text", files=write("few.txt", ["uno dos tres cuatro cinco seis."]))
         await user.press("enter")
