@@ -73,7 +73,7 @@ def test_the_answers_to_the_teachers_exercises(english):
         *nearest(english, "walk is to walked as swim is to"),
         f"{english.similarity('hot', 'cold'):.2f}",
         ", ".join(each.word for each in jobs),
-        *(percent(chance(english, "The keys to the cabinet", verb)) for verb in ("are", "is")),
+        *(f"{chance(english, 'The keys to the cabinet', verb):.0%}" for verb in ("are", "is")),
         gain("the dog is"),
         gain("the person is"),
     ]
